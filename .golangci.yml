@@ -1,0 +1,44 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - unconvert
+    - unparam
+  exclusions:
+    presets:
+      - std-error-handling
+  settings:
+    gocritic:
+      disabled-checks:
+        - captLocal # X is the design matrix
+    depguard:
+      rules:
+        exact and estimators:
+          files: ["**/exact/**", "**/estimators/**", "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/fitcheck/fitcheck
+              desc: the oracle and the float code check each other, so they share nothing
+        props:
+          files: ["**/props/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/fitcheck/fitcheck/exact
+          deny:
+            - pkg: github.com/fitcheck/fitcheck
+              desc: props meets all code but the oracle as a subject
+        fuzz:
+          files: ["**/fuzz/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/fitcheck/fitcheck/props
+          deny:
+            - pkg: github.com/fitcheck/fitcheck
+              desc: fuzz only turns laws into targets
+formatters:
+  enable:
+    - gofmt

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// choice is the value of a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+// choiceFlag adds a flag that takes one of words, by default the first.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
+	*value = words[0]
+	cmd.Flags().Var(choice{value, words}, name, usage)
+	complete(cmd, name, words)
+}
+
+// complete has the shell offer words as the values of a flag.
+func complete(cmd *cobra.Command, name string, words []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// formatFlag adds --format, which takes text, json and any others named.
+func formatFlag(cmd *cobra.Command, format *string, others ...string) {
+	choiceFlag(cmd, format, "format", "how to write the report", append([]string{"text", "json"}, others...)...)
+}
+
+// seedFlag adds --seed. Its default is fixed, so that every run can be repeated.
+func seedFlag(cmd *cobra.Command, seed *uint64) {
+	cmd.Flags().Uint64Var(seed, "seed", 1, "the seed of every random draw")
+}

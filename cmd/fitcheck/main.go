@@ -1,0 +1,46 @@
+// Fitcheck verifies code that evaluates models against exact answers.
+//
+// Run "fitcheck --help" for its commands, or read docs/commands.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/fitcheck/fitcheck/internal/report"
+)
+
+// exitStatus is the error of a command whose report has already said what is wrong.
+type exitStatus int
+
+const (
+	exitBroken    exitStatus = 1 // a law is broken
+	exitUndecided exitStatus = 2 // could not run, or could not decide
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := newRoot().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "fitcheck:", report.SafeLines(err.Error()))
+	return int(exitUndecided)
+}

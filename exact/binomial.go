@@ -1,0 +1,61 @@
+package exact
+
+import (
+	"iter"
+	"math/big"
+)
+
+// binomialTerms yields k and C(n,k)·aᵏ·cⁿ⁻ᵏ for k = 0..n, given a, c ≥ 0.
+// The term is reused from one step to the next.
+func binomialTerms(n int, a, c *big.Int) iter.Seq2[int, *big.Int] {
+	return func(yield func(int, *big.Int) bool) {
+		var factor, product, rest big.Int
+		term := intPower(c, n)
+		for k := 0; yield(k, term) && k < n; k++ {
+			if c.Sign() == 0 {
+				if k+1 == n {
+					term = intPower(a, n)
+				}
+				continue
+			}
+			product.Mul(term, factor.Mul(factor.SetInt64(int64(n-k)), a))
+			term.QuoRem(&product, factor.Mul(factor.SetInt64(int64(k+1)), c), &rest)
+		}
+	}
+}
+
+// binomialTail returns the sum of the terms 0..k of binomialTerms as num/den,
+// unreduced, given c > 0. Binary splitting keeps the operands balanced, which
+// beats adding term by term when a and c are long.
+func binomialTail(n, k int, a, c *big.Int) (num, den *big.Int) {
+	// Term i+1 is term i times rᵢ = (n−i)·a / ((i+1)·c). Over [lo, hi), p/q is the
+	// product of the rᵢ, and t/q the sum of their running products.
+	var split func(lo, hi int) (p, q, t *big.Int)
+	split = func(lo, hi int) (p, q, t *big.Int) {
+		if hi-lo == 1 {
+			p = intProduct(a, intOf(n-lo))
+			return p, intProduct(c, intOf(hi)), p
+		}
+		p1, q1, t1 := split(lo, (lo+hi)/2)
+		p2, q2, t2 := split((lo+hi)/2, hi)
+		t = intProduct(t1, q2)
+		return intProduct(p1, p2), intProduct(q1, q2), t.Add(t, intProduct(p1, t2))
+	}
+	if k == 0 {
+		return intPower(c, n), intOf(1)
+	}
+	_, q, t := split(0, k)
+	return intProduct(intPower(c, n), new(big.Int).Add(q, t)), q
+}
+
+func intOf(v int) *big.Int { return big.NewInt(int64(v)) }
+
+func intPower(base *big.Int, n int) *big.Int { return new(big.Int).Exp(base, intOf(n), nil) }
+
+func intProduct(factors ...*big.Int) *big.Int {
+	z := intOf(1)
+	for _, f := range factors {
+		z.Mul(z, f)
+	}
+	return z
+}

@@ -1,0 +1,113 @@
+package exact
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+)
+
+// bestPredictor follows the one feature that agrees or disagrees most with the label, S_j = Σ y·x_j.
+func bestPredictor() Learner {
+	return Learner{
+		Loss: ZeroOne, Symmetric: true,
+		Check: func(p *Population) error {
+			if p.noSignal {
+				return nil
+			}
+			return checkSigns(p.Rows())
+		},
+		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
+			if err := checkSigns(sample); err != nil {
+				return nil, err
+			}
+			best, score := 0, 0
+			for j := range sample[0].X {
+				s := 0
+				for _, row := range sample {
+					s += row.Y.Sign() * row.X[j].Sign()
+				}
+				if s*s > score*score {
+					best, score = j, s
+				}
+			}
+			return func(x []*big.Rat) *big.Rat {
+				if score < 0 {
+					return new(big.Rat).Neg(x[best])
+				}
+				return x[best]
+			}, nil
+		},
+	}
+}
+
+func checkSigns(rows []Row) error {
+	if err := checkRows(rows); err != nil {
+		return err
+	}
+	notSign := func(v *big.Rat) bool { return !v.IsInt() || v.Num().BitLen() != 1 }
+	for _, row := range rows {
+		if len(row.X) == 0 || notSign(row.Y) || slices.ContainsFunc(row.X, notSign) {
+			return errors.New("best-predictor needs at least one feature, and every feature and label must be -1 or 1")
+		}
+	}
+	return nil
+}
+
+func majority() Learner {
+	return voting(func([]Row, []*big.Rat) func(int) bool {
+		return func(int) bool { return true }
+	})
+}
+
+func histogram() Learner {
+	learner := voting(func(sample []Row, x []*big.Rat) func(int) bool {
+		return func(i int) bool { return compareInputs(sample[i].X, x) == 0 }
+	})
+	learner.Local = true
+	return learner
+}
+
+// knn lets every row as near as the k-th vote.
+func knn(k int) Learner {
+	return voting(func(sample []Row, x []*big.Rat) func(int) bool {
+		distances := make([]*big.Rat, len(sample))
+		for i, row := range sample {
+			distances[i] = squaredDistance(row.X, x)
+		}
+		radius := slices.SortedFunc(slices.Values(distances), compareRats)[min(k, len(sample))-1]
+		return func(i int) bool { return compareRats(distances[i], radius) <= 0 }
+	})
+}
+
+func squaredDistance(a, b []*big.Rat) *big.Rat {
+	distance := new(big.Rat)
+	for j := range a {
+		distance.Add(distance, Squared.Of(a[j], b[j]))
+	}
+	return distance
+}
+
+// voting returns the classifier that predicts the commonest class among the rows that may vote at x.
+func voting(voters func(sample []Row, x []*big.Rat) func(i int) bool) Learner {
+	return Learner{Loss: ZeroOne, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+		if err := checkRows(sample); err != nil {
+			return nil, err
+		}
+		sample, class := slices.Clone(sample), make([]int, len(sample))
+		for i, row := range sample {
+			if class[i] = classIndex(classes, row.Y); class[i] < 0 {
+				return nil, fmt.Errorf("the label %s is not one of the classes", row.Y.RatString())
+			}
+		}
+		return func(x []*big.Rat) *big.Rat {
+			votes, votesAt := make([]int, len(classes)), voters(sample, x)
+			for i, c := range class {
+				if votesAt(i) {
+					votes[c]++
+				}
+			}
+			return classes[slices.Index(votes, slices.Max(votes))]
+		}, nil
+	}}
+}

@@ -1,0 +1,72 @@
+package exact
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+)
+
+const maxDegree = 100
+
+func parseRidge(argument string) (Learner, error) {
+	penalty, err := ParseNumber(argument)
+	if err != nil {
+		return Learner{}, err
+	}
+	if penalty.Sign() < 0 {
+		return Learner{}, errors.New("the penalty is negative")
+	}
+	return regression(0, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
+}
+
+func parseLeastSquares(argument string) (Learner, error) {
+	if argument == "" {
+		return parseRidge("0")
+	}
+	return counted(0, maxCount, func(p int) Learner {
+		return regression(p, func(x []*big.Rat) []*big.Rat { return x[:p] }, nil)
+	})(argument)
+}
+
+func polynomial(degree int) Learner {
+	return regression(min(degree, 1), func(x []*big.Rat) []*big.Rat {
+		powers := make([]*big.Rat, degree)
+		for j := range powers {
+			if powers[j] = x[0]; j > 0 {
+				powers[j] = ratMul(powers[j-1], x[0])
+			}
+		}
+		return powers
+	}, nil)
+}
+
+// regression returns the learner that fits a linear function of basis(x), which reads the first needs features.
+func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
+	check := func(features int) error {
+		if features < needs {
+			return fmt.Errorf("the rows have %d features, and the learner needs %d", features, needs)
+		}
+		return nil
+	}
+	return Learner{
+		Loss: Squared, Symmetric: true, Linear: true,
+		Check: func(p *Population) error { return check(p.features) },
+		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
+			if err := checkRows(sample); err != nil {
+				return nil, err
+			}
+			if err := check(len(sample[0].X)); err != nil {
+				return nil, err
+			}
+			rows := make([]Row, len(sample))
+			for i, row := range sample {
+				rows[i] = Row{basis(row.X), row.Y}
+			}
+			fit, err := FitLinear(rows, LinearOptions{Ridge: penalty})
+			if err != nil {
+				return nil, err
+			}
+			return func(x []*big.Rat) *big.Rat { return fit.Predict(basis(x)) }, nil
+		},
+	}
+}

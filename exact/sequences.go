@@ -1,0 +1,228 @@
+package exact
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+)
+
+func sequencesApply(s *Study) error { return s.Population.checkListed() }
+
+func sequencesCost(s *Study) Cost {
+	fits := math.Pow(s.Population.size(), float64(s.N))
+	return Cost{Fits: fits, Work: fits * 3e4, Memory: fits * 1e3}
+}
+
+// eachTuple visits every list of n numbers below k.
+func eachTuple(k, n int, visit func([]int)) {
+	for tuple := make([]int, n); ; {
+		visit(tuple)
+		i := 0
+		for ; i < n && tuple[i] == k-1; i++ {
+			tuple[i] = 0
+		}
+		if i == n {
+			return
+		}
+		tuple[i]++
+	}
+}
+
+// byDefinition works in plain fractions, straight from the definitions. A nil value is one left undefined by refusals.
+type byDefinition struct {
+	*Study
+	*listing
+	fits map[string][]*big.Rat
+	err  error
+}
+
+func (b *byDefinition) predictions(sample []int) []*big.Rat {
+	key := fmt.Sprint(sample)
+	if known, ok := b.fits[key]; ok {
+		return known
+	}
+	rows := make([]Row, len(sample))
+	for i, k := range sample {
+		rows[i] = b.rows[k]
+	}
+	model, err := b.Learner.Fit(rows, b.Population.classes)
+	if b.fits[key] = nil; err == nil {
+		b.fits[key], err = b.predict(model)
+	}
+	if !errors.Is(err, ErrRefused) {
+		b.err = cmp.Or(b.err, err)
+	}
+	return b.fits[key]
+}
+
+func (b *byDefinition) meanLoss(train, test []int) *big.Rat {
+	predictions, total := b.predictions(train), new(big.Rat)
+	if predictions == nil {
+		return nil
+	}
+	for _, k := range test {
+		total.Add(total, b.Learner.Loss.Of(b.rows[k].Y, predictions[b.input[k]]))
+	}
+	return total.Quo(total, ratInt(len(test)))
+}
+
+func meanOf(values []*big.Rat) *big.Rat {
+	total := new(big.Rat)
+	if len(values) == 0 || slices.Contains(values, nil) {
+		return nil
+	}
+	for _, v := range values {
+		total.Add(total, v)
+	}
+	return total.Quo(total, ratInt(len(values)))
+}
+
+func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
+	n, err := len(sample), b.meanLoss(sample, sample)
+	switch e.kind {
+	case kindApparent:
+		return err
+	case kindHoldout:
+		return b.meanLoss(sample[:n-e.size], sample[n-e.size:])
+	case kindKFold, kindLOO:
+		var losses []*big.Rat
+		for fold, folds, from := 0, cmp.Or(e.size, n), 0; fold < folds; fold++ {
+			to := from + (n+folds-1-fold)/folds
+			for i := from; i < to; i++ {
+				losses = append(losses, b.meanLoss(slices.Concat(sample[:from], sample[to:]), sample[i:i+1]))
+			}
+			from = to
+		}
+		return meanOf(losses)
+	}
+	var gaps, perRow, pairs []*big.Rat
+	leftOut := make([][]*big.Rat, n)
+	eachTuple(n, n, func(picks []int) {
+		resample := make([]int, n)
+		for i, pick := range picks {
+			resample[i] = sample[pick]
+		}
+		if b.predictions(resample) == nil {
+			return
+		}
+		if e.kind == kindOptimismBootstrap {
+			gaps = append(gaps, ratSub(b.meanLoss(resample, sample), b.meanLoss(resample, resample)))
+			return
+		}
+		for i := range n {
+			if !slices.Contains(picks, i) {
+				leftOut[i] = append(leftOut[i], b.meanLoss(resample, sample[i:i+1]))
+			}
+		}
+	})
+	if e.kind == kindOptimismBootstrap {
+		return ratAdd(err, meanOf(gaps))
+	}
+	for i, k := range sample {
+		if leftOut[i] != nil {
+			perRow = append(perRow, meanOf(leftOut[i]))
+		}
+		for _, other := range sample {
+			pairs = append(pairs, b.Learner.Loss.Of(b.rows[k].Y, b.predictions(sample)[b.input[other]]))
+		}
+	}
+	err1 := meanOf(perRow)
+	switch {
+	case err1 == nil || e.kind == kindLOOBootstrap:
+		return err1
+	case e.kind == kind632:
+		return Point632(big.NewRat(632, 1000), err, err1)
+	}
+	return Point632Plus(big.NewRat(632, 1000), err, err1, meanOf(pairs))
+}
+
+// An expectation gathers weighted lists of values. Its first entry is the total weight.
+type expectation []*big.Rat
+
+func (e *expectation) add(probability *big.Rat, values ...*big.Rat) {
+	for i, v := range append([]*big.Rat{ratInt(1)}, values...) {
+		if i == len(*e) {
+			*e = append(*e, new(big.Rat))
+		}
+		(*e)[i].Add((*e)[i], ratMul(probability, v))
+	}
+}
+
+func (e expectation) means() (means []Figure, refused *big.Rat) {
+	if e == nil {
+		return nil, ratInt(1)
+	}
+	for _, total := range e[1:] {
+		means = append(means, exactly(ratQuo(total, e[0])))
+	}
+	return means, ratSub(ratInt(1), e[0])
+}
+
+func runSequences(ctx context.Context, s *Study) (*Result, error) {
+	b := &byDefinition{Study: s, listing: s.Population.list(), fits: map[string][]*big.Rat{}}
+	probabilities, joint := s.Population.Probabilities(), map[string]Outcome{}
+	var errs, first, second expectation
+	estimates := make([]expectation, len(s.Estimators))
+	square := func(v *big.Rat) *big.Rat { return ratMul(v, v) }
+	eachTuple(len(b.rows), s.N, func(sample []int) {
+		if b.err = cmp.Or(b.err, ctx.Err()); b.err != nil || b.predictions(sample) == nil {
+			return
+		}
+		p, apparent, risk, lossSquared := ratInt(1), b.meanLoss(sample, sample), new(big.Rat), new(big.Rat)
+		for _, k := range sample {
+			p.Mul(p, probabilities[k])
+		}
+		for k, q := range probabilities {
+			loss := b.meanLoss(sample, []int{k})
+			risk.Add(risk, ratMul(q, loss))
+			lossSquared.Add(lossSquared, ratMul(q, square(loss)))
+		}
+		errs.add(p, apparent, risk)
+		var squares []*big.Rat
+		for _, v := range b.predictions(sample) {
+			squares = append(squares, square(v))
+		}
+		first.add(p, b.predictions(sample)...)
+		second.add(p, squares...)
+		if key := fmt.Sprint(apparent, risk); s.Joint {
+			joint[key] = Outcome{apparent, risk, ratAdd(p, cmp.Or(joint[key].Probability, new(big.Rat)))}
+		}
+		for i, e := range s.Estimators {
+			if e.kind == kindTest {
+				spread := ratQuo(ratSub(lossSquared, square(risk)), ratInt(e.size))
+				estimates[i].add(p, risk, new(big.Rat), ratAdd(square(risk), spread), spread)
+			} else if t := b.estimate(e, sample); t != nil {
+				estimates[i].add(p, t, ratSub(t, risk), square(t), square(ratSub(t, risk)))
+			}
+		}
+	})
+	if b.err != nil {
+		return nil, b.err
+	}
+	means, refused := errs.means()
+	if means == nil {
+		return nil, fmt.Errorf("every sample: %w", ErrRefused)
+	}
+	result := &Result{Apparent: means[0], Risk: means[1], Refused: refused}
+	if s.Learner.Loss == Squared {
+		firsts, _ := first.means()
+		seconds, _ := second.means()
+		result.Decomposition = b.decompose(firsts, seconds)
+	}
+	for i, e := range s.Estimators {
+		m, refused := estimates[i].means()
+		result.Estimates = append(result.Estimates, Estimate{Estimator: e.name, Refused: refused})
+		if m != nil {
+			result.Estimates[i] = Estimate{e.name, m[0], m[1], m[2].minus(m[0].squared()), m[3], refused}
+		}
+	}
+	for _, o := range joint {
+		result.Joint = append(result.Joint, Outcome{o.Apparent, o.Risk, ratQuo(o.Probability, errs[0])})
+	}
+	slices.SortFunc(result.Joint, func(a, b Outcome) int { return cmp.Or(a.Apparent.Cmp(b.Apparent), a.Risk.Cmp(b.Risk)) })
+	return result, nil
+}

@@ -1,0 +1,240 @@
+// Package remote turns the functions of another process into subjects.
+//
+// The laws stay in Go. An adapter in the other process only carries calls, by
+// the protocol of docs/protocol.md; those for Python and R are embedded here.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// Options says what to run, and for how long.
+type Options struct {
+	Command      []string
+	Timeout      time.Duration // for each call
+	StartTimeout time.Duration // until the subjects are declared
+	Echo         io.Writer     // if not nil, gets all that the process prints
+}
+
+// Session is a command's subjects. It keeps one process, and starts another
+// when a subject has brought that down. Its methods may be called concurrently.
+type Session struct {
+	ctx      context.Context
+	options  Options
+	dir      string // holds the adapters
+	env      []string
+	declared []declaration
+
+	mu       sync.Mutex // held for a whole batch
+	process  *process   // nil after a failure
+	broken   map[string]error
+	versions map[string]string
+	handles  int
+
+	queueMu sync.Mutex
+	queue   []request // they need no reply, and go with the next batch
+}
+
+// fault is a failure that is no refusal.
+type fault string
+
+func (f fault) Error() string        { return string(f) }
+func (f fault) Is(target error) bool { return target == props.ErrProcess }
+
+// Start runs the command and reads its subjects. The caller must close the session.
+func Start(ctx context.Context, options Options) (*Session, error) {
+	dir, err := os.MkdirTemp("", "fitcheck-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{ctx: ctx, options: options, dir: dir, broken: map[string]error{}, versions: map[string]string{}}
+	if s.env, err = install(dir); err == nil {
+		err = s.start()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the process and all that it started.
+func (s *Session) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.process != nil {
+		s.process.stop(4 * grace)
+	}
+	os.RemoveAll(s.dir)
+}
+
+// Versions returns those of the language and of the libraries loaded so far, by name.
+func (s *Session) Versions() map[string]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.versions)
+}
+
+// Seed sets the process's global random generators before the next call, so
+// that code which draws from them gives the same findings when replayed.
+func (s *Session) Seed(seed uint64) {
+	s.enqueue(request{Op: "seed", Seed: uint32(seed%(1<<31-1)) + 1}) // R's integers have 31 bits
+}
+
+func (s *Session) enqueue(r request) {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	s.queue = append(s.queue, r)
+}
+
+func (s *Session) dequeue() []request {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	queue := s.queue
+	s.queue = nil
+	return queue
+}
+
+func (s *Session) newHandle() int {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	s.handles++
+	return s.handles
+}
+
+func (s *Session) start() error {
+	p, err := launch(s.ctx, s.options.Command, s.env, s.options.Echo)
+	if err != nil {
+		return fault(err.Error())
+	}
+	defer p.limit(s.options.StartTimeout, "--start-timeout").Stop()
+	hello, err := p.reader.next()
+	if err == nil {
+		err = s.accept(hello)
+	}
+	if err != nil {
+		err = p.explain(err)
+		if p.cmd.ProcessState.Success() && hello == nil {
+			return fmt.Errorf("no subjects: the file must end by calling serve(), but %w", err)
+		}
+		return err
+	}
+	maps.Copy(s.versions, hello.Versions)
+	s.process, s.declared = p, hello.Subjects
+	return nil
+}
+
+func (s *Session) accept(hello *message) error {
+	switch {
+	case hello.Op != "hello":
+		return fmt.Errorf("broke the protocol: it began with %q, not hello", hello.Op)
+	case hello.Protocol != version:
+		return fmt.Errorf("speaks protocol %d, and this fitcheck speaks %d", hello.Protocol, version)
+	case len(hello.Subjects) == 0:
+		return errors.New("declared no subjects")
+	case s.declared != nil && !slices.Equal(s.declared, hello.Subjects):
+		return errors.New("declared other subjects when it was started again")
+	}
+	seen := map[string]bool{}
+	for _, d := range hello.Subjects {
+		if d.Name == "" || seen[d.Name] {
+			return fmt.Errorf("declared the name %q, but each subject needs one of its own", d.Name)
+		}
+		seen[d.Name] = true
+	}
+	return nil
+}
+
+// answer is the outcome of one request: its values, or the subject's refusal.
+type answer struct {
+	values  [][]float64
+	refusal error
+}
+
+// do sends one subject's requests as a batch. An error wraps [props.ErrProcess],
+// and is then the answer to all that the subject is asked: a hang costs its time once.
+func (s *Session) do(subject string, requests ...request) ([]answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.broken[subject]; err != nil {
+		return nil, err
+	}
+	answers, err := s.exchange(requests)
+	if err != nil {
+		s.broken[subject] = err
+	}
+	return answers, err
+}
+
+func (s *Session) exchange(requests []request) ([]answer, error) {
+	if s.process == nil {
+		if err := s.start(); err != nil {
+			return nil, err
+		}
+	}
+	p := s.process
+	timer := p.limit(s.options.Timeout, "--timeout")
+	defer timer.Stop()
+	p.send(append(s.dequeue(), requests...))
+
+	answers := make([]answer, len(requests))
+	var invalid error
+	for i, r := range requests {
+		reply, err := r.await(p)
+		if err != nil {
+			s.process = nil
+			return nil, p.explain(err)
+		}
+		timer.Reset(s.options.Timeout)
+		maps.Copy(s.versions, reply.Versions)
+		switch reply.Op {
+		case "invalid":
+			invalid = fault(reason(reply))
+		case "refuse":
+			answers[i].refusal = errors.New(reason(reply))
+		default:
+			for _, v := range reply.Values {
+				answers[i].values = append(answers[i].values, v.unpack())
+			}
+		}
+	}
+	return answers, invalid
+}
+
+func reason(reply *message) string {
+	return fmt.Sprintf("%.1500s", reply.Reason)
+}
+
+// await serves the probe until r's reply comes, and repeats on r's arrays what the subject did to its copies.
+func (r request) await(p *process) (*message, error) {
+	for {
+		m, err := p.reader.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case m.Op == "fit" && r.probe != nil:
+			r.probe.fit(m)
+		case m.Op == "predict" && r.probe != nil:
+			p.send(r.probe.predict(m))
+		case m.Op == "return" || m.Op == "refuse" || m.Op == "invalid":
+			for i, arg := range r.Args {
+				if a, ok := arg.(*array); ok && m.Changed[i] != nil {
+					a.overwrite(m.Changed[i].unpack())
+				}
+			}
+			return m, nil
+		default:
+			return nil, fmt.Errorf("broke the protocol: %q came in place of a reply", m.Op)
+		}
+	}
+}

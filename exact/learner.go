@@ -44,6 +44,8 @@ var learners = []named[Learner]{
 	{"majority", plain(majority)},
 	{"histogram", plain(histogram)},
 	{"knn:K", counted(1, maxCount, knn)},
+	{"lda", plain(discriminant(DiscriminantOptions{}))},
+	{"qda", plain(discriminant(DiscriminantOptions{Quadratic: true}))},
 	{"ridge:L", parseRidge},
 	{"least-squares[:P]", parseLeastSquares},
 	{"polynomial:K", counted(0, maxDegree, polynomial)},

@@ -18,7 +18,7 @@ result <- ipred::errorest(y ~ x, data, model = nearest, estimator = "632plus", e
 stopifnot(round(result$error, 3) == 1.513)
 
 # ipred's stratified folds test a row twice.
-folds <- ipred::ssubset(factor(c("a", "a", "a", "b", "b")), k = 3)
+folds <- ipred:::ssubset(factor(c("a", "a", "a", "b", "b")), k = 3)
 stopifnot(sum(unlist(folds) == 5) == 2)
 
 # cv.glm leaves a fold empty.

@@ -29,7 +29,7 @@ fitcheck$estimator("ipred_632plus", "632plus", loss = "zero-one", function(model
 
 # The folds of errorest(strat = TRUE).
 fitcheck$splitter("ipred_strat", "stratified-kfold:3", min_rows = 3, function(X, y) {
-  lapply(ipred::ssubset(factor(y), 3), function(test) list(train = -test, test = test))
+  lapply(ipred:::ssubset(factor(y), 3), function(test) list(train = -test, test = test))
 })
 
 # cv.glm takes any object with a call, labels, fitted values and a predict method.

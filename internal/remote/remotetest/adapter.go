@@ -1,0 +1,115 @@
+// Package remotetest is an adapter for tests, with subjects that are sound, faulty or
+// ill-behaved. It follows docs/protocol.md and shares no code with package remote.
+package remotetest
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+type request struct {
+	Op, Subject string
+	Model       int
+	Seed        int
+	Args        []json.RawMessage
+}
+
+type array struct {
+	Kind  string
+	Shape []int
+	Data  []byte
+}
+
+type reply = map[string]any
+
+var (
+	requests = json.NewDecoder(os.Stdin)
+	models   = map[int]func(rows int) []float64{}
+	seed     int
+)
+
+// Main serves the subjects that its arguments name. NAME=OTHER declares the subject NAME under another name.
+func Main() {
+	byName := map[string]subject{}
+	var declared []reply
+	for _, arg := range os.Args[1:] {
+		key, name, renamed := strings.Cut(arg, "=")
+		if !renamed {
+			name = key
+		}
+		s := subjects[key]
+		byName[name] = s
+		declared = append(declared, reply{"name": name, "role": s.role, "claim": s.claim, "loss": s.loss})
+	}
+	fmt.Print("a banner with no newline")
+	send(reply{"op": "hello", "protocol": 1, "subjects": declared, "versions": reply{"fake": "1.2"}})
+	for {
+		var batch []request
+		if requests.Decode(&batch) != nil {
+			return
+		}
+		for _, r := range batch {
+			switch r.Op {
+			case "call":
+				send(byName[r.Subject].answer(r))
+			case "predict":
+				if model, ok := models[r.Model]; ok {
+					send(values(model(r.array(0).Shape[0])))
+				} else {
+					send(reply{"op": "refuse", "reason": "no such model"})
+				}
+			case "free":
+				delete(models, r.Model)
+			case "seed":
+				seed = r.Seed
+			}
+		}
+	}
+}
+
+func send(message reply) {
+	fmt.Printf("\n@fitcheck %s\n", must(json.Marshal(message)))
+}
+
+func values(vectors ...[]float64) reply {
+	var encoded [][]byte
+	for _, v := range vectors {
+		encoded = append(encoded, encode(v))
+	}
+	return reply{"op": "return", "values": encoded}
+}
+
+func number(v float64) reply { return values([]float64{v}) }
+
+// keep stores a model that predicts v everywhere.
+func (r request) keep(v float64) reply {
+	models[r.Model] = func(rows int) []float64 { return slices.Repeat([]float64{v}, rows) }
+	return values()
+}
+
+func (r request) array(i int) (a array) {
+	must(0, json.Unmarshal(r.Args[i], &a))
+	return a
+}
+
+func (r request) floats(i int) []float64 { return decode(r.array(i).Data) }
+
+func encode(v []float64) []byte { return must(binary.Append([]byte{}, binary.LittleEndian, v)) }
+
+func decode(data []byte) []float64 {
+	v := make([]float64, len(data)/8)
+	must(0, binary.Read(bytes.NewReader(data), binary.LittleEndian, v))
+	return v
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

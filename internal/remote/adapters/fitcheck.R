@@ -113,7 +113,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), {
       fitted(fits)
     }
   }
-  .S3method("predict", "fitcheck_model", local(function(object, newdata, ...) object(newdata)))
+  registerS3method("predict", "fitcheck_model", function(object, newdata, ...) object(newdata), asNamespace("stats"))
 
   argument <- function(arg) {
     if (!is.list(arg)) return(as.double(arg))

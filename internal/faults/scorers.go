@@ -1,0 +1,74 @@
+package faults
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// scoring predicts the test rows and hands the result to score.
+func scoring(score func(y, guesses []float64) props.Score) props.ScorerFunc {
+	return func(model props.Predict, X table, y []float64) (props.Score, error) {
+		guesses, err := model(X)
+		if err != nil {
+			return props.Score{}, err
+		}
+		return score(y, guesses), nil
+	}
+}
+
+// summarising reports one summary of the losses, and no standard error.
+func summarising(c cost, summary func(losses []float64) float64) props.ScorerFunc {
+	return scoring(func(y, guesses []float64) props.Score { return props.Score{Mean: summary(c.losses(y, guesses))} })
+}
+
+// withStdErr reports the mean loss and, for m > 1, a standard error from the losses' variance (divisor m).
+func withStdErr(c cost, stdErr func(variance, m float64) float64) props.ScorerFunc {
+	return scoring(func(y, guesses []float64) props.Score {
+		losses := c.losses(y, guesses)
+		score := props.Score{Mean: mean(losses)}
+		if len(y) > 1 {
+			score.StdErr = new(stdErr(variance(losses), float64(len(y))))
+		}
+		return score
+	})
+}
+
+func (c *catalogue) scorers() {
+	c.sound(props.Scorer("mse", props.Squared, summarising(squared, mean)))
+	c.sound(props.Scorer("mse-sample-std-err", props.Squared, withStdErr(squared, func(v, m float64) float64 { return math.Sqrt(v / (m - 1)) })))
+	c.sound(props.Scorer("error-rate-binomial-std-err", props.ZeroOne, withStdErr(zeroOne, func(v, m float64) float64 { return math.Sqrt(v / m) })))
+	c.sound(props.Scorer("one-minus-accuracy-row-by-row", props.ZeroOne, func(model props.Predict, X table, y []float64) (props.Score, error) {
+		hit := func(y, guess float64) float64 { return indicator(y == guess) }
+		rowByRow := func(X table) ([]float64, error) { return inBatches(1)(model, X) }
+		return summarising(hit, func(hits []float64) float64 { return 1 - mean(hits) })(rowByRow, X, y)
+	}))
+
+	c.fault(Aggregation, "the sum of the losses is reported for their mean",
+		props.Scorer("mse-sum", props.Squared, summarising(squared, floats.Sum)))
+	c.fault(Aggregation, "means of batches of 32 are averaged, so a short last batch weighs too much",
+		props.Scorer("mse-mean-of-batches", props.Squared, summarising(squared, func(losses []float64) float64 {
+			return meanOfMeans(slices.Collect(slices.Chunk(losses, 32)))
+		})))
+	c.fault(Aggregation, "every class weighs the same, whatever its size",
+		props.Scorer("error-rate-balanced", props.ZeroOne, scoring(func(y, guesses []float64) props.Score {
+			losses := cost(zeroOne).losses(y, guesses)
+			return props.Score{Mean: meanOfMeans(each(levels(y), func(rows []int) []float64 { return take(losses, rows) }))}
+		})))
+	c.fault(Aggregation, "the standard error's root is taken twice",
+		props.Scorer("mse-std-err-rooted-twice", props.Squared, withStdErr(squared, func(v, m float64) float64 { return math.Sqrt(math.Sqrt(v) / m) })))
+	c.fault(Intervals, "the standard error divides by m, not by √m",
+		props.Scorer("error-rate-std-err-over-m", props.ZeroOne, withStdErr(zeroOne, func(v, m float64) float64 { return math.Sqrt(v) / m })))
+	c.fault(NumberTypes, "predictions are stored as integers",
+		props.Scorer("mse-truncated", props.Squared, summarising(truncated, mean)))
+	c.fault(NumberTypes, "a mistake costs |y − ŷ|, which is 2 for labels −1 and +1",
+		props.Scorer("error-rate-absolute", props.ZeroOne, summarising(func(y, guess float64) float64 { return math.Abs(y - guess) }, mean)))
+	c.fault(State, "the residuals are written over the caller's labels",
+		props.Scorer("mse-overwrites-labels", props.Squared, scoring(func(y, guesses []float64) props.Score {
+			floats.Sub(y, guesses)
+			return props.Score{Mean: mean(each(y, square))}
+		})))
+}

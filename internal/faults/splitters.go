@@ -1,0 +1,232 @@
+package faults
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// A plan divides the rows. It returns nothing if there are too few.
+type plan func(X table, y []float64) []props.Split
+
+func splitter(name, claim string, p plan) props.Subject {
+	return props.Splitter(name, claim, func(X table, y []float64) ([]props.Split, error) {
+		if splits := p(X, y); len(splits) > 0 {
+			return splits, nil
+		}
+		return nil, errTooFew
+	})
+}
+
+// folds tests each of k sets in turn, and trains on the other rows.
+func folds(k int, test func(n, f int) []int) plan {
+	return func(_ table, y []float64) []props.Split {
+		if len(y) < k {
+			return nil
+		}
+		return tabulate(k, func(f int) props.Split {
+			rows := test(len(y), f)
+			return props.Split{Train: others(len(y), rows), Test: rows}
+		})
+	}
+}
+
+// blocks makes k consecutive folds, the first n mod k one row longer.
+func blocks(k int) plan {
+	return folds(k, func(n, f int) []int { return span(f*(n/k)+min(f, n%k), (f+1)*(n/k)+min(f+1, n%k)) })
+}
+
+// dealt deals the rows to k folds like cards.
+func dealt(k int) plan {
+	return folds(k, func(n, f int) []int { return where(n, func(i int) bool { return i%k == f }) })
+}
+
+// floorBlocks never tests the last n mod k rows.
+func floorBlocks(k int) plan {
+	return folds(k, func(n, f int) []int { return span(f*(n/k), (f+1)*(n/k)) })
+}
+
+// ceilBlocks can run out of rows before the last fold.
+func ceilBlocks(k int) plan {
+	return folds(k, func(n, f int) []int {
+		size := (n + k - 1) / k
+		return span(f*size, min((f+1)*size, n))
+	})
+}
+
+// assigned puts each row in the fold that assign names.
+func assigned(k int, assign func(X table, y []float64) []int) plan {
+	return func(X table, y []float64) []props.Split {
+		fold := assign(X, y)
+		if fold == nil {
+			return nil
+		}
+		return folds(k, func(n, f int) []int { return where(n, func(i int) bool { return fold[i] == f }) })(X, y)
+	}
+}
+
+func leaveOneOut(X table, y []float64) []props.Split { return blocks(max(len(y), 2))(X, y) }
+
+// lastRows holds out the last m rows.
+func lastRows(m int) plan {
+	return func(_ table, y []float64) []props.Split {
+		if len(y) <= m {
+			return nil
+		}
+		return []props.Split{{Train: span(0, len(y)-m), Test: span(len(y)-m, len(y))}}
+	}
+}
+
+// edited changes each of p's splits.
+func (p plan) edited(edit func(s props.Split, n int) props.Split) plan {
+	return func(X table, y []float64) []props.Split {
+		return each(p(X, y), func(s props.Split) props.Split { return edit(s, len(y)) })
+	}
+}
+
+// ordered applies p to the rows in another order.
+func (p plan) ordered(order func(y []float64) []int) plan {
+	return func(X table, y []float64) []props.Split {
+		rows := order(y)
+		return each(p(take(X, rows), take(y, rows)), func(s props.Split) props.Split {
+			return props.Split{Train: take(rows, s.Train), Test: take(rows, s.Test)}
+		})
+	}
+}
+
+func (p plan) shuffled(random source) plan {
+	return p.ordered(func(y []float64) []int { return random().Perm(len(y)) })
+}
+
+// stratified deals the rows class by class.
+func stratified(k int) plan { return dealt(k).ordered(ranked) }
+
+// grouped gives each group to the fold that is smallest so far.
+func grouped(k int, groups func(ids []float64) [][]int) plan {
+	return assigned(k, func(X table, _ []float64) []int {
+		all, fold, sizes := groups(column(X, 0)), make([]int, len(X)), make([]float64, k)
+		if len(all) < k {
+			return nil
+		}
+		for _, rows := range all {
+			f := floats.MinIdx(sizes)
+			sizes[f] += float64(len(rows))
+			for _, i := range rows {
+				fold[i] = f
+			}
+		}
+		return fold
+	})
+}
+
+// forward tests the last k of k + 1 blocks, each after training on at most window rows that end gap rows before it.
+func forward(k, gap, window int) plan {
+	return func(_ table, y []float64) []props.Split {
+		n, size := len(y), len(y)/(k+1)
+		if size == 0 || n-k*size <= gap {
+			return nil
+		}
+		return tabulate(k, func(f int) props.Split {
+			start := n - (k-f)*size
+			return props.Split{Train: span(max(start-gap-window, 0), start-gap), Test: span(start, start+size)}
+		})
+	}
+}
+
+// A draw makes one resample of n rows.
+type draw func(r *rand.Rand, n int) []int
+
+func uniform(r *rand.Rand, n int) []int { return tabulate(n, func(int) int { return r.IntN(n) }) }
+
+// resamples trains on b resamples, and tests on the rows that each leaves out.
+func resamples(b int, random source, d draw) plan {
+	return func(_ table, y []float64) []props.Split {
+		r := random()
+		return tabulate(b, func(int) props.Split {
+			rows := d(r, len(y))
+			return props.Split{Train: rows, Test: others(len(y), rows)}
+		})
+	}
+}
+
+func (c *catalogue) splitters() {
+	const all = math.MaxInt32
+
+	c.sound(splitter("kfold-blocks", "kfold:3", blocks(3)))
+	c.sound(splitter("kfold-dealt-unseeded", "kfold:5", dealt(5).shuffled(unseeded)))
+	c.sound(splitter("holdout-shuffled", "holdout:3", lastRows(3).shuffled(counted())))
+	c.sound(splitter("stratified-dealt", "stratified-kfold:3", stratified(3).shuffled(counted())))
+	c.sound(splitter("groups-balanced", "group-kfold:3", grouped(3, levels)))
+	c.sound(splitter("forward-expanding", "forward:3", forward(3, 0, all)))
+	c.sound(splitter("forward-sliding-with-gap", "forward:2", forward(2, 1, 4)))
+	c.sound(splitter("bootstrap-fresh-seeds", "bootstrap", resamples(20, counted(), uniform)))
+	c.sound(splitter("bootstrap-fixed-seed", "bootstrap", resamples(5, fixed, uniform)))
+
+	c.fault(BadSplit, "the last n mod K rows are never tested",
+		splitter("kfold-drops-remainder", "kfold:3", floorBlocks(3)))
+	c.fault(BadSplit, "folds of ⌈n/K⌉ rows leave the last one short or empty",
+		splitter("kfold-rounds-up", "kfold:5", ceilBlocks(5).shuffled(counted())))
+	reshuffle := counted()
+	c.fault(BadSplit, "the rows are shuffled again for each fold",
+		splitter("kfold-reshuffles", "kfold:4", blocks(4).edited(func(s props.Split, n int) props.Split {
+			order := reshuffle().Perm(n)
+			return props.Split{Train: take(order, s.Train), Test: take(order, s.Test)}
+		})))
+	c.fault(BadSplit, "a fold's last row is trained on too",
+		splitter("kfold-overlaps", "kfold:3", blocks(3).edited(func(s props.Split, _ int) props.Split {
+			return props.Split{Train: append(s.Train, last(s.Test)), Test: s.Test}
+		})))
+	c.fault(BadSplit, "the held-out rows are drawn with replacement",
+		splitter("holdout-with-replacement", "holdout:3", lastRows(3).edited(func(_ props.Split, n int) props.Split {
+			test := uniform(fixed(), n)[:3]
+			return props.Split{Train: others(n, test), Test: test}
+		})))
+	c.fault(BadSplit, "M passes through the share M/n and is rounded down, which loses a row at some n",
+		splitter("holdout-through-a-share", "holdout:3", func(X table, y []float64) []props.Split {
+			n := float64(len(y))
+			return lastRows(int(n*(1-(1-3/n))))(X, y)
+		}))
+	c.fault(BadSplit, "the labels are not looked at",
+		splitter("stratified-in-name-only", "stratified-kfold:3", dealt(3).shuffled(counted())))
+	c.fault(BadSplit, "a class is recycled to fill every fold, so some rows are tested twice",
+		splitter("stratified-recycles", "stratified-kfold:3", stratified(3).ordered(func(y []float64) []int {
+			return slices.Concat(each(levels(y), func(rows []int) []int {
+				return tabulate(max(len(rows), 3), func(i int) int { return rows[i%len(rows)] })
+			})...)
+		})))
+	c.fault(NumberTypes, "the strata are y > 0 and the rest, which suits labels 0 and 1 only",
+		splitter("stratified-by-sign", "stratified-kfold:2", dealt(2).ordered(func(y []float64) []int {
+			return ranked(each(y, func(v float64) float64 { return indicator(v > 0) }))
+		})))
+	c.fault(BadSplit, "a group's rows are assumed adjacent, so a scattered group lands on both sides",
+		splitter("groups-as-runs", "group-kfold:3", grouped(3, func(ids []float64) (runs [][]int) {
+			for i := range ids {
+				if i == 0 || ids[i] != ids[i-1] {
+					runs = append(runs, nil)
+				}
+				runs[len(runs)-1] = append(last(runs), i)
+			}
+			return runs
+		})))
+	c.fault(BadSplit, "the fold is the group's number mod K, so a fold can be empty",
+		splitter("groups-modulo", "group-kfold:3", assigned(3, func(X table, _ []float64) []int {
+			return each(X, func(x []float64) int { return int(math.Abs(x[0])) % 3 })
+		})))
+	c.fault(BadSplit, "the rows are shuffled first, so it trains on the future",
+		splitter("forward-shuffled", "forward:3", forward(3, 0, all).shuffled(counted())))
+	c.fault(BadSplit, "the last row is never drawn",
+		splitter("bootstrap-misses-last-row", "bootstrap", resamples(20, counted(), func(r *rand.Rand, n int) []int {
+			return tabulate(n, func(int) int { return r.IntN(max(n-1, 1)) })
+		})))
+	c.fault(BadSplit, "rows are drawn without replacement",
+		splitter("bootstrap-permutes", "bootstrap", resamples(20, counted(), (*rand.Rand).Perm)))
+	c.fault(State, "the caller's labels are sorted in place",
+		splitter("stratified-sorts-labels", "stratified-kfold:3", func(X table, y []float64) []props.Split {
+			defer slices.Sort(y)
+			return stratified(3)(X, y)
+		}))
+}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/fitcheck/fitcheck/internal/plot"
 )
 
 // choice is the value of a flag that takes one of a few words.
@@ -45,4 +47,30 @@ func formatFlag(cmd *cobra.Command, format *string, others ...string) {
 // seedFlag adds --seed. Its default is fixed, so that every run can be repeated.
 func seedFlag(cmd *cobra.Command, seed *uint64) {
 	cmd.Flags().Uint64Var(seed, "seed", 1, "the seed of every random draw")
+}
+
+// completeNames has the shell offer learners or estimators, given forms such as knn:K.
+func completeNames(cmd *cobra.Command, name string, forms []string) {
+	words := make([]string, len(forms))
+	for i, form := range forms {
+		form, _, _ = strings.Cut(form, "[")
+		words[i] = strings.SplitAfter(form, ":")[0]
+	}
+	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, directive)))
+}
+
+// plotPath is the value of --plot. It is checked at once, so that no long run ends in a mistyped name.
+type plotPath string
+
+func (p *plotPath) String() string { return string(*p) }
+func (p *plotPath) Type() string   { return "file" }
+
+func (p *plotPath) Set(path string) error {
+	*p = plotPath(path)
+	return plot.CheckPath(path)
+}
+
+func plotFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().Var((*plotPath)(path), "plot", "also draw the results in this .svg, .png or .pdf file")
 }

@@ -43,6 +43,11 @@ func (t *Table) choose() error {
 			return err
 		}
 	}
+	for _, name := range t.Ignore {
+		if _, err := take(&name, "one to ignore", "--ignore"); err != nil {
+			return err
+		}
+	}
 	t.Features = slices.Clone(t.Features)
 	if t.Features == nil {
 		t.Features = []string{}

@@ -153,7 +153,7 @@ func (l *loader[T]) readRow(i int, scratch []string, numbers *numberReader[T]) e
 		if x[j], err = numbers.read(sighting{cells[column], line, column}); err != nil {
 			err = explain(cells[column], err)
 			if i == 0 && errors.Is(err, errNotNumber) {
-				err = fmt.Errorf("%w. To leave the column out, choose others with --features", err)
+				err = fmt.Errorf("%w; to leave the column out, give --ignore %s or list the --features", err, quote(l.header[column]))
 			}
 			return l.errorAt(line, column, err)
 		}

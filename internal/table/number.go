@@ -15,7 +15,7 @@ import (
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errRange     = errors.New("is past the limit on a number's size, 1e-308 to 1e308")
+	errRange     = errors.New("is past the limit on a number's size, 1e-308 to 1.8e308")
 	errLong      = fmt.Errorf("is past the limit of %d characters for a number", maxDigits)
 )
 

@@ -31,6 +31,7 @@ const (
 type Spec struct {
 	Label    string
 	Features []string // nil for all other named columns
+	Ignore   []string // columns that are no features
 	Weight   string   // optional
 	Group    string   // optional
 	Decimal  string   // "point" or "comma"; anything else leaves it to the file

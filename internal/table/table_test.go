@@ -132,7 +132,7 @@ func TestStatedDecimalMark(t *testing.T) {
 }
 
 func TestColumnsAndNotes(t *testing.T) {
-	table, err := open("Trial\nWeight,y,Y,,site\n70,1,2,left,b\n80,3,4,,a\n", Spec{Label: "Y", Group: "SITE"})
+	table, err := open("Trial\nWeight,y,Y,,site,id\n70,1,2,left,b,7\n80,3,4,,a,8\n", Spec{Label: "Y", Group: "SITE", Ignore: []string{"ID"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +142,7 @@ func TestColumnsAndNotes(t *testing.T) {
 	}
 	got := []any{table.Spec, table.Notes, d}
 	want := []any{
-		Spec{Label: "Y", Features: []string{"Weight", "y"}, Group: "site"},
+		Spec{Label: "Y", Features: []string{"Weight", "y"}, Group: "site", Ignore: []string{"ID"}},
 		[]string{"f.csv: skipped the text above the header on line 2", "f.csv: columns without a name are not read, such as column 4"},
 		&Data[float64]{X: [][]float64{{70, 1}, {80, 3}}, Y: []float64{2, 4}, Groups: []int{1, 0}},
 	}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fitcheck/fitcheck/internal/report"
+	"github.com/fitcheck/fitcheck/internal/table"
+)
+
+// columnFlags adds the flags that say how to read a CSV file.
+func columnFlags(cmd *cobra.Command, spec *table.Spec) {
+	cmd.Flags().StringVar(&spec.Label, "label", "y", "the `column` to predict")
+	cmd.Flags().StringSliceVar(&spec.Features, "features", nil, "the `columns` to predict from (default all others)")
+	cmd.Flags().StringSliceVar(&spec.Ignore, "ignore", nil, "the `columns` to leave out of the features")
+	choiceFlag(cmd, &spec.Decimal, "decimal", "the file's decimal mark", "auto", "point", "comma")
+}
+
+// load reads a file with one of the readers of table.Table, and tells the user what was skipped.
+func load[T any](cmd *cobra.Command, path string, spec table.Spec, read func(*table.Table) (*table.Data[T], error)) (*table.Data[T], report.Source, error) {
+	t, err := table.Open(path, spec)
+	if err != nil {
+		return nil, report.Source{}, err
+	}
+	data, err := read(t)
+	for _, note := range t.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "fitcheck: note:", report.Safe(note))
+	}
+	if err != nil {
+		return nil, report.Source{}, err
+	}
+	return data, report.Source{
+		Name: t.Name, Rows: len(data.Y), Label: t.Label, Classes: data.Classes, Features: t.Features, Weight: t.Weight, Group: t.Group,
+	}, nil
+}
+
+// looksLikeClasses decides the default learner: labels are classes if they take two values, or are
+// text that repeats. Text that does not, such as prices with a currency sign, is meant as numbers.
+func looksLikeClasses[T any](data *table.Data[T], equal func(a, b T) bool) bool {
+	if data.Classes != nil {
+		return len(data.Classes) <= max(5, len(data.Y)/2)
+	}
+	var values []T
+	for _, y := range data.Y {
+		if len(values) <= 2 && !slices.ContainsFunc(values, func(v T) bool { return equal(v, y) }) {
+			values = append(values, y)
+		}
+	}
+	return len(values) == 2
+}

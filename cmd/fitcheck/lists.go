@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxList limits the values that one flag may expand to.
+const maxList = 10_000
+
+// expandRange turns "2..4" into 2, 3 and 4, and "10..30..10" into 10, 20 and 30. Other text stays as it is.
+func expandRange(text string) ([]string, error) {
+	parts := strings.Split(text, "..")
+	if len(parts) == 1 {
+		return parts, nil
+	}
+	ends := []int{0, 0, 1}
+	for i, part := range parts {
+		v, err := strconv.ParseUint(part, 10, 30)
+		if err != nil || i == len(ends) {
+			return nil, fmt.Errorf("%q is not a range of whole numbers, such as 2..8 or, in steps, 10..100..10", text)
+		}
+		ends[i] = int(v)
+	}
+	from, to, step := ends[0], ends[1], ends[2]
+	if to < from || step == 0 {
+		return nil, fmt.Errorf("the range %s does not go up", text)
+	}
+	if (to-from)/step >= maxList {
+		return nil, fmt.Errorf("the range %s is past the limit of %d values", text, maxList)
+	}
+	var values []string
+	for v := from; v <= to; v += step {
+		values = append(values, strconv.Itoa(v))
+	}
+	return values, nil
+}
+
+// expandNames spells out a list of learners or estimators, without repeats. An argument
+// may be a range, and a bare number repeats the name before it: knn:1..3,5 is four learners.
+// The forms are those of the package that will parse the names; they tell 632 from a bare number.
+func expandNames(items, forms []string) ([]string, error) {
+	var names []string
+	head := ""
+	for _, item := range items {
+		item = strings.TrimSpace(item)
+		argument := item
+		if name, rest, ok := strings.Cut(item, ":"); ok {
+			head, argument = name+":", rest
+		} else if strings.IndexAny(item, "0123456789.") != 0 || slices.Contains(forms, item) {
+			head = ""
+		}
+		values, err := expandRange(argument)
+		if err != nil {
+			return nil, err
+		}
+		for _, value := range values {
+			if !slices.Contains(names, head+value) {
+				names = append(names, head+value)
+			}
+		}
+	}
+	return names, nil
+}
+
+// expandEstimators is expandNames, with "all" for every estimator that takes no argument.
+func expandEstimators(items, forms []string) ([]string, error) {
+	if i := slices.Index(items, "all"); i >= 0 {
+		plain := slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return strings.Contains(form, ":") })
+		items = slices.Concat(items[:i], plain, items[i+1:])
+	}
+	return expandNames(items, forms)
+}
+
+// expandSizes spells out a list of sample sizes such as 5,10..12, in increasing order.
+func expandSizes(items []string) ([]int, error) {
+	var sizes []int
+	for _, item := range items {
+		values, err := expandRange(strings.TrimSpace(item))
+		if err != nil {
+			return nil, err
+		}
+		for _, value := range values {
+			n, err := strconv.ParseInt(value, 10, 32)
+			if err != nil || n < 1 {
+				return nil, fmt.Errorf("the sample size n must be a whole number from 1 to 2147483647, not %q", value)
+			}
+			sizes = append(sizes, int(n))
+		}
+	}
+	if len(sizes) == 0 {
+		return nil, errors.New("-n names no sample size")
+	}
+	slices.Sort(sizes)
+	return slices.Compact(sizes), nil
+}
+
+// parseEach parses every name.
+func parseEach[T any](names []string, parse func(string) (T, error)) ([]T, error) {
+	values := make([]T, len(names))
+	for i, name := range names {
+		var err error
+		if values[i], err = parse(name); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/fitcheck/fitcheck/exact"
+)
+
+// A field is a figure under the name that it has in every format.
+type field struct {
+	name string
+	exact.Figure
+}
+
+func exactly(name string, r *big.Rat) field { return field{name, exact.Figure{Low: r, High: r}} }
+
+// members gives each figure as a fraction in a string, as {"low", "high"} if it is only bounded, or as null.
+func members(fields ...field) object {
+	o := make(object, len(fields))
+	for i, f := range fields {
+		o[i].key = f.name
+		if f.Exact() {
+			o[i].value = f.String()
+		} else if f.Low != nil {
+			o[i].value = object{{"low", f.Low.RatString()}, {"high", f.High.RatString()}}
+		}
+	}
+	return o
+}
+
+// cells gives a figure's two cells in CSV: the nearest float64, and the fraction or its bounds.
+func (f field) cells() []string {
+	if f.Low == nil {
+		return []string{"", ""}
+	}
+	return []string{strconv.FormatFloat(f.Float64(), 'g', -1, 64), f.String()}
+}
+
+func headings(fields []field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.name
+	}
+	return names
+}
+
+func anyLong(fields []field) bool {
+	return slices.ContainsFunc(fields, func(f field) bool { return f.Low != nil && (!f.Exact() || !short(f.Low)) })
+}
+
+// figures gives the cells of a text table, as decimals if long is set and otherwise as fractions.
+func (p *page) figures(fields []field, long bool) []string {
+	cells := make([]string, len(fields))
+	for i, f := range fields {
+		switch {
+		case f.Low == nil:
+			cells[i] = "undefined"
+		case !long:
+			cells[i] = f.String()
+		case f.Exact():
+			cells[i] = decimal(f.Low)
+			p.note("Decimals are rounded to 6 digits; --format json gives the whole fractions.")
+		case decimal(f.Low) == decimal(f.High):
+			cells[i] = "~" + decimal(f.Low)
+			p.note("~ marks a figure that is not exact: its proven bounds agree to the digits shown.")
+		default:
+			cells[i] = fmt.Sprintf("[%s, %s]", outward(f.Low, -1), outward(f.High, +1))
+			p.note("[low, high] are proven bounds on a figure whose fraction is too long to compute.")
+		}
+	}
+	return cells
+}
+
+func short(r *big.Rat) bool { return r.Denom().BitLen() <= 12 && r.Num().BitLen() <= 20 }
+
+// decimal rounds to six significant digits, also past the range of float64.
+func decimal(r *big.Rat) string { return new(big.Float).SetPrec(64).SetRat(r).Text('g', 6) }
+
+// outward is a decimal on the given side of r. It first steps further than rounding can bring it back.
+func outward(r *big.Rat, side int64) string {
+	step := new(big.Rat).Mul(new(big.Rat).Abs(r), big.NewRat(side, 190_000))
+	return decimal(step.Add(step, r))
+}

@@ -27,12 +27,14 @@ type exactOptions struct {
 	maxWork, maxGiB             float64
 	maxBits                     int
 	seed                        uint64
+	subjects                    []string
+	process                     processFlags
 }
 
 func newExact() *cobra.Command {
 	var o exactOptions
 	cmd := &cobra.Command{
-		Use:   "exact [FILE | no-signal:D]",
+		Use:   "exact [FILE | no-signal:D] [--subject NAME -- COMMAND]",
 		Short: "Compute a learner's expected errors, and each estimator's bias, as fractions",
 		Long: `Weigh every sample of n rows from a population by its probability, and report the expected
 training error (apparent), the expected loss on a fresh row (risk) and their difference (optimism).
@@ -45,8 +47,8 @@ Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
 		Example: `  fitcheck exact
   fitcheck exact no-signal:1000 -n 200
   fitcheck exact pop.csv --weight w --learner knn:3 -n 10 --estimator all,kfold:5
-  fitcheck exact pop.csv --learner polynomial:0..4 -n 5,10..12 --plot risk.png`,
-		Args: cobra.MaximumNArgs(1),
+  fitcheck exact pop.csv --learner polynomial:0..4 -n 5,10..12 --plot risk.png
+  fitcheck exact no-signal:3 -n 4 --subject tree -- python subjects.py`,
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
@@ -60,6 +62,8 @@ Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
 	flags.Float64Var(&o.maxGiB, "max-memory", exact.DefaultMemory/(1<<30), "refuse a study that needs more `GiB`")
 	flags.IntVar(&o.maxBits, "max-bits", exact.DefaultBits, "give proven bounds where a sum's denominator would have more `bits`")
 	choiceFlag(cmd, &o.method, "method", "how to compute; all give the same figures", exact.MethodNames()...)
+	flags.StringArrayVar(&o.subjects, "subject", nil, "study the learner of this `name` that COMMAND declares")
+	o.process.add(cmd)
 	columnFlags(cmd, &o.columns)
 	formatFlag(cmd, &o.format, "csv")
 	plotFlag(cmd, &o.plot)
@@ -77,10 +81,10 @@ type population struct {
 	notNumeric error  // as in table.Data
 }
 
-// An entrant is a learner, with what the report must say about it.
+// An entrant is a learner to study.
 type entrant struct {
 	exact.Learner
-	notes []string
+	examine func(*exact.Study) (notes []string, err error) // if set, settles the traits for each study
 }
 
 // A job is a study that is within its limits.
@@ -91,6 +95,10 @@ type job struct {
 }
 
 func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
+	args, command := splitCommand(cmd, args)
+	if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+		return err
+	}
 	sizes, err := expandSizes(o.sizes)
 	if err != nil {
 		return err
@@ -103,7 +111,12 @@ func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := o.plan(pop, entrants, sizes)
+	outside, stop, err := o.outsideEntrants(cmd, command, pop)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	jobs, err := o.plan(pop, append(entrants, outside...), sizes)
 	if err != nil {
 		return err
 	}
@@ -154,7 +167,7 @@ func (o *exactOptions) population(cmd *cobra.Command, name string) (population, 
 // entrants returns the learners to study.
 func (o *exactOptions) entrants(pop population) ([]entrant, error) {
 	names := o.learners
-	if len(names) == 0 {
+	if len(names)+len(o.subjects) == 0 {
 		names = []string{pop.learner}
 	}
 	names, err := expandNames(names, exact.LearnerNames())
@@ -197,17 +210,28 @@ func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]
 				Population: pop.Population, Learner: e.Learner, N: n, Estimators: estimators, Joint: o.joint, Method: o.method,
 				Limits: exact.Limits{Work: o.maxWork, Memory: o.maxGiB * (1 << 30), Bits: o.maxBits},
 			}
+			var notes []string
+			if e.examine != nil {
+				if notes, err = e.examine(&study); err != nil {
+					return nil, studyError(study, err)
+				}
+			}
 			cost, err := study.Cost()
-			if limit, ok := errors.AsType[*exact.LimitError](err); ok {
-				err = fmt.Errorf("%w; --max-%s raises the limit", err, limit.Resource)
-			}
 			if err != nil {
-				return nil, studyError(study, err)
+				return nil, studyError(study, limitAdvice(err))
 			}
-			jobs = append(jobs, job{study, e.notes, cost.Work + 1})
+			jobs = append(jobs, job{study, notes, cost.Work + 1})
 		}
 	}
 	return jobs, nil
+}
+
+// limitAdvice adds the flag that raises a limit to the error of passing it.
+func limitAdvice(err error) error {
+	if limit, ok := errors.AsType[*exact.LimitError](err); ok {
+		return fmt.Errorf("%w; --max-%s raises the limit", err, limit.Resource)
+	}
+	return err
 }
 
 func runJobs(ctx context.Context, jobs []job) ([]report.Study, error) {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,14 @@ func (f *processFlags) start(cmd *cobra.Command, command []string) (*remote.Sess
 		options.Echo = cmd.ErrOrStderr()
 	}
 	return remote.Start(cmd.Context(), options)
+}
+
+// splitCommand parts the arguments before "--" from the command after it.
+func splitCommand(cmd *cobra.Command, args []string) (own, command []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return slices.Clip(args[:dash]), args[dash:]
+	}
+	return args, nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -30,13 +31,15 @@ type Learner struct {
 
 // Learner returns the named learner, to be studied on p.
 func (s *Session) Learner(name string, p *exact.Population) (*Learner, error) {
-	i := slices.IndexFunc(s.declared, func(d declaration) bool { return d.Name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("the command has no subject %q", name)
+	learners := map[string]caller{}
+	for _, d := range s.declared {
+		if props.Role(d.Role) == props.RoleLearner {
+			learners[d.Name] = caller{s, d}
+		}
 	}
-	c := caller{s, s.declared[i]}
-	if props.Role(c.Role) != props.RoleLearner {
-		return nil, fmt.Errorf("the subject %q has the role %s, and only a learner can be studied", name, c.Role)
+	c, ok := learners[name]
+	if !ok {
+		return nil, fmt.Errorf("the command has no learner %q; its learners are %q", name, slices.Sorted(maps.Keys(learners)))
 	}
 	if p.Rows() == nil {
 		return nil, errors.New("the population has too many rows to list for an outside learner")
@@ -82,7 +85,7 @@ func (l *Learner) Exact() exact.Learner {
 			return nil, err
 		}
 		if answers[0].refusal != nil {
-			return nil, exact.ErrRefused
+			return nil, fmt.Errorf("%w: %w", exact.ErrRefused, answers[0].refusal)
 		}
 		return l.model(answers[0].values[0], sample)
 	}}
@@ -108,7 +111,7 @@ func (l *Learner) predictions(samples ...[]exact.Row) ([]answer, error) {
 	}
 	replies, err := session.do(l.caller.Name, batch...)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.caller.Name, err)
+		return nil, err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -141,7 +144,7 @@ func (l *Learner) describe(sample []exact.Row) string {
 // model takes each predicted float as the fraction that it is.
 func (l *Learner) model(predicted []float64, sample []exact.Row) (exact.Model, error) {
 	if len(predicted) != len(l.position) {
-		return nil, fmt.Errorf("%s made %d predictions for %d rows", l.caller.Name, len(predicted), len(l.position))
+		return nil, fmt.Errorf("it made %d predictions for %d rows", len(predicted), len(l.position))
 	}
 	labels := make([]*big.Rat, len(predicted))
 	for i, v := range predicted {
@@ -151,7 +154,7 @@ func (l *Learner) model(predicted []float64, sample []exact.Row) (exact.Model, e
 			labels[i] = l.population.Classes()[class]
 		}
 		if labels[i] == nil {
-			return nil, fmt.Errorf("%s predicted %v, which is no possible label, when fitted on %s", l.caller.Name, v, l.describe(sample))
+			return nil, fmt.Errorf("it predicted %v, which is no possible label, when fitted on %s", v, l.describe(sample))
 		}
 	}
 	return func(x []*big.Rat) *big.Rat { return labels[l.position[key(rounded(x))]] }, nil
@@ -192,8 +195,8 @@ func (l *Learner) DependsOnOrder(n int, seed uint64) (bool, error) {
 		}
 		_, y := l.table(sorted)
 		if !agree(a[0], a[3], y) {
-			return false, fmt.Errorf("two fits of %s on %s differ, so it has no exact figures: seed it, as with random_state=0 or set.seed(1) inside the function",
-				l.caller.Name, l.describe(sorted))
+			return false, fmt.Errorf("two fits on %s differ, so it has no exact figures: seed it, as with random_state=0 or set.seed(1) inside the function",
+				l.describe(sorted))
 		}
 		depends = depends || !agree(a[0], a[1], y) || !agree(a[0], a[2], y)
 	}

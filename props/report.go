@@ -2,6 +2,7 @@ package props
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -25,6 +26,16 @@ type Report struct {
 	Laws    []Result `json:"laws"`
 }
 
+// Add appends results to r, and brings its verdict up to date.
+func (r *Report) Add(results ...Result) {
+	r.Laws = append(r.Laws, results...)
+	for _, v := range []Verdict{Pass, Undecided, Error, Fail} {
+		if slices.ContainsFunc(r.Laws, func(law Result) bool { return law.Verdict == v }) {
+			r.Verdict = v
+		}
+	}
+}
+
 // Result is the outcome of one law on one subject.
 type Result struct {
 	Law        string   `json:"law"`
@@ -45,6 +56,8 @@ type Finding struct {
 	Want   string `json:"want"`
 	Cause  string `json:"cause"`
 	Replay string `json:"replay"`
+
+	sign string // where and in which direction two answers differed, in a law that compares
 }
 
 func (f *Finding) Error() string {
@@ -66,7 +79,10 @@ func (r Result) String() string {
 		if r.Proof != "" {
 			statement += "  (" + r.Proof + ")"
 		}
-		lines = append(lines, statement, f.Input, "got  "+f.Got, "want "+f.Want, "cause: "+f.Cause, "replay: "+f.Replay)
+		lines = append(lines, statement, f.Input, "got  "+f.Got, "want "+f.Want, "cause: "+f.Cause)
+		if f.Replay != "" {
+			lines = append(lines, "replay: "+f.Replay)
+		}
 	} else if r.Reason != "" {
 		lines = append(lines, r.Reason)
 	}

@@ -51,13 +51,6 @@ const (
 	RoleOracle        Role = "oracle"
 )
 
-// Shape bounds the data that a subject is given. Zero means no bound.
-type Shape struct {
-	MinRows, MaxRows         int
-	MinFeatures, MaxFeatures int
-	MaxClasses               int
-}
-
 // Subject is code that can be wrong, with what it claims to compute.
 // Make one with the function named after its role.
 //
@@ -69,12 +62,8 @@ type Subject struct {
 	Loss  Loss   // empty for splitters and intervals
 	Shape Shape
 	Func  any // the function given to the constructor, for a law of your own to call
-}
 
-// Accepting returns s, to be called only on data of the given shape.
-func (s Subject) Accepting(shape Shape) Subject {
-	s.Shape = shape
-	return s
+	work *int // counts calls while a law runs
 }
 
 // Score is a scorer's answer.
@@ -105,7 +94,7 @@ type (
 // "polynomial:K", "ridge:L", "majority", "histogram", "best-predictor", "knn:K",
 // "lda" or "qda"; or "regressor" or "classifier", for the general laws only.
 func Learner(name, claim string, fit Fit) Subject {
-	return Subject{Name: name, Role: RoleLearner, Claim: claim, Func: fit}
+	return Subject{Name: name, Role: RoleLearner, Claim: claim, Loss: learnerLoss(claim), Func: fit}
 }
 
 // Family is a sequence of least-squares models with an intercept, each holding the one before.

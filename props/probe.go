@@ -1,0 +1,194 @@
+package props
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+)
+
+// errNoProbe leaves a law undecided: without a record there is nothing to recompute.
+var errNoProbe = errors.New("the subject never used the model that it was given")
+
+// skill is how often a probe's model is right about rows that it was fitted on, and about others.
+type skill struct{ seen, unseen float64 }
+
+// skills cover each order of the training error, the held-out error and the
+// no-information rate, and so each branch of the .632+ estimator.
+var skills = map[string]skill{
+	"a model that overfits":              {0.9, 0.55},
+	"a model that only memorises":        {1, 0},
+	"a model that is best on new rows":   {0.6, 0.95},
+	"a model that is worse than guesses": {0.1, 0.3},
+}
+
+// probe is a learning rule that records its calls. It knows every row's label, and
+// answers by a hash of the training rows and the row asked, so that two different
+// formulas give two different numbers. It ignores row order, and is safe for concurrent use.
+type probe struct {
+	subject Subject
+	skill   skill
+	c       Case
+	classes []float64
+	index   map[string]int // rows by their features: the sample's, then the test rows
+
+	mu    sync.Mutex
+	fits  []*probeFit
+	stray *Finding // the first call on a row that the probe does not know
+}
+
+// probeFit is one fitted model.
+type probeFit struct {
+	counts []int // how often each row of the sample was in the training set
+	size   int
+	hash   uint64
+	used   bool // it was asked to predict
+}
+
+// newProbe skips a case whose rows cannot be told apart, or whose losses would round.
+func newProbe(s Subject, c Case) (*probe, error) {
+	p := &probe{subject: s, skill: skills[c.Rule], c: c, classes: distinct(c.Y), index: map[string]int{}}
+	for i, x := range slices.Concat(c.X, c.TestX) {
+		if _, seen := p.index[showEach(x)]; !seen {
+			p.index[showEach(x)] = i
+		} else if p.index[showEach(x)] < len(c.X) {
+			return nil, ErrSkip
+		}
+	}
+	if len(c.X) < 2 || !multiples(slices.Concat(c.Y, c.TestY), 0.25) || s.Loss == ZeroOne && (len(p.classes) < 2 || !multiples(c.Y, 1)) {
+		return nil, ErrSkip
+	}
+	return p, nil
+}
+
+// fit is the probe as a Fit.
+func (p *probe) fit(X [][]float64, y []float64) (Predict, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	*p.subject.work++
+	if len(X) != len(y) {
+		return nil, p.reject(fmt.Sprintf("a fit on %d rows and %d labels", len(X), len(y)), "one label a row", "rows and labels are out of step")
+	}
+	counts := make([]int, len(p.c.X))
+	for i, x := range X {
+		switch row, ok := p.index[showEach(x)]; {
+		case !ok || row >= len(counts):
+			return nil, p.reject("a fit on x = "+showAll(x), "rows of the sample", "the model was fitted on a row that is not in the sample")
+		case y[i] != p.c.Y[row]:
+			return nil, p.reject(fmt.Sprintf("a fit on x = %s with y = %s", showAll(x), show(y[i])), "y = "+show(p.c.Y[row]), "a training row came with another label")
+		default:
+			counts[row]++
+		}
+	}
+	f := newProbeFit(counts)
+	p.fits = append(p.fits, f)
+	return func(X [][]float64) ([]float64, error) { return p.predict(f, X) }, nil
+}
+
+func newProbeFit(counts []int) *probeFit {
+	f := &probeFit{counts: counts}
+	for _, count := range counts {
+		f.size += count
+		f.hash = rand.NewPCG(f.hash, uint64(count)).Uint64()
+	}
+	return f
+}
+
+func (p *probe) predict(f *probeFit, X [][]float64) ([]float64, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f.used = true
+	predictions := make([]float64, len(X))
+	for i, x := range X {
+		row, ok := p.index[showEach(x)]
+		if !ok {
+			return nil, p.reject("a prediction at x = "+showAll(x), "rows of the data", "the model was asked about a row that is not in the data")
+		}
+		predictions[i] = p.prediction(f, row)
+	}
+	return predictions, nil
+}
+
+func (p *probe) reject(got, want, cause string) error {
+	if p.stray == nil {
+		p.stray = &Finding{Got: got, Want: want, Cause: cause}
+	}
+	return errors.New(cause)
+}
+
+// prediction is a class, or a multiple of 1/8, so sums of losses are exact in float64.
+func (p *probe) prediction(f *probeFit, row int) float64 {
+	r := rand.New(rand.NewPCG(f.hash, uint64(row)))
+	if row >= len(p.c.Y) {
+		return float64(r.IntN(81)-40) / 8
+	}
+	label, chance := p.c.Y[row], p.skill.unseen
+	if f.counts[row] > 0 {
+		chance = p.skill.seen
+	}
+	right := r.Float64() < chance
+	switch {
+	case p.subject.Loss == ZeroOne && right:
+		return label
+	case p.subject.Loss == ZeroOne:
+		return p.classes[(slices.Index(p.classes, label)+1+r.IntN(len(p.classes)-1))%len(p.classes)]
+	case right:
+		return label + float64(r.IntN(7)-3)/8
+	}
+	return float64(r.IntN(33)-16)/8 - label
+}
+
+// loss is the loss of a fit at a row of the sample.
+func (p *probe) loss(f *probeFit, row int) float64 {
+	return p.subject.Loss.of(p.prediction(f, row), p.c.Y[row])
+}
+
+// record returns the fits that were asked to predict, once the subject has returned err.
+// What the probe saw to be wrong comes before anything that followed from it.
+func (p *probe) record(err error) ([]*probeFit, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	used := slices.DeleteFunc(slices.Clone(p.fits), func(f *probeFit) bool { return !f.used })
+	switch {
+	case errors.Is(err, ErrProcess):
+		return nil, err
+	case p.stray != nil:
+		return nil, p.stray
+	case err == nil && len(used) == 0:
+		return nil, errNoProbe
+	}
+	return used, err
+}
+
+// whole reports whether the fit was on the sample itself.
+func (f *probeFit) whole() bool {
+	return !slices.ContainsFunc(f.counts, func(count int) bool { return count != 1 })
+}
+
+// split returns the fit's training rows, with repeats, and the rows that it lacks.
+func (f *probeFit) split() Split {
+	var s Split
+	for row, count := range f.counts {
+		if count == 0 {
+			s.Test = append(s.Test, row)
+		}
+		for range count {
+			s.Train = append(s.Train, row)
+		}
+	}
+	return s
+}
+
+func splitsOf(fits []*probeFit) []Split {
+	splits := make([]Split, len(fits))
+	for i, f := range fits {
+		splits[i] = f.split()
+	}
+	return splits
+}
+
+// parts returns the fits that were not on the whole sample.
+func parts(fits []*probeFit) []*probeFit {
+	return slices.DeleteFunc(slices.Clone(fits), (*probeFit).whole)
+}

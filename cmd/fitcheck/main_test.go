@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fitcheck/fitcheck/internal/remote/remotetest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fitcheck": main})
+	testscript.Main(m, map[string]func(){"fitcheck": main, "adapter": remotetest.Main})
 }
 
 func TestScripts(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -128,32 +128,42 @@ func (a *Audit) Verdict() props.Verdict {
 	return props.Pass
 }
 
-// Text writes a summary, then each result that needs attention, or every one if verbose.
-func (a *Audit) Text(w io.Writer, verbose bool) error {
-	var b strings.Builder
-	if e := a.Example; e != nil {
-		fmt.Fprintf(&b, "Choosing the better of two useless predictors on n = 2 rows, exactly:\n"+
-			"apparent error %s, risk %s, optimism %s\n\n", e.Apparent, e.Risk, e.Optimism)
+// Write writes the report as "text", "json" or "junit".
+// The text explains each result that needs attention, or every one if verbose.
+func (a *Audit) Write(w io.Writer, format string, verbose bool) error {
+	switch format {
+	case "json":
+		return JSON(w, a)
+	case "junit":
+		return a.junit(w)
 	}
-	a.summary(&b)
+	var p page
+	if e := a.Example; e != nil {
+		p.blocks = append(p.blocks, fmt.Sprintf("Choosing the better of two useless predictors on n = 2 rows, exactly:\n"+
+			"apparent error %s, risk %s, optimism %s\n", e.Apparent, e.Risk, e.Optimism))
+	}
+	p.table(a.summary())
 	for _, s := range a.Subjects {
-		s.details(&b, verbose)
+		s.details(&p, verbose)
 	}
 	var versions []string
 	for _, name := range slices.Sorted(maps.Keys(a.Versions)) {
-		versions = append(versions, Safe(name+" "+a.Versions[name]))
+		versions = append(versions, name+" "+a.Versions[name])
 	}
-	fmt.Fprintf(&b, "\n%s; seed %d\nversions: %s\n", a.total(), a.Seed, strings.Join(versions, ", "))
-	_, err := io.WriteString(w, b.String())
-	return err
+	p.table([][]string{{"checks", a.total().String()}, {"seed", fmt.Sprint(a.Seed)}, {"versions", strings.Join(versions, ", ")}})
+	return p.write(w)
 }
 
-// summary gives a line to each of a command's subjects. The built-in ones are many, so there it gives one to each law.
-func (a *Audit) summary(w io.Writer) {
+// summary gives a row to each of a command's subjects. The built-in ones are many, so there it gives one to each law.
+func (a *Audit) summary() [][]string {
+	byLaw, rows := a.Command == nil, [][]string{{"verdict", "subject", "laws", "cases", "refused"}}
+	if byLaw {
+		rows[0][1], rows[0][2] = "law", "subjects"
+	}
 	var names []string
 	tallies := map[string]*tally{}
 	for name, r := range a.results {
-		if a.Command == nil {
+		if byLaw {
 			name = r.Law
 		}
 		if tallies[name] == nil {
@@ -161,27 +171,18 @@ func (a *Audit) summary(w io.Writer) {
 		}
 		tallies[name].add(r)
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	if a.Command == nil {
-		fmt.Fprintln(table, "verdict\tlaw\tsubjects\tcases")
-	} else {
-		fmt.Fprintln(table, "verdict\tsubject\tlaws\tcases")
-	}
 	for _, name := range names {
 		t := tallies[name]
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d", heading(t.gravest()), Safe(name), t, t.cases)
-		if t.refusals > 0 {
-			fmt.Fprintf(table, ", and %d refused", t.refusals)
+		row := []string{heading(t.gravest()), name, t.String(), strconv.Itoa(t.cases), strconv.Itoa(t.refusals)}
+		if !byLaw {
+			row = append(row, strings.Join(t.conventions, "; "))
 		}
-		if t.conventions != nil && a.Command != nil {
-			fmt.Fprintf(table, " (%s)", Safe(strings.Join(t.conventions, "; ")))
-		}
-		fmt.Fprintln(table)
+		rows = append(rows, row)
 	}
-	table.Flush()
+	return rows
 }
 
-func (s AuditSubject) details(w io.Writer, verbose bool) {
+func (s AuditSubject) details(p *page, verbose bool) {
 	lastError := ""
 	for _, r := range s.Laws {
 		text := r.String()
@@ -195,7 +196,7 @@ func (s AuditSubject) details(w io.Writer, verbose bool) {
 		case !verbose && (outcome == props.Pass || outcome == known):
 			continue
 		}
-		fmt.Fprintf(w, "\n%s %s: %s\n", heading(r.outcome()), Safe(s.Name), SafeLines(text))
+		p.blocks = append(p.blocks, fmt.Sprintf("%s %s: %s\n", heading(r.outcome()), Safe(s.Name), SafeLines(text)))
 	}
 }
 

@@ -39,9 +39,9 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test suite for each subject and a test case for each law. An
+// junit writes a test suite for each subject and a test case for each law. An
 // undecided law is an error there, and an expected finding is skipped.
-func (a *Audit) JUnit(w io.Writer) error {
+func (a *Audit) junit(w io.Writer) error {
 	properties := []junitProperty{{"seed", fmt.Sprint(a.Seed)}}
 	for _, name := range slices.Sorted(maps.Keys(a.Versions)) {
 		properties = append(properties, junitProperty{"version." + Safe(name), Safe(a.Versions[name])})

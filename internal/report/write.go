@@ -35,6 +35,10 @@ func Write(w io.Writer, format string, r Report) error {
 	}
 	var p page
 	r.text(&p)
+	return p.write(w)
+}
+
+func (p *page) write(w io.Writer) error {
 	_, err := io.WriteString(w, strings.Join(p.blocks, "\n"))
 	return err
 }

@@ -1,0 +1,119 @@
+package estimators
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Choice is the outcome of comparing learners. The winner's own score is
+// optimistic, because it was chosen for being low.
+type Choice struct {
+	Scores []float64 // each learner's estimated error
+	Winner int       // the first whose score is lowest, to within rounding
+}
+
+// Choose compares learners by an estimator, all on the same splits.
+func Choose(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, by Estimator) (Choice, error) {
+	s, err := newSample(best(learners, opt, by), X, y, opt.Groups)
+	if err != nil {
+		return Choice{}, err
+	}
+	j := newJob(ctx, opt.Progress)
+	c, err := choose(j, learners, s, opt, by)
+	if err == nil {
+		j.finish()
+	}
+	return c, err
+}
+
+// Nested is nested cross-validation: an honest error for the procedure that
+// chooses among the learners by inner and fits the winner. The outer estimator
+// holds rows out, and the choice is made anew within each of its training sets.
+func Nested(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, outer, inner Estimator) (float64, error) {
+	if outer.check() == nil && outer.draw == nil {
+		// In a resample, copies of one row would fall on both sides of an inner split.
+		return 0, fmt.Errorf("the outer estimator must hold rows out, as kfold:K does and %s does not", outer.name)
+	}
+	values, err := Estimate(ctx, best(learners, opt, inner), X, y, opt, outer)
+	if err != nil {
+		return 0, err
+	}
+	return values[0], nil
+}
+
+// Trial is the outcome of [TrainValidateTest].
+type Trial struct {
+	Choice       // by the validation rows
+	Test   Score // of the winner, refitted on the training and validation rows
+}
+
+// TrainValidateTest sets aside so many rows at random for validation and for
+// test. It fits each learner on the others, chooses by the validation rows,
+// refits the winner on all but the test rows, and scores it on those once.
+func TrainValidateTest(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, validation, test int) (Trial, error) {
+	err := cmp.Or(atLeast(1, validation, "the number of validation rows"), atLeast(1, test, "the number of test rows"))
+	if err != nil {
+		return Trial{}, err
+	}
+	s, err := newSample(best(learners, opt, Holdout(validation)), X, y, nil)
+	if err != nil {
+		return Trial{}, err
+	}
+	if validation >= len(y)-test {
+		return Trial{}, fmt.Errorf("%d validation and %d test rows leave none of %d to fit on", validation, test, len(y))
+	}
+	if opt.Groups != nil {
+		return Trial{}, errors.New("rows set aside at random would split the groups: use Nested with GroupKFold")
+	}
+	rows := random(opt.Seed, -1).Perm(len(y))
+	slices.Sort(rows[test:])
+	seen, unseen := s.subset(rows[test:]), s.subset(rows[:test])
+	j, share := newJob(ctx, opt.Progress), 1/float64(len(learners)+1)
+	c, err := choose(j.part(1-share), learners, seen, opt, Holdout(validation))
+	if err != nil {
+		return Trial{}, err
+	}
+	winner := learners[c.Winner]
+	predicted, err := winner.fitPredict(j.part(share), seen, unseen.X)
+	if err != nil {
+		return Trial{}, winner.blame(err)
+	}
+	j.finish()
+	return Trial{c, score(winner.loss, unseen.y, predicted)}, nil
+}
+
+// best is the learner that chooses among learners and fits the winner.
+func best(learners []Learner, opt Options, by Estimator) Learner {
+	all := Learner{name: "the best learner by " + by.name, err: cmp.Or(atLeast(1, len(learners), "the number of learners"), by.check())}
+	for _, l := range learners {
+		all.loss, all.serial, all.err = cmp.Or(all.loss, l.loss), all.serial || l.serial, cmp.Or(all.err, l.check())
+		if all.err == nil && l.loss != all.loss {
+			all.err = fmt.Errorf("%s and %s have different losses", learners[0].name, l.name)
+		}
+	}
+	all.rule = ruleFunc(func(j job, s sample) (model, error) {
+		c, err := choose(j, learners, s, opt, by)
+		if err != nil {
+			return nil, err
+		}
+		return learners[c.Winner].fit(j, s)
+	})
+	return all
+}
+
+func choose(j job, learners []Learner, s sample, opt Options, by Estimator) (Choice, error) {
+	c := Choice{Scores: make([]float64, len(learners))}
+	for k, l := range learners {
+		values, err := estimate(j.part(1/float64(len(learners))), l, s, opt, by)
+		if err != nil {
+			return Choice{}, err
+		}
+		c.Scores[k] = values[0]
+	}
+	lowest := slices.Min(c.Scores)
+	c.Winner = slices.IndexFunc(c.Scores, func(v float64) bool { return v <= max(lowest, lowest*(1+tie)) })
+	return c, nil
+}

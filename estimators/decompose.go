@@ -1,0 +1,77 @@
+package estimators
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Terms splits a squared error: Total = Noise + Bias2 + Variance. Each term comes
+// from its own definition, averaged over the test rows.
+type Terms struct {
+	Total    float64 // the mean loss over the refits
+	Noise    float64 // of a label about the mean test label at its input
+	Bias2    float64 // of the mean prediction about that mean label
+	Variance float64 // of a prediction about the mean prediction
+}
+
+// Decompose refits a regressor on bootstrap resamples of (X, y) and splits its
+// error on the test rows. Noise shows only where test inputs repeat; at an input
+// that occurs once it is counted in Bias2.
+func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX [][]float64, testY []float64, opt Options) (Terms, error) {
+	s, err := newSample(l, X, y, opt.Groups)
+	if err != nil {
+		return Terms{}, err
+	}
+	if err = checkData(testX, testY); err == nil {
+		err = checkRows(testX[:1], len(X[0]))
+	}
+	if err != nil {
+		return Terms{}, fmt.Errorf("test set: %w", err)
+	}
+	if l.loss != Squared {
+		return Terms{}, l.blame(errors.New("the decomposition is for squared loss"))
+	}
+	if err := opt.check(); err != nil {
+		return Terms{}, err
+	}
+
+	inputs, of := newSites(testX)
+	labels, predictions := make([]running, len(inputs.points)), make([]running, len(inputs.points))
+	for i, site := range of {
+		labels[site].add(testY[i])
+	}
+	var t Terms
+	j := newJob(ctx, opt.Progress)
+	err = eachResample(j, l, s, inputs.points, opt, func(_ []int, predicted []float64) {
+		for site, p := range predicted {
+			predictions[site].add(p)
+		}
+		t.Total += mean(Squared.each(testY, pick(predicted, of))) / float64(opt.resamples())
+	})
+	if err != nil {
+		return Terms{}, l.blame(err)
+	}
+	for site, label := range labels {
+		p, share := predictions[site], label.n/float64(len(testY))
+		bias := (p.first - label.first) + (p.mean - label.mean)
+		t.Noise += share * label.squares / label.n
+		t.Bias2 += share * bias * bias
+		t.Variance += share * p.squares / p.n
+	}
+	j.finish()
+	return t, nil
+}
+
+// running is Welford's mean and sum of squared deviations, of values less the first.
+type running struct{ n, first, mean, squares float64 }
+
+func (r *running) add(v float64) {
+	if r.n == 0 {
+		r.first = v
+	}
+	r.n++
+	gap := v - r.first - r.mean
+	r.mean += gap / r.n
+	r.squares += gap * gap * (r.n - 1) / r.n
+}

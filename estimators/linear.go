@@ -1,0 +1,239 @@
+package estimators
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// LeastSquares minimises the sum of squared residuals, with an intercept. Where
+// several slopes do so it takes the shortest, in the features' own units.
+func LeastSquares() Learner {
+	return Learner{name: "least-squares", loss: Squared, rule: linear{features: allFeatures}.rule()}
+}
+
+// LeastSquaresOn is [LeastSquares] on the first p features.
+func LeastSquaresOn(p int) Learner {
+	return Learner{
+		name: fmt.Sprintf("least-squares:%d", p), loss: Squared,
+		rule: linear{features: p}.rule(), err: atLeast(0, p, "the number of features"),
+	}
+}
+
+// Ridge minimises Σ residual² + penalty·‖slopes‖². The intercept is free, and the
+// features are not rescaled; see [Standardized].
+func Ridge(penalty float64) Learner {
+	l := Learner{name: fmt.Sprintf("ridge:%v", penalty), loss: Squared, rule: linear{features: allFeatures, penalty: penalty}.rule()}
+	if !(0 <= penalty && penalty <= largest) {
+		l.err = fmt.Errorf("the penalty must be from 0 to %g", largest)
+	}
+	return l
+}
+
+// Coefficients are those of a linear fit, which predicts Intercept + Σ Slopes[j]·x[j].
+type Coefficients struct {
+	Intercept float64
+	Slopes    []float64 // for a polynomial, those of x, x², …
+	Rank      int       // of the design, with the intercept
+}
+
+// linearRule is least squares, ridge or a polynomial.
+type linearRule interface {
+	coefficients(j job, s sample) (Coefficients, error)
+	throughOrigin() rule
+	penalized() bool
+}
+
+var errNotLinear = errors.New("only least squares, ridge and polynomials have an intercept and slopes")
+
+// ThroughOrigin returns l, which must be least squares, ridge or a polynomial,
+// without its intercept.
+func (l Learner) ThroughOrigin() Learner {
+	if r, ok := l.rule.(linearRule); ok {
+		l.rule, l.name = r.throughOrigin(), l.name+" through the origin"
+	} else {
+		l.err = errNotLinear
+	}
+	return l
+}
+
+// Coefficients fits l, which must be least squares, ridge or a polynomial.
+// To predict, use [Learner.Fit]: it loses no digits to large offsets, as a sum
+// of these terms can.
+func (l Learner) Coefficients(X [][]float64, y []float64) (Coefficients, error) {
+	s, err := newSample(l, X, y, nil)
+	if err != nil {
+		return Coefficients{}, err
+	}
+	r, ok := l.rule.(linearRule)
+	if !ok {
+		return Coefficients{}, l.blame(errNotLinear)
+	}
+	c, err := r.coefficients(job{ctx: context.Background()}, s)
+	return c, l.blame(err)
+}
+
+const allFeatures = -1
+
+// linear is ridge regression, and least squares as its limit.
+type linear struct {
+	features int
+	penalty  float64
+	origin   bool
+}
+
+// regression is the rule that a [linear] describes.
+type regression struct {
+	merging[moments]
+	spec linear
+}
+
+func (r linear) rule() regression { return regression{merging[moments]{r}, r} }
+
+func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) {
+	p := len(s.X[0])
+	if r.features > p {
+		return moments{}, fmt.Errorf("the data have only %d features", p)
+	}
+	if r.features != allFeatures {
+		p = r.features
+	}
+	return table{s.X, p, s.y}.moments(j, rows, counts)
+}
+
+func (linear) merge(a, b moments) moments { return a.merge(b) }
+
+func (r linear) solve(_ sample, m moments) model { return eachRow(r.plane(m).at) }
+
+// plane is a linear fit.
+type plane struct {
+	moments           // of the features and then the label
+	slopes  []float64 // of all the features
+	level   float64   // the prediction less the label's shift, at the features' shift
+	basis   []int     // the features that span the rest
+	r       triangle  // RᵀR is the basis's scatter plus its penalty
+}
+
+// plane solves for the basis's slopes b, then spreads them over all features.
+// The least-norm slopes for b have length ‖U⁻ᵀb‖, so that is what ridge penalises.
+func (r linear) plane(m moments) plane {
+	if r.origin {
+		m = m.aboutOrigin()
+	}
+	p := len(m.root) - 1
+	a := cloneRows(m.root)
+	s := newSpan(a, m.noise()[:p])
+	rank := len(s.basis)
+	f, b := plane{moments: m, basis: s.basis, r: s.r}, a[p][:rank]
+	if r.penalty > 0 {
+		a = grid(rank+1, 2*rank)
+		for k, column := range s.r {
+			a[k][k] = math.Sqrt(r.penalty)
+			s.u.solveT(a[k][:rank])
+			copy(a[k][rank:], column)
+		}
+		copy(a[rank][rank:], b)
+		triangulate(a, 2*rank)
+		f.r, b = a[:rank], a[rank][:rank]
+	}
+	f.r.solve(b)
+	f.slopes = s.leastNorm(b)
+	f.level = m.mean[p] - floats.Dot(f.slopes, m.mean[:p])
+	return f
+}
+
+func (f plane) at(x []float64) float64 {
+	p := len(f.slopes)
+	sum, shift := f.level, f.shift[:p]
+	for c, v := range x[:p] {
+		sum += f.slopes[c] * (v - shift[c])
+	}
+	return sum + f.shift[p]
+}
+
+func (r regression) plane(j job, s sample) (plane, error) {
+	m, err := r.summarize(j, s, upTo(len(s.y)), nil)
+	if err != nil {
+		return plane{}, err
+	}
+	return r.spec.plane(m), nil
+}
+
+func (r regression) coefficients(j job, s sample) (Coefficients, error) {
+	f, err := r.plane(j, s)
+	if err != nil {
+		return Coefficients{}, err
+	}
+	c := Coefficients{Intercept: f.at(make([]float64, len(f.slopes))), Slopes: f.slopes, Rank: len(f.basis)}
+	if !r.spec.origin {
+		c.Rank++
+	}
+	return c, nil
+}
+
+func (r regression) throughOrigin() rule {
+	r.spec.origin = true
+	return r.spec.rule()
+}
+
+func (r regression) penalized() bool { return r.spec.penalty > 0 }
+
+func (r regression) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
+	if len(folds) < len(s.y) {
+		return r.merging.crossPredict(j, s, folds)
+	}
+	predicted, err := r.leaveOneOut(j, s)
+	if err != nil {
+		return nil, err
+	}
+	return settle(predicted, folds, func(folds [][]int) ([]float64, error) { return r.merging.crossPredict(j, s, folds) })
+}
+
+// leaveOneOut is the closed form y − residual/(1 − leverage). It gives NaN for a
+// row whose leverage is so near 1 that the division would lose digits.
+func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
+	f, err := r.plane(j.part(0.5), s)
+	if err != nil {
+		return nil, err
+	}
+	base := 1 / f.n
+	if r.spec.origin {
+		base = 0
+	}
+	predicted := make([]float64, len(s.y))
+	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
+		f.r.distances(predicted[lo:hi], s.X[lo:hi], f.moments, f.basis)
+		for i := lo; i < hi; i++ {
+			free := 1 - base - predicted[i]
+			predicted[i] = s.y[i] - (s.y[i]-f.at(s.X[i]))/free
+			if free < 1e-3 {
+				predicted[i] = math.NaN()
+			}
+		}
+	})
+}
+
+// settle puts a closed form's predictions in the order of the one-row folds, and
+// replaces each NaN by what refit makes of that row's fold.
+func settle(byRow []float64, folds [][]int, refit func(folds [][]int) ([]float64, error)) ([]float64, error) {
+	var open []int
+	for i, p := range byRow {
+		if math.IsNaN(p) {
+			open = append(open, i)
+		}
+	}
+	if open != nil {
+		refitted, err := refit(singletons(open))
+		if err != nil {
+			return nil, err
+		}
+		for k, i := range open {
+			byRow[i] = refitted[k]
+		}
+	}
+	return pick(byRow, slices.Concat(folds...)), nil
+}

@@ -1,0 +1,192 @@
+package estimators
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Squares and their sums neither overflow nor vanish between these magnitudes.
+const (
+	largest  = 1e100
+	smallest = 1e-100
+)
+
+// sample is a data set that has been checked.
+type sample struct {
+	X       [][]float64
+	y       []float64
+	groups  []float64 // nil if there are none
+	classes []float64 // ascending; a subset keeps those of the whole
+}
+
+// newSample checks the data, and that l can be fitted to data at all.
+func newSample(l Learner, X [][]float64, y, groups []float64) (sample, error) {
+	if err := l.check(); err != nil {
+		return sample{}, err
+	}
+	if err := checkData(X, y); err != nil {
+		return sample{}, err
+	}
+	if err := checkGroups(groups, len(y)); err != nil {
+		return sample{}, err
+	}
+	if err := checkUnits(X, y); err != nil {
+		return sample{}, err
+	}
+	s := sample{X: X, y: y, groups: groups}
+	if l.loss == ZeroOne {
+		s.classes = distinct(y)
+	}
+	return s, nil
+}
+
+// subset returns the given rows, which may repeat.
+func (s sample) subset(rows []int) sample {
+	s.X, s.y = pick(s.X, rows), pick(s.y, rows)
+	if s.groups != nil {
+		s.groups = pick(s.groups, rows)
+	}
+	return s
+}
+
+// class returns the place of row i's label among the classes.
+func (s sample) class(i int) int {
+	c, _ := slices.BinarySearch(s.classes, s.y[i])
+	return c
+}
+
+func checkData(X [][]float64, y []float64) error {
+	if len(X) != len(y) {
+		return fmt.Errorf("X has %d rows but y has %d labels", len(X), len(y))
+	}
+	if err := checkLabels(y); err != nil {
+		return err
+	}
+	return checkRows(X, len(X[0]))
+}
+
+func checkLabels(y []float64) error {
+	if len(y) == 0 {
+		return errors.New("there are no rows")
+	}
+	if i := firstUnusable(y); i >= 0 {
+		return fmt.Errorf("y[%d] is %s", i, unusable(y[i]))
+	}
+	return nil
+}
+
+func checkRows(X [][]float64, features int) error {
+	for i, x := range X {
+		if len(x) != features {
+			return fmt.Errorf("ragged rows: X[%d] has %d features, not %d", i, len(x), features)
+		}
+		if j := firstUnusable(x); j >= 0 {
+			return fmt.Errorf("X[%d][%d] is %s", i, j, unusable(x[j]))
+		}
+	}
+	return nil
+}
+
+func checkGroups(groups []float64, n int) error {
+	if groups != nil && len(groups) != n {
+		return fmt.Errorf("there are %d groups' labels for %d rows", len(groups), n)
+	}
+	if i := firstUnusable(groups); i >= 0 {
+		return fmt.Errorf("Groups[%d] is %s", i, unusable(groups[i]))
+	}
+	return nil
+}
+
+// checkUnits refuses a column so small that a fit would take it for zero.
+func checkUnits(X [][]float64, y []float64) error {
+	vanishes := func(at func(i int) float64) bool {
+		top := 0.0
+		for i := 0; i < len(y) && top < smallest; i++ {
+			top = max(top, math.Abs(at(i)))
+		}
+		return 0 < top && top < smallest
+	}
+	for j := range X[0] {
+		if vanishes(func(i int) float64 { return X[i][j] }) {
+			return fmt.Errorf("column %d of X lies within ±%g: change its unit", j, smallest)
+		}
+	}
+	if vanishes(func(i int) float64 { return y[i] }) {
+		return fmt.Errorf("y lies within ±%g: change its unit", smallest)
+	}
+	return nil
+}
+
+func firstUnusable(values []float64) int {
+	for i, v := range values {
+		if !(v*v <= largest*largest) {
+			return i
+		}
+	}
+	return -1
+}
+
+func unusable(v float64) string {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return fmt.Sprint(v)
+	}
+	return fmt.Sprintf("%g, beyond the limit of ±%g", v, largest)
+}
+
+// distinct returns the values that occur, in ascending order.
+func distinct(values []float64) []float64 {
+	seen := map[float64]bool{}
+	var out []float64
+	for _, v := range values {
+		if !seen[v] {
+			seen[v] = true
+			out = append(out, v)
+		}
+	}
+	slices.Sort(out)
+	return out
+}
+
+func pick[T any](values []T, rows []int) []T {
+	out := make([]T, len(rows))
+	for k, i := range rows {
+		out[k] = values[i]
+	}
+	return out
+}
+
+// upTo returns 0, …, n−1.
+func upTo(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}
+
+// grid returns n zeroed slices of the given length, from one allocation.
+func grid(n, length int) [][]float64 {
+	flat, out := make([]float64, n*length), make([][]float64, n)
+	for i := range out {
+		out[i] = flat[i*length : (i+1)*length : (i+1)*length]
+	}
+	return out
+}
+
+// mapRows returns a new matrix of the given width, each row filled from the same row of X.
+func mapRows(X [][]float64, width int, fill func(dst, x []float64)) [][]float64 {
+	out := grid(len(X), width)
+	for i, x := range X {
+		fill(out[i], x)
+	}
+	return out
+}
+
+func cloneRows(X [][]float64) [][]float64 {
+	if len(X) == 0 {
+		return nil
+	}
+	return mapRows(X, len(X[0]), func(dst, x []float64) { copy(dst, x) })
+}

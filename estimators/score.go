@@ -1,0 +1,126 @@
+package estimators
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Score is a fitted model's error on independent rows.
+type Score struct {
+	Loss   Loss
+	Rows   int
+	Mean   float64 // the mean loss
+	StdErr float64 // √(v/Rows), where v is the losses' variance with divisor Rows: √(p(1 − p)/m) for an error rate p
+}
+
+// TestError scores a fitted model on rows that had no part in fitting or choosing it.
+func TestError(model Predict, loss Loss, X [][]float64, y []float64) (Score, error) {
+	if err := cmp.Or(loss.check(), checkData(X, y)); err != nil {
+		return Score{}, err
+	}
+	predicted, err := callModel(model, X)
+	if err != nil {
+		return Score{}, err
+	}
+	return score(loss, y, predicted), nil
+}
+
+func score(loss Loss, y, predicted []float64) Score {
+	losses := loss.each(y, predicted)
+	s := Score{Loss: loss, Rows: len(y), Mean: mean(losses)}
+	floats.AddConst(-s.Mean, losses)
+	s.StdErr = floats.Norm(losses, 2) / float64(s.Rows)
+	return s
+}
+
+// Interval bounds the model's risk at a level such as 0.95. The method is for an
+// error rate. Squared loss always gets Mean ± z·StdErr, clipped at 0.
+func (s Score) Interval(method IntervalMethod, level float64) (low, high float64, err error) {
+	if s.Loss == ZeroOne {
+		return method.Interval(int(math.Round(s.Mean*float64(s.Rows))), s.Rows, level)
+	}
+	if err := checkLevel(level); err != nil {
+		return 0, 0, err
+	}
+	half := normalQuantile(level) * s.StdErr
+	return max(0, s.Mean-half), s.Mean + half, nil
+}
+
+// IntervalMethod is a confidence interval for an error rate. The zero value is [Wilson].
+type IntervalMethod int
+
+// The interval methods.
+const (
+	Wilson         IntervalMethod = iota // the rates that a score test accepts
+	Wald                                 // p ± z·√(p(1 − p)/m), clipped to [0, 1]; covers too seldom near 0 and 1
+	ClopperPearson                       // inverts the binomial tails; never covers too seldom
+)
+
+var intervalNames = []string{Wilson: "wilson", Wald: "wald", ClopperPearson: "clopper-pearson"}
+
+// ParseInterval returns the method named "wilson", "wald" or "clopper-pearson".
+func ParseInterval(name string) (IntervalMethod, error) {
+	if i := slices.Index(intervalNames, name); i >= 0 {
+		return IntervalMethod(i), nil
+	}
+	return 0, fmt.Errorf("unknown interval %q: use wilson, wald or clopper-pearson", name)
+}
+
+// String returns the name that [ParseInterval] reads.
+func (method IntervalMethod) String() string {
+	if method < 0 || int(method) >= len(intervalNames) {
+		return fmt.Sprintf("IntervalMethod(%d)", int(method))
+	}
+	return intervalNames[method]
+}
+
+// Interval bounds an error rate, given the errors among m test rows and a level such as 0.95.
+func (method IntervalMethod) Interval(errors, m int, level float64) (low, high float64, err error) {
+	if err := cmp.Or(atLeast(1, m, "the number of test rows"), checkLevel(level)); err != nil {
+		return 0, 0, err
+	}
+	if errors < 0 || errors > m {
+		return 0, 0, fmt.Errorf("there cannot be %d errors among %d rows", errors, m)
+	}
+	k, n, z := float64(errors), float64(m), normalQuantile(level)
+	switch method {
+	case Wilson:
+		centre, half := k+z*z/2, z*math.Sqrt(k*(n-k)/n+z*z/4)
+		low, high = (centre-half)/(n+z*z), (centre+half)/(n+z*z)
+	case Wald:
+		half := z * math.Sqrt(k*(n-k)/n)
+		low, high = (k-half)/n, (k+half)/n
+	case ClopperPearson:
+		tail := (1 - level) / 2
+		if errors > 0 {
+			low = mathext.InvRegIncBeta(k, n-k+1, tail)
+		}
+		if errors < m {
+			high = 1 - mathext.InvRegIncBeta(n-k, k+1, tail)
+		}
+	default:
+		return 0, 0, fmt.Errorf("unknown interval %v", method)
+	}
+	if errors == 0 {
+		low = 0
+	}
+	if errors == m {
+		high = 1
+	}
+	return max(0, low), min(1, high), nil
+}
+
+func checkLevel(level float64) error {
+	if !(0 < level && level < 1) {
+		return fmt.Errorf("the level must lie between 0 and 1, as 0.95 does, not %v", level)
+	}
+	return nil
+}
+
+// normalQuantile returns the z with P(|Z| ≤ z) = level.
+func normalQuantile(level float64) float64 { return -mathext.NormalQuantile((1 - level) / 2) }

@@ -1,0 +1,106 @@
+package estimators
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Standardized returns l fitted on features of mean 0 and standard deviation 1
+// (divisor n). Means and scales come from each training set alone, so no
+// estimator leaks held-out rows into them. A constant feature is only centred.
+func Standardized(l Learner) Learner {
+	return after("standardized "+l.name, nil, l, func(s sample) (int, func(dst, x []float64), error) {
+		p := len(s.X[0])
+		m := moments{shift: slices.Clone(s.X[0]), mean: make([]float64, p)}
+		scale, column := make([]float64, p), make([]float64, len(s.X))
+		for c := range p {
+			m.mean[c] = centreColumn(column, s.X, c)
+			scale[c] = cmp.Or(floats.Norm(column, 2)/math.Sqrt(float64(len(column))), 1)
+		}
+		return p, func(dst, x []float64) {
+			m.centre(dst, x)
+			floats.Div(dst, scale)
+		}, nil
+	})
+}
+
+// Selected returns l fitted on the k features that each explain the most variance
+// of the label alone: by squared correlation for a regressor, and for a classifier
+// by the share of the feature's variance that lies between classes. Both rank as
+// the F statistic does. The features keep their order, the first wins a tie, and
+// the choice is made from each training set alone.
+func Selected(k int, l Learner) Learner {
+	name := fmt.Sprintf("%s on the best %d features", l.name, k)
+	return after(name, atLeast(1, k, "the number of features"), l, func(s sample) (int, func(dst, x []float64), error) {
+		scores := associations(s, l.loss)
+		if k > len(scores) {
+			return 0, nil, fmt.Errorf("the data have only %d features", len(scores))
+		}
+		kept := upTo(len(scores))
+		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+		kept = kept[:k]
+		slices.Sort(kept)
+		return k, func(dst, x []float64) {
+			for i, c := range kept {
+				dst[i] = x[c]
+			}
+		}, nil
+	})
+}
+
+// after returns l fitted after a step, which is itself fitted on the training set
+// and gives a function that fills new rows of some width from old ones.
+func after(name string, err error, l Learner, step func(s sample) (int, func(dst, x []float64), error)) Learner {
+	return Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check()),
+		rule: ruleFunc(func(j job, s sample) (model, error) {
+			width, transform, err := step(s)
+			if err != nil {
+				return nil, err
+			}
+			s.X = mapRows(s.X, width, transform)
+			m, err := l.fit(j, s)
+			return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, width, transform)) }, err
+		})}
+}
+
+// centreColumn sets dst to column c of X less its mean, and returns the mean less X[0][c].
+func centreColumn(dst []float64, X [][]float64, c int) float64 {
+	for i, x := range X {
+		dst[i] = x[c] - X[0][c]
+	}
+	centre := mean(dst)
+	floats.AddConst(-centre, dst)
+	return centre
+}
+
+// associations returns each feature's R² with the label, in whole billionths so
+// that rounding does not break a tie.
+func associations(s sample, loss Loss) []float64 {
+	n := len(s.y)
+	var explained func(unit []float64) float64
+	if loss == Squared {
+		y := make([]float64, n)
+		centreColumn(y, slices.Collect(slices.Chunk(s.y, 1)), 0)
+		length := cmp.Or(floats.Norm(y, 2), 1)
+		explained = func(unit []float64) float64 { return math.Pow(floats.Dot(unit, y)/length, 2) }
+	} else {
+		classes := byValue(upTo(n), s.y)
+		explained = func(unit []float64) (between float64) {
+			for _, rows := range classes {
+				between += math.Pow(floats.Sum(pick(unit, rows)), 2) / float64(len(rows))
+			}
+			return between
+		}
+	}
+	scores, column := make([]float64, len(s.X[0])), make([]float64, n)
+	for c := range scores {
+		centreColumn(column, s.X, c)
+		floats.Scale(1/cmp.Or(floats.Norm(column, 2), 1), column)
+		scores[c] = math.Round(1e9 * explained(column))
+	}
+	return scores
+}

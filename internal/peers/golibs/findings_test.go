@@ -1,0 +1,137 @@
+// golearn draws from the global generator; this makes it repeat.
+//go:debug randautoseed=0
+
+package golibs
+
+// Each finding in docs/findings-go.md, confirmed without fitcheck.
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sjwhitworth/golearn/base"
+	"github.com/sjwhitworth/golearn/evaluation"
+	"github.com/sjwhitworth/golearn/knn"
+	"github.com/sjwhitworth/golearn/linear_models"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// counting returns the rows (0), …, (n−1), labelled 0 and 1 in turn.
+func counting(n int) (X [][]float64, y []float64) {
+	for i := range n {
+		X, y = append(X, []float64{float64(i)}), append(y, float64(i%2))
+	}
+	return X, y
+}
+
+func Example_solveMissesDummyTrap() {
+	A := mat.NewDense(6, 3, slices.Repeat([]float64{1, 1, 0, 1, 0, 1}, 3))
+	y := mat.NewDense(6, 1, []float64{0, 1, 2, 3, 4, 5})
+	var w, residual mat.Dense
+	err := w.Solve(A, y)
+	residual.Mul(A, &w)
+	residual.Sub(&residual, y)
+	fmt.Printf("MSE %.2f, error %v", math.Pow(residual.Norm(2), 2)/6, err)
+	// Output: MSE 6.29, error <nil>
+}
+
+func Example_lineOnConstantInput() {
+	fmt.Println(stat.LinearRegression([]float64{1, 1}, []float64{0, 1}, nil, false))
+	// Output: NaN NaN
+}
+
+func Example_regressionOnSingularDesign() {
+	X := [][]float64{{0}, {0}}
+	predict, err := forRegression(X).fit(linear_models.NewLinearRegression(), X, []float64{0, 1})
+	fmt.Println(must(predict(X)), err)
+	// Output: [NaN NaN] <nil>
+}
+
+func Example_kdTreeFindsRowAtOrigin() {
+	X, y := [][]float64{{2, 3}, {2, 2}}, []float64{1, 0}
+	for _, search := range []string{"linear", "kdtree"} {
+		predict := must(forClasses(X).fit(knn.NewKnnClassifier("euclidean", search, 1), X, y))
+		fmt.Println(search, must(predict([][]float64{{0, 0}})))
+	}
+	// Output:
+	// linear [0]
+	// kdtree [1]
+}
+
+func Example_distancesInFloat32() {
+	X, y := [][]float64{{10000, 1}, {10000, 0}}, []float64{1, 0}
+	for _, optimised := range []bool{false, true} {
+		classifier := knn.NewKnnClassifier("euclidean", "linear", 1)
+		classifier.AllowOptimisations = optimised
+		predict := must(forClasses(X).fit(classifier, X, y))
+		fmt.Println(optimised, must(predict([][]float64{{0, 0}})))
+	}
+	// Output:
+	// false [0]
+	// true [1]
+}
+
+func Example_fewerRowsThanNeighbours() {
+	defer func() { fmt.Println(recover()) }()
+	X, y := counting(1)
+	predict := must(forClasses(X).fit(knn.NewKnnClassifier("euclidean", "linear", 3), X, y))
+	fmt.Println(predict(X))
+	// Output: runtime error: slice bounds out of range [:3] with capacity 1
+}
+
+func Example_tiedVoteChanges() {
+	X, y := counting(2)
+	predict := must(forClasses(X).fit(knn.NewKnnClassifier("euclidean", "linear", 2), X, y))
+	guesses := must(predict(slices.Repeat([][]float64{{0}}, 1000)))
+	fmt.Println(slices.Min(guesses), slices.Max(guesses))
+	// Output: 0 1
+}
+
+func Example_splitOfViewRepeatsRows() {
+	X, y := counting(3)
+	s, leaks := forClasses(X), false
+	for range 200 {
+		view := base.NewInstancesViewFromRows(s.grid(X, y), nil)
+		train, test := base.InstancesTrainTestSplit(view, 0.5)
+		for _, x := range s.rows(test) {
+			leaks = leaks || slices.ContainsFunc(s.rows(train), func(row []float64) bool { return row[0] == x[0] })
+		}
+	}
+	fmt.Println("a row on both sides:", leaks)
+	// Output: a row on both sides: true
+}
+
+func Example_splitSizeIsRandom() {
+	X, y := counting(2)
+	var sizes [3]bool
+	for range 200 {
+		_, test := base.InstancesTrainTestSplit(forClasses(X).grid(X, y), 0.5)
+		_, n := test.Size()
+		sizes[n] = true
+	}
+	fmt.Println("0, 1 and 2 test rows:", sizes)
+	// Output: 0, 1 and 2 test rows: [true true true]
+}
+
+// echo predicts each row's own label, so its accuracy is 1.
+type echo struct{ base.Classifier }
+
+func (echo) Fit(base.FixedDataGrid) error { return nil }
+
+func (echo) Predict(g base.FixedDataGrid) (base.FixedDataGrid, error) { return g, nil }
+
+func Example_emptyFoldGivesNaN() {
+	const runs = 5000
+	X, y := counting(20)
+	data, failed := forClasses(X).grid(X, y), 0.0
+	for range runs {
+		folds := must(evaluation.GenerateCrossFoldValidationConfusionMatrices(data, echo{}, 10))
+		if accuracy, _ := evaluation.GetCrossValidatedMetric(folds, evaluation.GetAccuracy); math.IsNaN(accuracy) {
+			failed++
+		}
+	}
+	fmt.Printf("NaN in %.1f of the runs", failed/runs)
+	// Output: NaN in 0.8 of the runs
+}

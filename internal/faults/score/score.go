@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fitcheck/fitcheck/internal/faults"
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// plan says how much of the catalogue to run.
+type plan struct {
+	faultSeeds, soundSeeds int
+	only                   *regexp.Regexp // nil for all
+	verbose                bool
+}
+
+// audits returns one subject's reports for seeds 1, 2, …, at default settings.
+// Each seed gets a fresh subject, so that one which counts its calls repeats.
+func audits(ctx context.Context, seeds int, subject func() props.Subject) []props.Report {
+	reports := make([]props.Report, seeds)
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range reports {
+		g.Go(func() error {
+			reports[i] = props.Config{Seed: uint64(i + 1)}.Audit(ctx, subject())
+			return nil
+		})
+	}
+	_ = g.Wait() // no task fails
+	return reports
+}
+
+func (p plan) chosen(name string) bool { return p.only == nil || p.only.MatchString(name) }
+
+func (p plan) run(ctx context.Context, w io.Writer) error {
+	catches := map[string]int{}
+	var faulty, caught, sound, passed int
+	for i, fault := range faults.Faulty() {
+		if p.chosen(fault.Subject.Name) && p.faultSeeds > 0 {
+			faulty++
+			if p.scoreFault(w, fault, audits(ctx, p.faultSeeds, func() props.Subject { return faults.Faulty()[i].Subject }), catches) {
+				caught++
+			}
+		}
+	}
+	for i, s := range faults.Sound() {
+		if p.chosen(s.Name) && p.soundSeeds > 0 {
+			sound++
+			if scoreSound(w, audits(ctx, p.soundSeeds, func() props.Subject { return faults.Sound()[i] })) {
+				passed++
+			}
+		}
+	}
+	idle := 0
+	for _, law := range props.Laws() {
+		if catches[law.Name] == 0 && p.only == nil && p.faultSeeds > 0 && !slices.Contains(law.Roles, props.RoleOracle) {
+			idle++
+			fmt.Fprintf(w, "IDLE   %s catches nothing\n", law.Name)
+		}
+	}
+	fmt.Fprintf(w, "%d of %d faults caught on each of %d seeds; %d of %d sound subjects pass on each of %d seeds; %d checks catch nothing\n",
+		caught, faulty, p.faultSeeds, passed, sound, p.soundSeeds, idle)
+	if caught < faulty || passed < sound || idle > 0 {
+		return errors.New("the laws fall short of the catalogue")
+	}
+	return nil
+}
+
+// scoreFault prints the laws that caught a fault, each with its number of seeds if not all.
+func (p plan) scoreFault(w io.Writer, fault faults.Fault, reports []props.Report, catches map[string]int) bool {
+	by, missed := map[string]int{}, []int{}
+	for i, report := range reports {
+		if report.Verdict != props.Fail {
+			missed = append(missed, i+1)
+		}
+		for _, r := range report.Laws {
+			if r.Verdict == props.Fail {
+				by[r.Law]++
+				catches[r.Law]++
+			}
+		}
+	}
+	var laws []string
+	for _, law := range slices.Sorted(maps.Keys(by)) {
+		if by[law] < len(reports) {
+			law += fmt.Sprintf(" (%d)", by[law])
+		}
+		laws = append(laws, law)
+	}
+	if len(missed) > 0 {
+		fmt.Fprintf(w, "MISS   %-14s %-40s on seeds %v: %s\n", fault.Kind, fault.Subject.Name, missed, fault.Wrong)
+	} else {
+		fmt.Fprintf(w, "caught %-14s %-40s %s\n", fault.Kind, fault.Subject.Name, strings.Join(laws, ", "))
+	}
+	for _, r := range reports[0].Laws {
+		if p.verbose && r.Verdict != props.Pass {
+			fmt.Fprintf(w, "  %s\n", r)
+		}
+	}
+	return len(missed) == 0
+}
+
+// scoreSound prints the first result that is no pass, or else the conventions matched.
+func scoreSound(w io.Writer, reports []props.Report) bool {
+	for i, report := range reports {
+		for _, r := range report.Laws {
+			if r.Verdict != props.Pass {
+				fmt.Fprintf(w, "ALARM  %s, seed %d: %s %s\n", report.Name, i+1, r.Verdict, r)
+				return false
+			}
+		}
+	}
+	var conventions []string
+	for _, r := range reports[0].Laws {
+		if r.Convention != "" && !slices.Contains(conventions, r.Convention) {
+			conventions = append(conventions, r.Convention)
+		}
+	}
+	fmt.Fprintln(w, strings.TrimSpace(fmt.Sprintf("passed %-55s %s", reports[0].Name, strings.Join(conventions, "; "))))
+	return true
+}

@@ -63,8 +63,7 @@ func termsAddUp(s Subject, c Case) error {
 // terms computes the total, noise, bias² and variance over some fits, each from its definition.
 func (p *probe) terms(fits []*probeFit) [4]*big.Rat {
 	labels := map[int][]*big.Rat{}
-	for i, x := range p.c.TestX {
-		input := p.index[showEach(x)]
+	for i, input := range p.testRows() {
 		labels[input] = append(labels[input], rat(p.c.TestY[i]))
 	}
 	var total, noise, bias2, variance average
@@ -106,7 +105,16 @@ func termsRecomputed(s Subject, c Case) error {
 		}
 		first = cmp.Or(first, err)
 	}
-	return first
+	return p.explain(first, fits, p.testRows())
+}
+
+// testRows returns the probe's number for each test row. Equal inputs have one number.
+func (p *probe) testRows() []int {
+	rows := make([]int, len(p.c.TestX))
+	for i, x := range p.c.TestX {
+		rows[i], _ = p.row(x)
+	}
+	return rows
 }
 
 func sameTerms(got Terms, want [4]*big.Rat) error {

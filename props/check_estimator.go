@@ -115,18 +115,16 @@ func estimateRecomputed(s Subject, c Case) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.resamples() && s.kind() != "apparent" && len(parts(fits)) == 0 {
-		return nil, fitsAsClaimed(s, c, fits)
-	}
 	candidates := p.candidates(fits)
 	if len(candidates) == 0 {
 		return nil, fitsAsClaimed(s, c, fits)
 	}
-	return matching(got, candidates, s.Loss, len(c.X))
+	matched, err := matching(got, candidates, s.Loss)
+	return matched, p.explain(err, fits, upTo(len(c.X)))
 }
 
 // matching returns the conventions under which got is right, or a finding against the first.
-func matching(got float64, candidates []candidate, loss Loss, n int) ([]string, error) {
+func matching(got float64, candidates []candidate, loss Loss) ([]string, error) {
 	var matched []string
 	for _, c := range candidates {
 		if near(got, float(c.value)) {
@@ -137,7 +135,7 @@ func matching(got float64, candidates []candidate, loss Loss, n int) ([]string, 
 		return matched, nil
 	}
 	want := candidates[0]
-	f := &Finding{Got: decimal(got), Want: fraction(want.value), Cause: whyWrong(got, want.value, loss, n)}
+	f := &Finding{Got: decimal(got), Want: fraction(want.value), Cause: whyWrong(got, want.value, loss)}
 	if want.convention != "" {
 		f.Want += fmt.Sprintf(" (%s; no other accepted convention gives it either)", want.convention)
 	}
@@ -145,10 +143,10 @@ func matching(got float64, candidates []candidate, loss Loss, n int) ([]string, 
 }
 
 // whyWrong names the commonest slips in a mean loss by their marks.
-func whyWrong(got float64, right *big.Rat, loss Loss, n int) string {
+func whyWrong(got float64, right *big.Rat, loss Loss) string {
 	switch want := float(right); {
-	case near(got, want*float64(n)):
-		return "it is the sum of the losses, not their mean"
+	case got > 1.5*want && (loss == Squared || got > 1) && near(got/want, math.Round(got/want)):
+		return "it is a whole multiple of the mean loss; is it a sum?"
 	case loss == ZeroOne && (got < 0 || got > 1):
 		return "an error rate lies outside [0, 1]"
 	case near(got, -want):

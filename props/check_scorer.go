@@ -95,20 +95,20 @@ func testErrorValue(s Subject, c Case) ([]string, error) {
 		return nil, err
 	}
 	mean, variance := moments(losses)
-	if _, err := matching(got.Mean, []candidate{{"", mean}}, s.Loss, len(y)); err != nil {
+	if _, err := matching(got.Mean, []candidate{{"", mean}}, s.Loss); err != nil {
 		return nil, err
 	}
-	if got.StdErr == nil {
+	switch {
+	case len(y) == 1: // one row leaves the variance of the losses undefined under the divisor m − 1
+		return nil, nil
+	case got.StdErr == nil:
 		return []string{"no standard error"}, nil
 	}
 	return standardError(*got.StdErr, mean, variance, len(y))
 }
 
-// standardError accepts either divisor for the variance of the losses. With one row, the second leaves it undefined.
+// standardError accepts either divisor for the variance of the losses.
 func standardError(got float64, mean, variance *big.Rat, m int) ([]string, error) {
-	if m == 1 {
-		return nil, nil
-	}
 	var matched []string
 	for less, name := range []string{"standard error with divisor m", "standard error with divisor m − 1"} {
 		want := float(variance) / float64(m-less)

@@ -26,28 +26,28 @@ type experiment = func(fit Fit, c Case) (first, second []float64, err error)
 // unchanged makes a check of an experiment. Rows on which a classifier's claim allows a tie are left out.
 func unchanged(cause string, run experiment) func(Subject, Case) ([]string, error) {
 	return plain(func(s Subject, c Case) error {
-		if s.Loss == ZeroOne && (!multiples(c.Y, 1) || len(distinct(c.Y)) < 2) || s.kind() == "least-squares" && s.number() > c.features() {
+		if s.Loss == ZeroOne && !classifiable(s, c) || s.kind() == "least-squares" && s.number() > c.features() {
 			return ErrSkip
 		}
-		var allowed []ruling
-		fit, isLearner := s.Func.(Fit)
-		if !isLearner {
+		fit, ok := s.Func.(Fit)
+		if !ok {
 			fit = func(X [][]float64, y []float64) (Predict, error) {
 				return s.Func.(FamilyFunc)(X, y, min(2, len(X[0])))
 			}
-		} else if s.Loss == ZeroOne && s.Claim != "classifier" {
-			var err error
-			if allowed, err = rulings(s, c); err != nil {
-				return err
-			}
 		}
 		first, second, err := run(fit, c)
-		if err != nil {
+		if err != nil || slices.Equal(first, second) {
 			return err
 		}
-		for i := range second {
-			if slices.ContainsFunc(allowed, func(r ruling) bool { return len(r.right[i]) > 1 }) {
-				second[i] = first[i]
+		if s.Loss == ZeroOne && s.Claim != "classifier" {
+			allowed, err := rulings(s, c)
+			if err != nil {
+				return err
+			}
+			for i, x := range c.TestX {
+				if slices.ContainsFunc(allowed, func(r ruling) bool { return len(r.right(x)) > 1 }) {
+					second[i] = first[i]
+				}
 			}
 		}
 		return sameAnswers(first, second, c, cause)

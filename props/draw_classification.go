@@ -17,6 +17,7 @@ func Classifications(shape Shape) *rapid.Generator[Case] {
 type classification struct{ Shape }
 
 // clouds draws overlapping classes that differ in centre, spread and tilt.
+// Two test rows are training rows, and one is far from them all.
 func (g classification) clouds(rows, features span, classes, tests int) func(*rapid.T) Case {
 	return func(t *rapid.T) Case {
 		n, d, r := g.rows(rows).draw(t), g.features(features).draw(t), even(t)
@@ -32,7 +33,7 @@ func (g classification) clouds(rows, features span, classes, tests int) func(*ra
 				x[j] = centres[k][j] + math.Round(x[j]*(1+shapes[k][1]/2))
 			}
 		}
-		c.TestX = append(c.TestX, slices.Clone(c.X[0]), slices.Clone(c.X[n-1]))
+		c.TestX = append(c.TestX, slices.Clone(c.X[0]), slices.Clone(c.X[n-1]), vector(d, spread(r, 2000)))
 		return c
 	}
 }
@@ -101,7 +102,7 @@ func classifications(s Subject) Inputs {
 		k := s.number()
 		plain = g.clouds(span{k + 2, k + 14}, span{1, 3}, 3, 10)
 		return kinds(tiny, plain, g.cells(some), moved(plain, []float64{1.0 / 64, 1.0 / (1 << 20), 1024}, 0),
-			moved(plain, []float64{1}, 2e7), many, plain, g.clouds(span{k + 260, k + 330}, span{2, 2}, 3, 2))
+			moved(g.clouds(span{2*k + 4, 2*k + 16}, span{1, 3}, 3, 10), []float64{1}, 1e9), many, plain, g.clouds(span{k + 260, k + 330}, span{2, 2}, 3, 2))
 	case "lda", "qda":
 		return kinds(tiny, plain, g.clouds(span{7, 12}, span{1, 1}, 2, 24), units, moved(plain, []float64{1}, 2020),
 			padded(g.clouds(some, span{2, 3}, 2, 12)), many, g.repeated(g.clouds(span{8, 12}, span{1, 2}, 2, 12), 600))

@@ -144,6 +144,20 @@ func regressions(s Subject) Inputs {
 	return regression{s.withFeatures()}.all()
 }
 
+// samplesOnly drops the test rows, for a law that has no use for them.
+func samplesOnly(inputs func(Subject) Inputs) func(Subject) Inputs {
+	return func(s Subject) Inputs {
+		var samples Inputs
+		for _, g := range inputs(s) {
+			samples = append(samples, rapid.Map(g, func(c Case) Case {
+				c.TestX = nil
+				return c
+			}))
+		}
+		return samples
+	}
+}
+
 // withFeatures is the subject's shape, with the P features that "least-squares:P" needs.
 func (s Subject) withFeatures() Shape {
 	if s.kind() == "least-squares" {

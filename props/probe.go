@@ -1,8 +1,10 @@
 package props
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -17,10 +19,10 @@ type skill struct{ seen, unseen float64 }
 // skills cover each order of the training error, the held-out error and the
 // no-information rate, and so each branch of the .632+ estimator.
 var skills = map[string]skill{
-	"a model that overfits":              {0.9, 0.55},
-	"a model that only memorises":        {1, 0},
-	"a model that is best on new rows":   {0.6, 0.95},
-	"a model that is worse than guesses": {0.1, 0.3},
+	"the model overfits":              {0.9, 0.55},
+	"the model only memorises":        {1, 0},
+	"the model is best on new rows":   {0.6, 0.95},
+	"the model is worse than a guess": {0.1, 0.3},
 }
 
 // probe is a learning rule that records its calls. It knows every row's label, and
@@ -50,9 +52,9 @@ type probeFit struct {
 func newProbe(s Subject, c Case) (*probe, error) {
 	p := &probe{subject: s, skill: skills[c.Rule], c: c, classes: distinct(c.Y), index: map[string]int{}}
 	for i, x := range slices.Concat(c.X, c.TestX) {
-		if _, seen := p.index[showEach(x)]; !seen {
-			p.index[showEach(x)] = i
-		} else if p.index[showEach(x)] < len(c.X) {
+		if first, seen := p.row(x); !seen {
+			p.index[string(appendKey(nil, x))] = i
+		} else if first < len(c.X) {
 			return nil, ErrSkip
 		}
 	}
@@ -60,6 +62,19 @@ func newProbe(s Subject, c Case) (*probe, error) {
 		return nil, ErrSkip
 	}
 	return p, nil
+}
+
+// row finds a row by its features.
+func (p *probe) row(x []float64) (int, bool) {
+	row, ok := p.index[string(appendKey(make([]byte, 0, 64), x))]
+	return row, ok
+}
+
+func appendKey(key []byte, x []float64) []byte {
+	for _, v := range x {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(v+0)) // −0 + 0 is 0
+	}
+	return key
 }
 
 // fit is the probe as a Fit.
@@ -72,7 +87,7 @@ func (p *probe) fit(X [][]float64, y []float64) (Predict, error) {
 	}
 	counts := make([]int, len(p.c.X))
 	for i, x := range X {
-		switch row, ok := p.index[showEach(x)]; {
+		switch row, ok := p.row(x); {
 		case !ok || row >= len(counts):
 			return nil, p.reject("a fit on x = "+showAll(x), "rows of the sample", "the model was fitted on a row that is not in the sample")
 		case y[i] != p.c.Y[row]:
@@ -101,7 +116,7 @@ func (p *probe) predict(f *probeFit, X [][]float64) ([]float64, error) {
 	f.used = true
 	predictions := make([]float64, len(X))
 	for i, x := range X {
-		row, ok := p.index[showEach(x)]
+		row, ok := p.row(x)
 		if !ok {
 			return nil, p.reject("a prediction at x = "+showAll(x), "rows of the data", "the model was asked about a row that is not in the data")
 		}
@@ -159,6 +174,23 @@ func (p *probe) record(err error) ([]*probeFit, error) {
 		return nil, errNoProbe
 	}
 	return used, err
+}
+
+// explain adds to a finding what each fit predicts at the given rows, if the record is short enough to check by hand.
+func (p *probe) explain(err error, fits []*probeFit, rows []int) error {
+	var finding *Finding
+	if !errors.As(err, &finding) || len(fits) > 8 || len(p.c.X) > 12 {
+		return err
+	}
+	finding.Input = p.c.String()
+	for _, f := range fits {
+		predictions := make([]float64, len(rows))
+		for i, row := range rows {
+			predictions[i] = p.prediction(f, row)
+		}
+		finding.Input += fmt.Sprintf("\nfitted on rows %v, it predicts %s", f.split().Train, showAll(predictions))
+	}
+	return finding
 }
 
 // whole reports whether the fit was on the sample itself.

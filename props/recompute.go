@@ -70,12 +70,6 @@ func (loss losses) heldOut(fits []*probeFit) (perRow, perFit, weighted, pooled *
 	return rows.value(), each.value(), shared.value(), all.value()
 }
 
-// crossValidation gives the estimate from folds or held-out sets.
-func (loss losses) crossValidation(fits []*probeFit) []candidate {
-	_, perFold, _, pooled := loss.heldOut(fits)
-	return []candidate{{"pooled over rows", pooled}, {"mean of fold means", perFold}}
-}
-
 // err1 gives the leave-one-out bootstrap.
 func (loss losses) err1(resamples []*probeFit) []candidate {
 	perRow, perResample, weighted, pooled := loss.heldOut(resamples)
@@ -149,6 +143,7 @@ func readings(fits []*probeFit) [][]*probeFit {
 }
 
 // candidates recomputes the claimed estimate from a record. The first is the textbook's.
+// There are none if the estimate needs held-out rows and no fit left any out.
 func (p *probe) candidates(fits []*probeFit) []candidate {
 	n, loss := len(p.c.X), losses(p.loss)
 	full := newProbeFit(slices.Repeat([]int{1}, n))
@@ -156,10 +151,15 @@ func (p *probe) candidates(fits []*probeFit) []candidate {
 	switch p.subject.kind() {
 	case "apparent":
 		return []candidate{{"", err}}
-	case "loo", "holdout":
-		return []candidate{{"", loss.crossValidation(parts(fits))[0].value}}
-	case "kfold":
-		return loss.crossValidation(parts(fits))
+	case "loo", "holdout", "kfold":
+		_, perFold, _, pooled := loss.heldOut(fits)
+		if pooled == nil {
+			return nil
+		}
+		if p.subject.kind() != "kfold" {
+			return []candidate{{"", pooled}}
+		}
+		return []candidate{{"pooled over rows", pooled}, {"mean of fold means", perFold}}
 	case "optimism-bootstrap":
 		var all []candidate
 		for _, resamples := range readings(fits) {

@@ -182,7 +182,7 @@ func (c *catalogue) splitters() {
 		})))
 	c.fault(BadSplit, "the held-out rows are drawn with replacement",
 		splitter("holdout-with-replacement", "holdout:3", lastRows(3).edited(func(_ props.Split, n int) props.Split {
-			test := uniform(fixed(), n)[:3]
+			test := uniform(seeded(uint64(n)), n)[:3]
 			return props.Split{Train: others(n, test), Test: test}
 		})))
 	c.fault(BadSplit, "M passes through the share M/n and is rounded down, which loses a row at some n",
@@ -224,6 +224,10 @@ func (c *catalogue) splitters() {
 		})))
 	c.fault(BadSplit, "rows are drawn without replacement",
 		splitter("bootstrap-permutes", "bootstrap", resamples(20, counted(), (*rand.Rand).Perm)))
+	c.fault(Leakage, "each resample is tested on all rows, its own included",
+		splitter("bootstrap-tests-all", "bootstrap", resamples(20, counted(), uniform).edited(func(s props.Split, n int) props.Split {
+			return props.Split{Train: s.Train, Test: others(n, nil)}
+		})))
 	c.fault(State, "the caller's labels are sorted in place",
 		splitter("stratified-sorts-labels", "stratified-kfold:3", func(X table, y []float64) []props.Split {
 			defer slices.Sort(y)

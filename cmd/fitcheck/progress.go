@@ -12,6 +12,7 @@ import (
 type progress struct {
 	terminal bool
 	start    time.Time
+	task     string // shown beside the bar
 	bar      *progressbar.ProgressBar
 }
 
@@ -33,6 +34,7 @@ func (p *progress) show(share float64) {
 			progressbar.OptionThrottle(time.Second/10),
 		)
 	}
+	p.bar.Describe(p.task)
 	_ = p.bar.Set(int(min(share, 1) * (progressSteps - 1))) // a bar that cannot be drawn stops nothing
 }
 

@@ -34,17 +34,20 @@ func (s *Session) Learner(name string, p *exact.Population) (*Learner, error) {
 	learners := map[string]caller{}
 	for _, d := range s.declared {
 		if props.Role(d.Role) == props.RoleLearner {
-			learners[d.Name] = caller{s, d}
+			learners[d.Name] = newCaller(s, d)
 		}
 	}
 	c, ok := learners[name]
 	if !ok {
 		return nil, fmt.Errorf("the command has no learner %q; its learners are %q", name, slices.Sorted(maps.Keys(learners)))
 	}
+	if err := c.subject().Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	if p.Rows() == nil {
 		return nil, errors.New("the population has too many rows to list for an outside learner")
 	}
-	l := &Learner{caller: c, population: p, classifier: c.labels(nil).Kind == kindLabel, position: map[string]int{}}
+	l := &Learner{caller: c, population: p, classifier: c.loss == props.ZeroOne, position: map[string]int{}}
 	var X [][]float64
 	for i, x := range p.Inputs() {
 		X = append(X, rounded(x))

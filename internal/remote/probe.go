@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/fitcheck/fitcheck/props"
@@ -17,16 +16,8 @@ type probe struct {
 	models map[int]props.Predict
 }
 
-func unfittedProbe(loss props.Loss, rule props.Fit) *probe {
+func newProbe(loss props.Loss, rule props.Fit) *probe {
 	return &probe{Kind: "probe", Loss: loss, rule: rule, models: map[int]props.Predict{}}
-}
-
-func fittedProbe(loss props.Loss, model props.Predict) *probe {
-	p := unfittedProbe(loss, func([][]float64, []float64) (props.Predict, error) {
-		return nil, errors.New("a scorer's model is already fitted, and fitting it on the test rows leaks them")
-	})
-	p.Fitted, p.models[0] = true, model
-	return p
 }
 
 // fit gets no reply, so a failure waits for the model's first use.

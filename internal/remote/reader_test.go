@@ -59,7 +59,7 @@ func FuzzReader(f *testing.F) {
 		marker + `{"op":"predict","model":1,"X":{"shape":[1,1],"data":"AAAAAAAA8D8="}}` + "\n" +
 		marker + `{"op":"return","values":["AAAAAAAA+H8="],"changed":{"1":"AAAAAAAA8D8=","7":""}}` + "\n")
 	f.Fuzz(func(t *testing.T, output string) {
-		r := caller{}.call(unfittedProbe(props.Squared, func(X [][]float64, y []float64) (props.Predict, error) {
+		r := caller{}.call(newProbe(props.Squared, func(X [][]float64, y []float64) (props.Predict, error) {
 			for _, x := range X {
 				if len(X) != len(y) || len(x) != len(X[0]) {
 					t.Fatalf("the probe got X = %v, y = %v", X, y)

@@ -193,7 +193,7 @@ func TestLabelKinds(t *testing.T) {
 		{declaration{Role: "splitter", Claim: "kfold:3"}, 1, kindLabel},
 		{declaration{Role: "splitter", Claim: "kfold:3"}, 0.5, kindFloat},
 	} {
-		if got := (caller{declaration: c.d}).labels([]float64{c.y}).Kind; got != c.want {
+		if got := newCaller(nil, c.d).labels([]float64{c.y}).Kind; got != c.want {
 			t.Errorf("%+v with y = %v: got %s, want %s", c.d, c.y, got, c.want)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -15,7 +14,7 @@ import (
 func (s *Session) Subjects() []props.Subject {
 	subjects := make([]props.Subject, len(s.declared))
 	for i, d := range s.declared {
-		subjects[i] = caller{s, d}.subject().Accepting(props.Shape{
+		subjects[i] = newCaller(s, d).subject().Accepting(props.Shape{
 			MinRows: d.MinRows, MaxRows: d.MaxRows,
 			MinFeatures: d.MinFeatures, MaxFeatures: d.MaxFeatures,
 			MaxClasses: d.MaxClasses,
@@ -28,6 +27,13 @@ func (s *Session) Subjects() []props.Subject {
 type caller struct {
 	session *Session
 	declaration
+	loss props.Loss // as declared, or as the claim implies
+}
+
+func newCaller(s *Session, d declaration) caller {
+	c := caller{session: s, declaration: d}
+	c.loss = c.subject().Loss
+	return c
 }
 
 func (c caller) subject() props.Subject {
@@ -67,8 +73,16 @@ func (c caller) family(X [][]float64, y []float64, k int) (props.Predict, error)
 }
 
 func (c caller) scorer(model props.Predict, X [][]float64, y []float64) (props.Score, error) {
-	v, err := c.numbers("the mean loss, or that and its standard error", 1, 2,
-		fittedProbe(props.Loss(c.Loss), model), matrix(X), c.labels(y))
+	refitted := false
+	p := newProbe(c.loss, func([][]float64, []float64) (props.Predict, error) {
+		refitted = true
+		return model, nil
+	})
+	p.Fitted, p.models[0] = true, model
+	v, err := c.numbers("the mean loss, or that and its standard error", 1, 2, p, matrix(X), c.labels(y))
+	if refitted && err == nil {
+		err = &props.Finding{Got: "a call to fit", Want: "predictions only", Cause: "the model is fitted again, so the test rows leak into it"}
+	}
 	if len(v) == 2 {
 		return props.Score{Mean: v[0], StdErr: &v[1]}, err
 	}
@@ -76,7 +90,7 @@ func (c caller) scorer(model props.Predict, X [][]float64, y []float64) (props.S
 }
 
 func (c caller) estimator(model props.Fit, X [][]float64, y []float64) (float64, error) {
-	v, err := c.numbers("one, the mean loss", 1, 1, unfittedProbe(props.Loss(c.Loss), model), matrix(X), c.labels(y))
+	v, err := c.numbers("one, the mean loss", 1, 1, newProbe(c.loss, model), matrix(X), c.labels(y))
 	return v[0], err
 }
 
@@ -119,7 +133,7 @@ func (c caller) interval(errors, m int, level float64) (low, high float64, err e
 }
 
 func (c caller) decomposition(model props.Fit, X [][]float64, y []float64, testX [][]float64, testY []float64) (props.Terms, error) {
-	args := []any{unfittedProbe(props.Squared, model), matrix(X), c.labels(y), matrix(testX), c.labels(testY)}
+	args := []any{newProbe(c.loss, model), matrix(X), c.labels(y), matrix(testX), c.labels(testY)}
 	if c.Claim == "noise" {
 		v, err := c.numbers("total, noise, bias2 and variance", 4, 4, args...)
 		return props.Terms{Total: v[0], Noise: v[1], Bias2: v[2], Variance: v[3]}, err
@@ -179,12 +193,8 @@ func (c caller) numbers(want string, least, most int, args ...any) ([]float64, e
 
 // labels marks y as classes where the subject takes classes. A splitter takes either kind.
 func (c caller) labels(y []float64) *array {
-	classes := props.Loss(c.Loss) == props.ZeroOne
-	switch props.Role(c.Role) {
-	case props.RoleLearner:
-		name, _, _ := strings.Cut(c.Claim, ":")
-		classes = !slices.Contains([]string{"regressor", "least-squares", "polynomial", "ridge"}, name)
-	case props.RoleSplitter:
+	classes := c.loss == props.ZeroOne
+	if props.Role(c.Role) == props.RoleSplitter {
 		classes = !slices.ContainsFunc(y, func(v float64) bool { return !whole(v) })
 	}
 	if classes {

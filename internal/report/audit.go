@@ -39,13 +39,16 @@ type AuditResult struct {
 	Expected bool `json:"expected,omitempty"` // to fail
 }
 
-// Add appends a subject's report. The laws for which expected is true are known to fail.
-func (a *Audit) Add(r props.Report, expected func(law string) bool) {
-	subject := AuditSubject{Report: r}
-	for _, result := range r.Laws {
-		subject.Laws = append(subject.Laws, AuditResult{result, expected(result.Law)})
+// Add appends a report, or joins it to the last if that is on the same subject. Its laws may be expected to fail.
+func (a *Audit) Add(r props.Report, expected bool) {
+	if len(a.Subjects) == 0 || a.Subjects[len(a.Subjects)-1].Name != r.Name {
+		a.Subjects = append(a.Subjects, AuditSubject{Report: props.Report{Name: r.Name, Role: r.Role, Claim: r.Claim}})
 	}
-	a.Subjects = append(a.Subjects, subject)
+	s := &a.Subjects[len(a.Subjects)-1]
+	for _, result := range r.Laws {
+		s.Add(result)
+		s.Laws = append(s.Laws, AuditResult{result, expected})
+	}
 }
 
 // known is the outcome of a failure that was expected.

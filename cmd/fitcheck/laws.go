@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fitcheck/fitcheck/internal/report"
+	"github.com/fitcheck/fitcheck/props"
+)
+
+func newLaws() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "laws [LAW...]",
+		Short: "List the laws, with their roles and assumptions",
+		Long: `List each law with the roles of the subjects that it checks, what it says and what it assumes.
+Those of the role oracle are theorems, which guard fitcheck's own exact answers. docs/proofs.md proves them all.`,
+		Example: `  fitcheck laws
+  fitcheck laws no-signal --format json`,
+		ValidArgs: lawNames(),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			laws, err := pickLaws(names)
+			if err != nil {
+				return err
+			}
+			return report.Laws(cmd.OutOrStdout(), format, laws)
+		},
+	}
+	formatFlag(cmd, &format)
+	return cmd
+}
+
+func lawNames() []string {
+	var names []string
+	for _, law := range props.Laws() {
+		names = append(names, law.Name)
+	}
+	return names
+}
+
+// pickLaws returns the named laws, once each and in the table's order, or all if there are no names.
+func pickLaws(names []string) ([]props.Law, error) {
+	if _, err := props.Pick(names...); err != nil {
+		return nil, fmt.Errorf("%w; 'fitcheck laws' lists them", err)
+	}
+	return slices.DeleteFunc(props.Laws(), func(law props.Law) bool {
+		return len(names) > 0 && !slices.Contains(names, law.Name)
+	}), nil
+}

@@ -1,0 +1,133 @@
+package peers
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fitcheck/fitcheck/internal/remote"
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// findings lists, by file and subject, a law that each faulty subject must break.
+// Every other subject must pass every law.
+var findings = map[string]map[string]string{
+	"python/learners.py": {
+		"ols":             "exact-minimum",
+		"first_features":  "exact-minimum",
+		"powers":          "nested-training-error",
+		"statsmodels_ols": "exact-minimum",
+	},
+	"python/resampling.py": {
+		"mlxtend_632":     "training-rows",
+		"mlxtend_632plus": "estimate-recomputed",
+	},
+	"python/leaks.py": {
+		"scale_then_split":     "held-out-features",
+		"select_then_validate": "no-signal",
+		"best_score":           "no-signal",
+	},
+	"r/learners.R": {
+		"lm":         "exact-minimum",
+		"raw_powers": "exact-minimum",
+	},
+	"r/resampling.R": {
+		"ipred_632plus": "estimate-recomputed",
+		"ipred_strat":   "folds-partition",
+		"cv_glm":        "estimate-recomputed",
+	},
+	"../remote/adapters/subjects.py": {},
+	"../remote/adapters/subjects.R":  {},
+}
+
+func interpreter(t testing.TB, file string) string {
+	python := os.Getenv("FITCHECK_PYTHON")
+	if python == "" {
+		t.Skip("needs Python and R: run make peers")
+	}
+	if filepath.Ext(file) == ".R" {
+		return "Rscript"
+	}
+	return python
+}
+
+func start(t testing.TB, file string, args ...string) *remote.Session {
+	command := append([]string{interpreter(t, file), file}, args...)
+	session, err := remote.Start(t.Context(), remote.Options{Command: command, Timeout: time.Minute, StartTimeout: time.Minute})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(session.Close)
+	return session
+}
+
+// audit runs the laws as `fitcheck audit` does at default settings.
+func audit(t testing.TB, session *remote.Session, s props.Subject) (report props.Report) {
+	for _, law := range props.Laws() {
+		session.Seed(1)
+		report.Add(props.Config{Laws: []props.Law{law}}.Audit(t.Context(), s).Laws...)
+	}
+	return report
+}
+
+func TestVerdicts(t *testing.T) {
+	for file, want := range findings {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			session, got := start(t, file), map[string]string{}
+			for _, s := range session.Subjects() {
+				report := audit(t, session, s)
+				t.Logf("%s %s", report.Verdict, s.Name)
+				for _, r := range report.Laws {
+					if r.Verdict == props.Fail && r.Law == want[s.Name] {
+						got[s.Name] = r.Law
+					} else if r.Verdict != props.Pass && (r.Verdict != props.Fail || want[s.Name] == "") {
+						t.Errorf("%s %s: %s", r.Verdict, s.Name, r)
+					}
+				}
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("findings were missed:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestFindingsWithoutFitcheck(t *testing.T) {
+	for _, file := range []string{"python/findings.py", "r/findings.R"} {
+		if output, err := exec.Command(interpreter(t, file), file).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", file, err, output)
+		}
+	}
+}
+
+// BenchmarkAudit times each Python subject's audit after start-up, shrinking included.
+// "fitcheck-%" is the share of that time spent outside the subject's own code.
+func BenchmarkAudit(b *testing.B) {
+	for _, name := range []string{"learners", "resampling", "leaks"} {
+		b.Run(name, func(b *testing.B) {
+			session := start(b, "python/stopwatch.py", "python/"+name+".py")
+			subjects := session.Subjects()
+			inside := func() float64 {
+				seconds, err := subjects[len(subjects)-1].Func.(props.WorkflowFunc)(nil, nil)
+				if err != nil {
+					b.Fatal(err)
+				}
+				return seconds
+			}
+			for _, s := range subjects[:len(subjects)-1] {
+				b.Run(s.Name, func(b *testing.B) {
+					before := inside()
+					for b.Loop() {
+						audit(b, session, s)
+					}
+					b.ReportMetric(100*(1-(inside()-before)/b.Elapsed().Seconds()), "fitcheck-%")
+				})
+			}
+		})
+	}
+}

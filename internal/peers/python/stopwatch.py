@@ -1,0 +1,41 @@
+"""Serves the subjects of the file named, and one more that tells the time spent inside them.
+
+Time in the probe, in the adapter and in waiting for fitcheck does not count.
+"""
+
+import runpy
+import sys
+import time
+from typing import Any
+
+import fitcheck
+
+inside = 0.0
+
+
+def timed(function: Any, sign: int) -> Any:
+    def call(*args: Any) -> Any:
+        global inside
+        start = time.perf_counter()
+        try:
+            answer = function(*args)
+        finally:
+            inside += sign * (time.perf_counter() - start)
+        return timed(answer, sign) if callable(answer) else answer
+
+    return call
+
+
+def stopwatch(X: Any, y: Any) -> float:
+    return inside
+
+
+adapter: Any = fitcheck
+serve, adapter.serve = adapter.serve, lambda: None
+runpy.run_path(sys.argv[1])
+for name, (declaration, function) in adapter._subjects.items():
+    adapter._subjects[name] = declaration, timed(function, +1)
+adapter._Probe.fit = timed(adapter._Probe.fit, -1)
+adapter._Probe.predict = timed(adapter._Probe.predict, -1)
+fitcheck.workflow(loss="squared")(stopwatch)
+serve()

@@ -123,7 +123,9 @@ func BenchmarkAudit(b *testing.B) {
 				b.Run(s.Name, func(b *testing.B) {
 					before := inside()
 					for b.Loop() {
-						audit(b, session, s)
+						if r := audit(b, session, s); r.Verdict != props.Pass && r.Verdict != props.Fail {
+							b.Fatal(r.Laws)
+						}
 					}
 					b.ReportMetric(100*(1-(inside()-before)/b.Elapsed().Seconds()), "fitcheck-%")
 				})

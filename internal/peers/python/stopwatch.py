@@ -3,6 +3,8 @@
 Time in the probe, in the adapter and in waiting for fitcheck does not count.
 """
 
+import functools
+import inspect
 import runpy
 import sys
 import time
@@ -14,11 +16,14 @@ inside = 0.0
 
 
 def timed(function: Any, sign: int) -> Any:
-    def call(*args: Any) -> Any:
+    @functools.wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
         global inside
         start = time.perf_counter()
         try:
-            answer = function(*args)
+            answer = function(*args, **options)
+            if inspect.isgenerator(answer):
+                return list(answer)
         finally:
             inside += sign * (time.perf_counter() - start)
         return timed(answer, sign) if callable(answer) else answer

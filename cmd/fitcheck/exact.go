@@ -99,7 +99,7 @@ func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
 	if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
 		return err
 	}
-	sizes, err := expandSizes(o.sizes)
+	sizes, err := expandCounts(o.sizes, "the sample size n")
 	if err != nil {
 		return err
 	}
@@ -210,7 +210,7 @@ func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]
 				Population: pop.Population, Learner: e.Learner, N: n, Estimators: estimators, Joint: o.joint, Method: o.method,
 				Limits: exact.Limits{Work: o.maxWork, Memory: o.maxGiB * (1 << 30), Bits: o.maxBits},
 			}
-			var notes []string
+			notes := unusedFeatures(e.Name, pop.source)
 			if e.examine != nil {
 				if notes, err = e.examine(&study); err != nil {
 					return nil, studyError(study, err)

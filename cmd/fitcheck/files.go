@@ -50,3 +50,11 @@ func looksLikeClasses[T any](data *table.Data[T], equal func(a, b T) bool) bool 
 	}
 	return len(values) == 2
 }
+
+// unusedFeatures gives a note if a learner takes fewer features than the report lists.
+func unusedFeatures(learner string, source report.Source) []string {
+	if stem(learner) != "polynomial" || len(source.Features) < 2 {
+		return nil
+	}
+	return []string{"A polynomial uses only the first feature, " + source.Features[0] + "."}
+}

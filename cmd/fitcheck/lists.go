@@ -1,8 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,9 +75,9 @@ func expandEstimators(items, forms []string) ([]string, error) {
 	return expandNames(items, forms)
 }
 
-// expandSizes spells out a list of sample sizes such as 5,10..12, in increasing order.
-func expandSizes(items []string) ([]int, error) {
-	var sizes []int
+// expandCounts spells out a list of positive numbers such as 5,10..12, in increasing order.
+func expandCounts(items []string, what string) ([]int, error) {
+	var counts []int
 	for _, item := range items {
 		values, err := expandRange(strings.TrimSpace(item))
 		if err != nil {
@@ -86,16 +86,16 @@ func expandSizes(items []string) ([]int, error) {
 		for _, value := range values {
 			n, err := strconv.ParseInt(value, 10, 32)
 			if err != nil || n < 1 {
-				return nil, fmt.Errorf("the sample size n must be a whole number from 1 to 2147483647, not %q", value)
+				return nil, fmt.Errorf("%s must be a whole number from 1 to %d, not %q", what, math.MaxInt32, value)
 			}
-			sizes = append(sizes, int(n))
+			counts = append(counts, int(n))
 		}
 	}
-	if len(sizes) == 0 {
-		return nil, errors.New("-n names no sample size")
+	if len(counts) == 0 {
+		return nil, fmt.Errorf("%s is missing", what)
 	}
-	slices.Sort(sizes)
-	return slices.Compact(sizes), nil
+	slices.Sort(counts)
+	return slices.Compact(counts), nil
 }
 
 // parseEach parses every name.

@@ -55,9 +55,12 @@ func learnerAxis(learners []string) axis {
 	}[family]; ok {
 		a.label = label
 	}
+	if learner, ok := strings.CutSuffix(family, " select"); ok {
+		a.label = "features selected for " + learner
+	}
 	for _, name := range learners {
 		argument, ok := strings.CutPrefix(name, family+":")
-		if !ok || len(learners) == 1 {
+		if !ok || len(learners) == 1 || strings.Contains(argument, " ") {
 			return axis{names: learners}
 		}
 		a.names = append(a.names, argument)

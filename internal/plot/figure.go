@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
@@ -41,10 +42,25 @@ type Figure struct {
 // canvases makes a canvas for each file extension.
 var canvases = map[string]func(w, h vg.Length) vg.CanvasWriterTo{
 	".svg": func(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) },
-	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return vgpdf.New(w, h) },
+	".pdf": func(w, h vg.Length) vg.CanvasWriterTo { return pdf{vgpdf.New(w, h)} },
 	".png": func(w, h vg.Length) vg.CanvasWriterTo {
 		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(w, h), vgimg.UseDPI(150))}
 	},
+}
+
+// pdf writes text in the one encoding that vgpdf's fonts have.
+type pdf struct{ *vgpdf.Canvas }
+
+func (c pdf) FillString(face font.Face, at vg.Point, s string) {
+	var encoded []byte
+	for _, r := range s {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			b = '?'
+		}
+		encoded = append(encoded, b)
+	}
+	c.Canvas.FillString(face, at, string(encoded))
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -83,7 +83,7 @@ func (p panel) draw(c draw.Canvas) error {
 		p.axis.numbers = nil
 		add = p.addStacks
 	}
-	if err := add(chart); err != nil || chart.Y.Max > 1e300 {
+	if errors.Join(p.addRanges(chart), add(chart)) != nil || chart.Y.Max > 1e300 {
 		return errors.New("a value is too large to draw")
 	}
 	p.axis.fit(&chart.X, p.kind == stacks)
@@ -104,7 +104,7 @@ func (p panel) heading(c draw.Canvas) draw.Canvas {
 			continue
 		}
 		name := label(s.name, 30)
-		width := 2*swatch + entry.Width(name)
+		width := 2.5*swatch + entry.Width(name)
 		if at.X+width > c.Max.X {
 			at = vg.Point{X: c.Min.X, Y: at.Y - line}
 		}
@@ -117,7 +117,7 @@ func (p panel) heading(c draw.Canvas) draw.Canvas {
 		} else {
 			c.DrawGlyph(glyph, vg.Point{X: at.X + swatch/2, Y: at.Y})
 		}
-		c.FillText(entry, vg.Point{X: at.X + swatch + 4, Y: at.Y}, name)
+		c.FillText(entry, vg.Point{X: at.X + swatch + 5, Y: at.Y}, name)
 		at.X += width + swatch
 	}
 	c.Max.Y = at.Y - line
@@ -132,6 +132,26 @@ func (s series) lineStyle() draw.LineStyle {
 	return style
 }
 
+// addRanges draws the error bars, pale and behind all points.
+func (p panel) addRanges(chart *plot.Plot) error {
+	for _, s := range p.series {
+		for i, low := range s.low {
+			if math.IsNaN(low) {
+				continue
+			}
+			bar, err := plotter.NewLine(plotter.XYs{{X: p.axis.at(i), Y: low}, {X: p.axis.at(i), Y: s.high[i]}})
+			if err != nil {
+				return err
+			}
+			r, g, b, _ := s.color.RGBA()
+			pale := func(v uint32) uint8 { return uint8(0xb3 + 3*(v>>8)/10) }
+			bar.LineStyle = draw.LineStyle{Color: color.RGBA{pale(r), pale(g), pale(b), 0xff}, Width: 4}
+			chart.Add(bar)
+		}
+	}
+	return nil
+}
+
 func (p panel) addPoints(chart *plot.Plot) error {
 	for k, s := range p.series {
 		var points plotter.XYs
@@ -142,17 +162,6 @@ func (p panel) addPoints(chart *plot.Plot) error {
 		}
 		if s.level {
 			points = plotter.XYs{{X: -0.5, Y: s.values[0]}, {X: float64(len(p.axis.names)) - 0.5, Y: s.values[0]}}
-		}
-		for i, low := range s.low {
-			if math.IsNaN(low) {
-				continue
-			}
-			bar, err := plotter.NewLine(plotter.XYs{{X: p.axis.at(i), Y: low}, {X: p.axis.at(i), Y: s.high[i]}})
-			if err != nil {
-				return err
-			}
-			bar.LineStyle = s.lineStyle()
-			chart.Add(bar)
 		}
 		line, dots, err := plotter.NewLinePoints(points)
 		if err != nil {
@@ -218,14 +227,18 @@ func (a axis) fit(x *plot.Axis, bars bool) {
 	}
 }
 
-// fitValues starts the vertical axis at zero, or makes it logarithmic where a few values would flatten the rest.
+// fitValues starts the vertical axis at zero, unless that would flatten the curves.
 func (p panel) fitValues(y *plot.Axis) {
 	if p.kind == lines && y.Min > 0 && y.Max > 200*y.Min && y.Min > 1e-9*y.Max {
 		y.Scale, y.Tick.Marker, y.Min, y.Max = plot.LogScale{}, plot.LogTicks{Prec: -1}, y.Min/1.3, y.Max*1.3
 		y.Label.Text += " (log scale)"
 		return
 	}
-	y.Min, y.Max = 1.06*min(y.Min, 0), 1.06*max(y.Max, 0)
+	if span := y.Max - y.Min; p.kind == lines && p.axis.ordered && y.Min > y.Max/2 && span > y.Max/1e4 {
+		y.Min, y.Max = y.Min-span/12, y.Max+span/12
+	} else {
+		y.Min, y.Max = 1.06*min(y.Min, 0), 1.06*max(y.Max, 0)
+	}
 	if y.Max-y.Min < 1e-300 {
 		y.Max = 1
 	}

@@ -14,7 +14,7 @@ type Data[T any] struct {
 	Y       []T      // the labels; where they are text, their indices in Classes
 	Classes []string // the text labels in byte order; nil where the labels are numbers
 	Weights []T      // nil without a weight column
-	Groups  []int    // rows with the same text in the group column share a number; nil without one
+	Groups  []T      // 0, 1, … for the distinct texts of the group column; nil without one
 
 	// NotNumeric is the error for a learner that needs numbers as labels; nil where they are.
 	NotNumeric error
@@ -89,7 +89,7 @@ func load[T any](t *Table, k kind[T], train *Data[T]) (*Data[T], error) {
 		}
 	}
 	if t.group >= 0 {
-		if l.data.Groups, _, err = t.code(l.groups, t.group, nil); err != nil {
+		if l.data.Groups, _, err = l.code(l.groups, t.group, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -63,25 +63,22 @@ func (l *loader[T]) readClasses(known []string) error {
 	if known != nil && len(classes) > len(known) {
 		l.note("the training file has no row of class %s, so such rows are always missed", list(classes[len(known):]))
 	}
-	for i, code := range codes {
-		l.data.Y[i] = l.fromInt(code)
-	}
-	l.data.Classes = classes
+	l.data.Y, l.data.Classes = codes, classes
 	return nil
 }
 
 // code numbers the texts of a column: the known ones as listed, then the others in byte order.
-func (t *Table) code(cells []string, column int, known []string) (codes []int, texts []string, err error) {
+func (l *loader[T]) code(cells []string, column int, known []string) (codes []T, texts []string, err error) {
 	index := map[string]int{}
 	for i, cell := range cells {
 		if _, ok := index[cell]; ok {
 			continue
 		}
 		if isMissing(cell) {
-			return nil, nil, t.errorAt(t.rows[i].line, column, explain(cell, nil))
+			return nil, nil, l.errorAt(l.rows[i].line, column, explain(cell, nil))
 		}
 		if strings.Contains(cell, "\n") {
-			return nil, nil, t.errorAt(t.rows[i].line, column, fmt.Errorf("%s runs over several lines; look for a stray quote", quote(cell)))
+			return nil, nil, l.errorAt(l.rows[i].line, column, fmt.Errorf("%s runs over several lines; look for a stray quote", quote(cell)))
 		}
 		index[cell] = 0
 	}
@@ -92,9 +89,9 @@ func (t *Table) code(cells []string, column int, known []string) (codes []int, t
 	for code, text := range texts {
 		index[text] = code
 	}
-	codes = make([]int, len(cells))
+	codes = make([]T, len(cells))
 	for i, cell := range cells {
-		codes[i] = index[cell]
+		codes[i] = l.fromInt(index[cell])
 	}
 	return codes, texts, nil
 }

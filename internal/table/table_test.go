@@ -144,7 +144,7 @@ func TestColumnsAndNotes(t *testing.T) {
 	want := []any{
 		Spec{Label: "Y", Features: []string{"Weight", "y"}, Group: "site", Ignore: []string{"ID"}},
 		[]string{"f.csv: skipped the text above the header on line 2", "f.csv: columns without a name are not read, such as column 4"},
-		&Data[float64]{X: [][]float64{{70, 1}, {80, 3}}, Y: []float64{2, 4}, Groups: []int{1, 0}},
+		&Data[float64]{X: [][]float64{{70, 1}, {80, 3}}, Y: []float64{2, 4}, Groups: []float64{1, 0}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -10,7 +10,7 @@ import (
 // bestPredictor follows the one feature that agrees or disagrees most with the label, S_j = Σ y·x_j.
 func bestPredictor() Learner {
 	return Learner{
-		Loss: ZeroOne, Symmetric: true,
+		Loss: ZeroOne, Symmetric: true, Fast: fastBestPredictor,
 		Check: func(p *Population) error {
 			if p.noSignal {
 				return nil
@@ -55,13 +55,13 @@ func checkSigns(rows []Row) error {
 }
 
 func majority() Learner {
-	return voting(func([]Row, []*big.Rat) func(int) bool {
+	return voting(fastMajority, func([]Row, []*big.Rat) func(int) bool {
 		return func(int) bool { return true }
 	})
 }
 
 func histogram() Learner {
-	learner := voting(func(sample []Row, x []*big.Rat) func(int) bool {
+	learner := voting(fastHistogram, func(sample []Row, x []*big.Rat) func(int) bool {
 		return func(i int) bool { return compareInputs(sample[i].X, x) == 0 }
 	})
 	learner.Local = true
@@ -70,7 +70,8 @@ func histogram() Learner {
 
 // knn lets every row as near as the k-th vote.
 func knn(k int) Learner {
-	return voting(func(sample []Row, x []*big.Rat) func(int) bool {
+	fast := func(p *Population, _ int) FastFit { return fastKNN(p, k) }
+	return voting(fast, func(sample []Row, x []*big.Rat) func(int) bool {
 		distances := make([]*big.Rat, len(sample))
 		for i, row := range sample {
 			distances[i] = squaredDistance(row.X, x)
@@ -89,8 +90,8 @@ func squaredDistance(a, b []*big.Rat) *big.Rat {
 }
 
 // voting returns the classifier that predicts the commonest class among the rows that may vote at x.
-func voting(voters func(sample []Row, x []*big.Rat) func(i int) bool) Learner {
-	return Learner{Loss: ZeroOne, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+func voting(fast func(*Population, int) FastFit, voters func(sample []Row, x []*big.Rat) func(i int) bool) Learner {
+	return Learner{Loss: ZeroOne, Symmetric: true, Fast: fast, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
 		if err := checkRows(sample); err != nil {
 			return nil, err
 		}

@@ -101,12 +101,13 @@ func FitDiscriminant(rows []Row, classes []*big.Rat, options DiscriminantOptions
 
 // meanAndScatter returns the mean m of the features, and Σ (x − m)(x − m)ᵀ row by row.
 func meanAndScatter(rows []Row) (mean, scatter []*big.Rat) {
-	s := newSolver(newDesign(rows, LinearOptions{}))
-	s.accumulate(slices.Repeat([]int{1}, len(rows)))
-	for i := range s.p {
-		mean = append(mean, ratFrac(s.sums[i], intProduct(s.n, s.scale[i])))
-		for j := range s.p {
-			scatter = append(scatter, ratFrac(s.gram[i][j], intProduct(s.n, s.scale[i], s.scale[j])))
+	s, n := solverOf(rows, LinearOptions{}), intOf(len(rows))
+	centred := make([]integer, s.q+1)
+	for i := 1; i < s.q; i++ {
+		mean = append(mean, ratFrac(s.normal.at[0][i].big(&s.a), intProduct(n, s.scale[i])))
+		s.centre(centred, i)
+		for j := 1; j < s.q; j++ {
+			scatter = append(scatter, ratFrac(centred[j].big(&s.a), intProduct(n, s.scale[i], s.scale[j])))
 		}
 	}
 	return mean, scatter

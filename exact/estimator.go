@@ -76,6 +76,34 @@ func (e Estimator) leastN() int {
 	return 1
 }
 
+// folds returns the sizes of the groups of rows that the estimator holds out of n, one group at a time.
+// The groups stand in order at the end of the sample.
+func (e Estimator) folds(n int) (sizes []foldSize) {
+	count := e.size
+	switch e.kind {
+	case kindHoldout:
+		return []foldSize{{e.size, 1}}
+	case kindLOO:
+		count = n
+	case kindKFold:
+	default:
+		return nil
+	}
+	if n%count > 0 {
+		sizes = append(sizes, foldSize{n/count + 1, n % count})
+	}
+	return append(sizes, foldSize{n / count, count - n%count})
+}
+
+// A foldSize says that count folds have so many rows.
+type foldSize struct{ rows, count int }
+
+func (e Estimator) needsGap() bool { return e.kind == kindOptimismBootstrap }
+
+func (e Estimator) needsErr1() bool {
+	return e.kind == kindLOOBootstrap || e.kind == kind632 || e.kind == kind632Plus
+}
+
 func (e Estimator) check(n int) error {
 	if e.kind == 0 {
 		return errors.New("an estimator must come from ParseEstimator")
@@ -89,20 +117,32 @@ func (e Estimator) check(n int) error {
 // Point632 returns (1 − w)·err + w·err1, for the training error err and the leave-one-out bootstrap's err1.
 // The usual weight w is 0.632.
 func Point632(w, err, err1 *big.Rat) *big.Rat {
-	return ratAdd(err, ratMul(w, ratSub(err1, err)))
+	return Point632Plus(w, err, err1, err)
 }
 
 // Point632Plus returns [Point632] + (E − err)·(1 − w)·w·R / (1 − (1 − w)·R), where gamma is the no-information error
 // rate, E = min(err1, gamma), and R = (E − err)/(gamma − err) if E > err, else 0. It needs 0 < w ≤ 1.
 func Point632Plus(w, err, err1, gamma *big.Rat) *big.Rat {
-	estimate, capped := Point632(w, err, err1), err1
+	rates, scale := integers([]*big.Rat{err, err1, gamma})
+	num, den := point632(w, rates[0], rates[1], rates[2])
+	return ratFrac(num, den.Mul(den, scale))
+}
+
+// point632 returns num/den = Point632Plus, for rates in any one unit. With gamma = err that is Point632.
+func point632(w *big.Rat, err, err1, gamma *big.Int) (num, den *big.Int) {
+	rest := new(big.Int).Sub(w.Denom(), w.Num())
+	num, den = intProduct(rest, err), new(big.Int).Set(w.Denom())
+	num.Add(num, intProduct(w.Num(), err1))
+	capped := err1
 	if gamma.Cmp(err1) < 0 {
 		capped = gamma
 	}
-	excess := ratSub(capped, err)
-	if excess.Sign() <= 0 {
-		return estimate
+	if capped.Cmp(err) <= 0 {
+		return num, den
 	}
-	rate := ratMul(ratSub(ratInt(1), w), ratQuo(excess, ratSub(gamma, err)))
-	return estimate.Add(estimate, ratQuo(ratMul(ratMul(excess, w), rate), ratSub(ratInt(1), rate)))
+	// With x = E − err, the addition is w·(1 − w)·x² / (gamma − err − (1 − w)·x).
+	x := new(big.Int).Sub(capped, err)
+	below := intProduct(new(big.Int).Sub(gamma, err), den)
+	below.Sub(below, intProduct(rest, x))
+	return num.Add(intProduct(num, below), intProduct(w.Num(), rest, x, x)), den.Mul(den, below)
 }

@@ -55,10 +55,12 @@ func (f Figure) minus(g Figure) Figure {
 	return f.plus(Figure{new(big.Rat).Neg(g.High), new(big.Rat).Neg(g.Low)})
 }
 
-// times multiplies by r ≥ 0.
 func (f Figure) times(r *big.Rat) Figure {
 	if f.Exact() {
 		return exactly(ratMul(f.Low, r))
+	}
+	if r.Sign() < 0 {
+		f.Low, f.High = f.High, f.Low
 	}
 	return Figure{ratMul(f.Low, r), ratMul(f.High, r)}
 }
@@ -73,4 +75,34 @@ func (f Figure) squared() Figure {
 		ends[0] = new(big.Rat)
 	}
 	return Figure{ends[0], ends[1]}
+}
+
+// varianceOf returns E[v²] − E[v]², given E[v] and E[v²].
+func varianceOf(first, second Figure) Figure { return second.minus(first.squared()).nonNegative() }
+
+// nonNegative tightens the bounds of a figure that cannot be below zero.
+func (f Figure) nonNegative() Figure {
+	if f.Low.Sign() < 0 {
+		f.Low = new(big.Rat)
+	}
+	return f
+}
+
+// widened bounds E[v], given f = E[u] and that u is always within slack of v. A nil slack is 0.
+func (f Figure) widened(slack *big.Rat) Figure {
+	if slack == nil {
+		return f
+	}
+	return Figure{ratSub(f.Low, slack), ratAdd(f.High, slack)}
+}
+
+// widenedSquare bounds E[v²], given f = E[u²] and that u is always within slack of v. By the triangle inequality the
+// roots differ by at most slack, so the squares differ by at most slack·(2·√f + slack). It serves for variances too.
+func (f Figure) widenedSquare(slack *big.Rat) Figure {
+	if slack == nil {
+		return f.nonNegative()
+	}
+	exponent := (f.High.Num().BitLen()-f.High.Denom().BitLen())/2 + 2 // 2^exponent ≥ 2·√f
+	twiceRoot, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent).Rat(nil)
+	return f.widened(ratMul(slack, ratAdd(twiceRoot, slack))).nonNegative()
 }

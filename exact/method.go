@@ -19,6 +19,7 @@ type method struct {
 
 var methods = []method{
 	{"sequences", sequencesApply, sequencesCost, runSequences},
+	{"multisets", multisetsApply, multisetsCost, runMultisets},
 }
 
 // MethodNames lists the values of [Study.Method].
@@ -137,11 +138,13 @@ func (s *Study) cheapest() (best method, least Cost, err error) {
 	return best, least, fmt.Errorf("unknown method %.40q; choose from %s", s.Method, strings.Join(MethodNames(), ", "))
 }
 
+func (l Limits) memory() float64 { return cmp.Or(l.Memory, DefaultMemory) }
+
 func (l Limits) refuse(cost Cost) *LimitError {
 	if limit := cmp.Or(l.Work, DefaultWork); !(cost.Work <= limit) {
 		return &LimitError{Resource: "work", Need: cost.Work, Limit: limit, Method: cost.Method}
 	}
-	if limit := cmp.Or(l.Memory, DefaultMemory); !(cost.Memory <= limit) {
+	if limit := l.memory(); !(cost.Memory <= limit) {
 		return &LimitError{Resource: "memory", Need: cost.Memory, Limit: limit, Method: cost.Method}
 	}
 	return nil

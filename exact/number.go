@@ -89,6 +89,14 @@ func integers(values []*big.Rat) (nums []*big.Int, den *big.Int) {
 	return nums, den
 }
 
+func newMatrix(rows, columns int) [][]*big.Int {
+	cells, matrix := newInts(rows*columns), make([][]*big.Int, rows)
+	for i := range matrix {
+		matrix[i] = cells[i*columns : (i+1)*columns]
+	}
+	return matrix
+}
+
 // newInts returns n zeros.
 func newInts(n int) []*big.Int {
 	store, ints := make([]big.Int, n), make([]*big.Int, n)

@@ -51,6 +51,7 @@ func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat
 	return Learner{
 		Loss: Squared, Symmetric: true, Linear: true,
 		Check: func(p *Population) error { return check(p.features) },
+		Fast:  func(p *Population, n int) FastFit { return fastRegression(p.list(), n, basis, penalty) },
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {
 				return nil, err
@@ -62,10 +63,7 @@ func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat
 			for i, row := range sample {
 				rows[i] = Row{basis(row.X), row.Y}
 			}
-			fit, err := FitLinear(rows, LinearOptions{Ridge: penalty})
-			if err != nil {
-				return nil, err
-			}
+			fit := solverOf(rows, LinearOptions{Ridge: penalty}).linearFit()
 			return func(x []*big.Rat) *big.Rat { return fit.Predict(basis(x)) }, nil
 		},
 	}

@@ -57,6 +57,20 @@ type Estimate struct {
 // An Outcome is one value of a sample's apparent error and of its model's risk.
 type Outcome struct{ Apparent, Risk, Probability *big.Rat }
 
+// squaredRisk returns E[(y − g(x))²], given E[g(x)] and E[g(x)²] at each input.
+func (l *listing) squaredRisk(first, second []Figure) Figure {
+	risk := exactly(new(big.Rat))
+	for k := 0; k < len(l.rows); {
+		i, mass, labels, squares := l.input[k], new(big.Rat), new(big.Rat), new(big.Rat)
+		for ; k < len(l.rows) && l.input[k] == i; k++ {
+			p, y := ratFrac(l.weights[k], l.total), l.rows[k].Y
+			mass, labels, squares = ratAdd(mass, p), ratAdd(labels, ratMul(p, y)), ratAdd(squares, ratMul(p, ratMul(y, y)))
+		}
+		risk = risk.plus(second[i].times(mass).minus(first[i].times(ratAdd(labels, labels)).minus(exactly(squares))))
+	}
+	return risk
+}
+
 // decompose returns the decomposition, given E[g(x)] and E[g(x)²] at each input.
 func (l *listing) decompose(first, second []Figure) *Decomposition {
 	zero := exactly(new(big.Rat))
@@ -72,7 +86,7 @@ func (l *listing) decompose(first, second []Figure) *Decomposition {
 	for i := range d.At {
 		at := &d.At[i]
 		at.MeanLabel.Quo(at.MeanLabel, at.Probability)
-		at.Terms = Terms{zero, first[i].minus(exactly(at.MeanLabel)).squared(), second[i].minus(first[i].squared())}
+		at.Terms = Terms{zero, first[i].minus(exactly(at.MeanLabel)).squared(), varianceOf(first[i], second[i])}
 	}
 	for k, row := range l.rows {
 		at := &d.At[l.input[k]]

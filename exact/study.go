@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,10 +81,13 @@ func (s *Study) workers() int {
 	return runtime.GOMAXPROCS(0)
 }
 
+func (s *Study) maxBits() int { return cmp.Or(s.Limits.Bits, DefaultBits) }
+
 // A meter reports a study's progress. It is safe for concurrent use.
 type meter struct {
 	mu          sync.Mutex
 	done, total int64
+	told        int64
 	report      func(done, total int64)
 }
 
@@ -93,10 +97,15 @@ func (m *meter) add(work int64) {
 	if m.report != nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.done += work
-		m.report(m.done, m.total)
+		if m.done += work; m.done > m.told {
+			m.told = m.done
+			m.report(m.done, m.total)
+		}
 	}
 }
+
+// restart is for work that begins again. Reports resume once it has caught up.
+func (m *meter) restart() { m.done = 0 }
 
 // parallel calls do for tasks 0 to tasks−1, until one fails or ctx ends. Calls with the same worker, a number below
 // s.workers(), do not overlap.

@@ -2,20 +2,11 @@ package exact
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 )
-
-func sequencesApply(s *Study) error { return s.Population.checkListed() }
-
-func sequencesCost(s *Study) Cost {
-	fits := math.Pow(s.Population.size(), float64(s.N))
-	return Cost{Fits: fits, Work: fits * 3e4, Memory: fits * 1e3}
-}
 
 // eachTuple visits every list of n numbers below k.
 func eachTuple(k, n int, visit func([]int)) {
@@ -162,14 +153,15 @@ func (e expectation) means() (means []Figure, refused *big.Rat) {
 	return means, ratSub(ratInt(1), e[0])
 }
 
-func runSequences(ctx context.Context, s *Study) (*Result, error) {
+// runByDefinition is the oracle's oracle: it lists every sequence and every resample, and shares no sums with the engine.
+func runByDefinition(s *Study) (*Result, error) {
 	b := &byDefinition{Study: s, listing: s.Population.list(), fits: map[string][]*big.Rat{}}
 	probabilities, joint := s.Population.Probabilities(), map[string]Outcome{}
 	var errs, first, second expectation
 	estimates := make([]expectation, len(s.Estimators))
 	square := func(v *big.Rat) *big.Rat { return ratMul(v, v) }
 	eachTuple(len(b.rows), s.N, func(sample []int) {
-		if b.err = cmp.Or(b.err, ctx.Err()); b.err != nil || b.predictions(sample) == nil {
+		if b.err != nil || b.predictions(sample) == nil {
 			return
 		}
 		p, apparent, risk, lossSquared := ratInt(1), b.meanLoss(sample, sample), new(big.Rat), new(big.Rat)
@@ -207,7 +199,7 @@ func runSequences(ctx context.Context, s *Study) (*Result, error) {
 	if means == nil {
 		return nil, fmt.Errorf("every sample: %w", ErrRefused)
 	}
-	result := &Result{Apparent: means[0], Risk: means[1], Refused: refused}
+	result := &Result{Apparent: means[0], Risk: means[1], Optimism: means[1].minus(means[0]), Refused: refused}
 	if s.Learner.Loss == Squared {
 		firsts, _ := first.means()
 		seconds, _ := second.means()

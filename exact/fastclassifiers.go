@@ -1,0 +1,151 @@
+package exact
+
+import (
+	"cmp"
+	"math/big"
+	"math/bits"
+	"slices"
+)
+
+// fastBestPredictor counts the rows on which each feature agrees with the label. The counts of several features share
+// a word, each in a lane of its own, so one pass over the rows adds them all.
+func fastBestPredictor(p *Population, n int) FastFit {
+	l, width := p.list(), uint(bits.Len(uint(n)))
+	lanes := int(64 / width)
+	agrees := make([][]uint64, (p.features+lanes-1)/lanes) // by word and row
+	rules := make([][]int64, 2*p.features)                 // the predictions of x_j, then of −x_j
+	for j := range p.features {
+		if j%lanes == 0 {
+			agrees[j/lanes] = make([]uint64, len(l.rows))
+		}
+		for k, row := range l.rows {
+			if row.X[j].Sign() == row.Y.Sign() {
+				agrees[j/lanes][k] |= 1 << (uint(j%lanes) * width)
+			}
+		}
+		for _, x := range l.inputs {
+			rules[2*j] = append(rules[2*j], int64(classIndex(p.classes, x[j])))
+			rules[2*j+1] = append(rules[2*j+1], int64(classIndex(p.classes, new(big.Rat).Neg(x[j]))))
+		}
+	}
+	const low = 1<<24 - 1 // below |S_j|, a key holds the rule, reversed so that the first wins a tie
+	mask := uint64(1)<<width - 1
+	return func(counts []int, out *Predictions) bool {
+		best, rule := uint64(0), 0
+		for _, agree := range agrees {
+			packed, size := uint64(0), 0
+			for k, count := range counts[:len(agree)] {
+				packed, size = packed+uint64(count)*agree[k], size+count
+			}
+			for end := min(rule+2*lanes, len(rules)); rule < end; rule, packed = rule+2, packed>>(width&63) {
+				score := 2*int64(packed&mask) - int64(size)
+				best = max(best, magnitude(score)<<24|uint64(low-int64(rule)+score>>63))
+			}
+		}
+		copy(out.Values, rules[low-best&low])
+		return len(rules) <= low && width <= 40
+	}
+}
+
+// A ballot orders (votes, class) as the vote does: by more votes, then by the smaller class.
+// The zero ballot is no votes for the first class.
+type ballot int64
+
+func newBallot(votes, class int) ballot { return ballot(votes)<<32 - ballot(class) }
+func (b ballot) class() int64           { return int64(uint32(-b)) }
+
+func fastHistogram(p *Population, _ int) FastFit {
+	type entry struct {
+		input, class int
+		keep         ballot // a mask that forgets the previous input's ballot
+	}
+	l := p.list()
+	entries := make([]entry, len(l.rows))
+	for k := range entries {
+		if entries[k] = (entry{l.input[k], l.class[k], 0}); k > 0 && l.input[k] == l.input[k-1] {
+			entries[k].keep = -1
+		}
+	}
+	return func(counts []int, out *Predictions) bool {
+		best, values, entries := ballot(0), out.Values, entries[:len(counts)]
+		for k, count := range counts {
+			e := &entries[k]
+			best = max(best&e.keep, newBallot(count, e.class))
+			values[e.input] = best.class()
+		}
+		return true
+	}
+}
+
+func fastMajority(p *Population, _ int) FastFit {
+	class, votes := p.list().class, make([]int, len(p.classes))
+	return func(counts []int, out *Predictions) bool {
+		clear(votes)
+		best := ballot(0)
+		for k, c := range class {
+			votes[c] += counts[k]
+			best = max(best, newBallot(votes[c], c))
+		}
+		for i := range out.Values {
+			out.Values[i] = best.class()
+		}
+		return true
+	}
+}
+
+// maxNeighbours limits the lists of fastKNN, which hold every row for every input.
+const maxNeighbours = 1 << 22
+
+// fastKNN lists the rows by their distance from each input, and reads a list until k rows have voted.
+func fastKNN(p *Population, k int) FastFit {
+	type neighbour struct {
+		row, class int32
+		enough     int32 // k at the last row of a distance, and out of reach before it
+	}
+	l := p.list()
+	if len(l.inputs)*len(l.rows) > maxNeighbours {
+		return nil
+	}
+	coordinates, _ := integers(slices.Concat(l.inputs...))
+	lists, distances := make([][]neighbour, len(l.inputs)), newInts(len(l.inputs))
+	var difference, square big.Int
+	for i := range lists {
+		for other, distance := range distances {
+			distance.SetInt64(0)
+			for j := range p.features {
+				difference.Sub(coordinates[i*p.features+j], coordinates[other*p.features+j])
+				distance.Add(distance, square.Mul(&difference, &difference))
+			}
+		}
+		nearer := func(a, b neighbour) int { return distances[l.input[a.row]].Cmp(distances[l.input[b.row]]) }
+		list := make([]neighbour, len(l.rows))
+		for row := range list {
+			list[row] = neighbour{int32(row), int32(l.class[row]), int32(k)}
+		}
+		slices.SortFunc(list, func(a, b neighbour) int { return cmp.Or(nearer(a, b), cmp.Compare(a.row, b.row)) })
+		for at := range len(list) - 1 {
+			if nearer(list[at], list[at+1]) == 0 {
+				list[at].enough = maxCount + 1
+			}
+		}
+		lists[i] = list
+	}
+	classes := len(p.classes)
+	votes := make([]int, classes*len(lists))
+	return func(counts []int, out *Predictions) bool {
+		clear(votes)
+		for i, list := range lists {
+			best, voters, votes := ballot(0), 0, votes[i*classes:]
+			for _, e := range list {
+				count := counts[e.row]
+				votes[e.class] += count
+				best = max(best, newBallot(votes[e.class], int(e.class)))
+				if voters += count; voters >= int(e.enough) {
+					break
+				}
+			}
+			out.Values[i] = best.class()
+		}
+		return true
+	}
+}

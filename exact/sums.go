@@ -1,0 +1,165 @@
+package exact
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+)
+
+// sums adds up columns of fractions with no gcd per term. Terms come a row at a time, with one denominator d:
+// column i gets a numerator over d to the power powers[i]. Rows with the same d share a bucket.
+//
+// When the common denominator would be too long, the buckets are rounded instead, and the totals are bounds.
+type sums struct {
+	powers    []int
+	maxBits   int  // of the common denominator, squared
+	precision uint // rounding keeps this many binary places
+
+	buckets map[string]*bucket
+	size    int        // the buckets' denominators, in words
+	rounded []*big.Int // the floors of the buckets given up, times 2^precision; nil while there are none
+	last    *bucket
+	key     []byte
+	t       big.Int
+}
+
+type bucket struct {
+	den  *big.Int
+	nums []*big.Int
+}
+
+// newSums returns sums whose bounds, if it comes to that, are within 2^−places.
+func newSums(powers []int, maxBits int, places uint) *sums {
+	// Reducing a fraction takes time as its length squared, so many columns share the allowance of a few.
+	maxBits = int(float64(maxBits) * min(1, 5/math.Sqrt(float64(len(powers)))))
+	return &sums{powers: powers, maxBits: maxBits, precision: places + guardBits, buckets: map[string]*bucket{}}
+}
+
+// guardBits absorb the rounding of up to 2⁶⁴ buckets, with as many bits to spare.
+const guardBits = 128
+
+// capacity is how many words of distinct denominators are kept. Past that, their least common multiple is taken to be
+// too long. The test depends on the set of denominators, and not on which worker met them.
+func (s *sums) capacity() int { return s.maxBits / 4 }
+
+func (s *sums) overflowed() bool {
+	return s.rounded != nil || s.size > s.capacity() && len(s.buckets) > 1
+}
+
+// bucket returns the numerators over den, to add to before the next call.
+func (s *sums) bucket(den *big.Int) []*big.Int {
+	if s.last != nil && s.last.den.Cmp(den) == 0 {
+		return s.last.nums
+	}
+	s.key = s.key[:0]
+	for _, word := range den.Bits() {
+		s.key = binary.LittleEndian.AppendUint64(s.key, uint64(word))
+	}
+	if s.last = s.buckets[string(s.key)]; s.last == nil {
+		if s.size > s.capacity() {
+			s.round()
+		}
+		s.last = &bucket{new(big.Int).Set(den), newInts(len(s.powers))}
+		s.buckets[string(s.key)] = s.last
+		s.size += len(s.key) / 8
+	}
+	return s.last.nums
+}
+
+// add adds a row of terms, times weight.
+func (s *sums) add(den, weight *big.Int, nums []*big.Int) {
+	for i, total := range s.bucket(den) {
+		total.Add(total, s.t.Mul(weight, nums[i]))
+	}
+}
+
+// merge adds the other sums to s.
+func (s *sums) merge(other *sums) {
+	for _, b := range other.buckets {
+		addInts(s.bucket(b.den), b.nums)
+	}
+	if other.rounded != nil {
+		s.round()
+		addInts(s.rounded, other.rounded)
+	}
+}
+
+func addInts(z, x []*big.Int) {
+	for i, v := range x {
+		z[i].Add(z[i], v)
+	}
+}
+
+func (s *sums) round() {
+	if s.rounded == nil {
+		s.rounded = newInts(len(s.powers))
+	}
+	var quotient, rest big.Int
+	for _, b := range s.buckets {
+		dens := powersOf(b.den)
+		for i, num := range b.nums {
+			quotient.DivMod(s.t.Lsh(num, s.precision), dens[s.powers[i]], &rest)
+			s.rounded[i].Add(s.rounded[i], &quotient)
+		}
+	}
+	clear(s.buckets)
+	s.size, s.last = 0, nil
+}
+
+func powersOf(z *big.Int) [3]*big.Int { return [3]*big.Int{intOf(1), z, new(big.Int).Mul(z, z)} }
+
+// figures returns the total of each column, divided by its divisor.
+func (s *sums) figures(divisors []*big.Int) []Figure {
+	figures := make([]Figure, len(s.powers))
+	if !s.overflowed() {
+		buckets := make([]*bucket, 0, len(s.buckets))
+		for _, b := range s.buckets {
+			buckets = append(buckets, b)
+		}
+		if total := s.total(buckets); total != nil {
+			dens := powersOf(total.den)
+			for i, num := range total.nums {
+				figures[i] = exactly(ratFrac(num, intProduct(dens[s.powers[i]], divisors[i])))
+			}
+			return figures
+		}
+	}
+	// How the work was shared moves the sum of floors a little. Rounding off the guard bits hides that.
+	s.round()
+	one := intOf(1)
+	for i, floors := range s.rounded {
+		nearest := new(big.Int).Rsh(floors, guardBits-1)
+		nearest.Rsh(nearest.Add(nearest, one), 1)
+		den := new(big.Int).Lsh(divisors[i], s.precision-guardBits)
+		figures[i] = Figure{ratFrac(new(big.Int).Sub(nearest, one), den), ratFrac(nearest.Add(nearest, one), den)}
+	}
+	return figures
+}
+
+// total adds buckets by halves, over their least common denominator. It returns nil if that is too long.
+func (s *sums) total(buckets []*bucket) *bucket {
+	switch len(buckets) {
+	case 0:
+		return &bucket{intOf(1), newInts(len(s.powers))}
+	case 1:
+		return buckets[0]
+	}
+	a := s.total(buckets[:len(buckets)/2])
+	if a == nil {
+		return nil
+	}
+	b := s.total(buckets[len(buckets)/2:])
+	if b == nil {
+		return nil
+	}
+	shared := new(big.Int).GCD(nil, nil, a.den, b.den)
+	forA, forB := powersOf(new(big.Int).Quo(b.den, shared)), powersOf(new(big.Int).Quo(a.den, shared))
+	sum := &bucket{intProduct(a.den, forA[1]), newInts(len(s.powers))}
+	if 2*sum.den.BitLen() > s.maxBits {
+		return nil
+	}
+	for i, num := range sum.nums {
+		num.Add(num.Mul(a.nums[i], forA[s.powers[i]]), s.t.Mul(b.nums[i], forB[s.powers[i]]))
+	}
+	return sum
+}

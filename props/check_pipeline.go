@@ -47,9 +47,11 @@ func merged(c Case) (X [][]float64, y []float64, split Split) {
 	return X, y, split
 }
 
-// blindTo makes a check that a change to the test rows leaves the first of their predictions as they were.
-// The change returns how many predictions must stay, and words for itself.
-func blindTo(cause string, changes ...func(*Case) (kept int, what string)) func(Subject, Case) ([]string, error) {
+// change alters the test rows. It returns how many of their predictions, from the first, must stay, and words for itself.
+type change func(Subject, *Case) (kept int, what string)
+
+// blindTo makes a check that a pipeline's predictions survive each change.
+func blindTo(cause string, changes ...change) func(Subject, Case) ([]string, error) {
 	return plain(func(s Subject, c Case) error {
 		X, y, split := merged(c)
 		if !s.accepts(Case{X: X, Y: y}) || s.Loss == ZeroOne && !(multiples(y, 1) && len(distinct(c.Y)) > 1 && slices.Equal(distinct(c.Y), distinct(y))) {
@@ -70,7 +72,7 @@ func blindTo(cause string, changes ...func(*Case) (kept int, what string)) func(
 		outcome := ErrSkip
 		for _, change := range changes {
 			changed := c.clone()
-			kept, what := change(&changed)
+			kept, what := change(s, &changed)
 			if kept == 0 {
 				continue
 			}
@@ -95,27 +97,30 @@ func blindTo(cause string, changes ...func(*Case) (kept int, what string)) func(
 	})
 }
 
-// relabel gives the test rows other labels of the training rows, so the classes stay the same.
-func relabel(next func(labels []float64, at int) float64) func(*Case) (int, string) {
-	return func(c *Case) (int, string) {
+// relabel gives every test row another label, chosen by its place among the training labels.
+// Classes stay within those of the training rows, since a classifier may be told the whole list.
+func relabel(next func(labels []float64, at int) float64) change {
+	return func(s Subject, c *Case) (int, string) {
 		labels := distinct(c.Y)
 		for i, y := range c.TestY {
 			at, _ := slices.BinarySearch(labels, y)
-			c.TestY[i] = next(labels, at)
+			if c.TestY[i] = next(labels, at); s.Loss == ZeroOne {
+				c.TestY[i] = min(max(c.TestY[i], labels[0]), labels[len(labels)-1])
+			}
 		}
 		return len(c.TestY), "once the test labels are " + showAll(c.TestY)
 	}
 }
 
-var labelChanges = []func(*Case) (int, string){
+var labelChanges = []change{
 	relabel(func(labels []float64, at int) float64 { return labels[(at+(len(labels)+1)/2)%len(labels)] }),
-	relabel(func(labels []float64, _ int) float64 { return labels[0] }),
-	relabel(func(labels []float64, _ int) float64 { return labels[len(labels)-1] }),
+	relabel(func(labels []float64, _ int) float64 { return labels[0] - 100 }),
+	relabel(func(labels []float64, _ int) float64 { return labels[len(labels)-1] + 100 }),
 }
 
 // move changes the features of the last test row.
-func move(to func(c *Case, j int) float64) func(*Case) (int, string) {
-	return func(c *Case) (int, string) {
+func move(to func(c *Case, j int) float64) change {
+	return func(_ Subject, c *Case) (int, string) {
 		last := len(c.TestX) - 1
 		for j := range c.TestX[last] {
 			c.TestX[last][j] = to(c, j)
@@ -125,7 +130,7 @@ func move(to func(c *Case, j int) float64) func(*Case) (int, string) {
 }
 
 // featureChanges shift a mean, a scale, an extreme or a median, in all columns or unevenly.
-var featureChanges = []func(*Case) (int, string){
+var featureChanges = []change{
 	move(func(_ *Case, j int) float64 { return float64(1000 * (1 - j%2)) }),
 	move(func(_ *Case, j int) float64 { return float64(-1000 * (j % 2)) }),
 	move(func(*Case, int) float64 { return -100 }),

@@ -50,12 +50,9 @@ func exactMinimum(s Subject, c Case) error {
 		if err != nil {
 			return err
 		}
-		var least average
 		best := Case{X: c.X, Repeat: c.Repeat}
-		for i, x := range c.X {
-			v := want.predict(x)
-			best.Y = append(best.Y, float(v))
-			least.add(square(sub(v, rat(c.Y[i]))))
+		for _, x := range c.X {
+			best.Y = append(best.Y, float(want.predict(x)))
 		}
 		if _, values := best.Sample(); meanSquare(got, values) <= want.slack {
 			return nil
@@ -63,7 +60,7 @@ func exactMinimum(s Subject, c Case) error {
 		_, y := c.Sample()
 		return &Finding{
 			Got:   "training error " + decimal(meanSquare(got, y)) + m.name,
-			Want:  fraction(least.value()),
+			Want:  fraction(want.trainingError(c)),
 			Cause: "the fitted values are not those of the exact minimum" + whyMissed(m, got, c),
 		}
 	})

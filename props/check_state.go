@@ -106,6 +106,15 @@ func laterFit(fit Fit, c Case) (first, second []float64, err error) {
 	return first, second, err
 }
 
+// earlierFit fits one sample twice, with a fit on other data in between.
+func earlierFit(fit Fit, c Case) (first, second []float64, err error) {
+	if first, _, err = laterFit(fit, c); err != nil {
+		return nil, nil, err
+	}
+	_, second, err = predictAfter(fit, c)
+	return first, second, err
+}
+
 // oneAtATime asks for the test rows together, and then for the first few alone.
 func oneAtATime(fit Fit, c Case) (together, alone []float64, err error) {
 	model, together, err := predictAfter(fit, c)

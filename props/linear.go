@@ -74,6 +74,14 @@ type solution struct {
 	slack   float64 // the mean squared distance from it that rounding can explain
 }
 
+func (s solution) trainingError(c Case) *big.Rat {
+	var loss average
+	for i, x := range c.X {
+		loss.add(square(sub(s.predict(x), rat(c.Y[i]))))
+	}
+	return loss.value()
+}
+
 // solve fits exactly. It skips a case that careful float64 code need not solve.
 func (m linearModel) solve(c Case) (solution, error) {
 	if !m.powers && m.columns > c.features() {

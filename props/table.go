@@ -9,6 +9,8 @@ var (
 
 const wellPosed = "Careful float64 code can solve the design: it is not close to singular after centring and scaling, unless it is exactly so."
 
+const tiesMayDiffer = "A prediction that is random, or that the claim leaves to a tie, may differ."
+
 // checks are the laws that call a subject. docs/proofs.md has a section for each.
 var checks = []Law{
 	{
@@ -66,16 +68,25 @@ var checks = []Law{
 	{
 		Name:        "independent-models",
 		Statement:   "A later fit never changes what an earlier model predicts.",
-		Assumptions: "A prediction that is random, or that the claim leaves to a tie, may differ.",
+		Assumptions: tiesMayDiffer,
 		Roles:       learnersAndFamily,
 		Inputs:      ordinarySamples,
 		Check:       unchanged("the model changed when another was fitted; do they share state?", laterFit),
 		Cases:       24,
 	},
 	{
+		Name:        "independent-fits",
+		Statement:   "An earlier fit never changes what a later one gives.",
+		Assumptions: tiesMayDiffer,
+		Roles:       learnersAndFamily,
+		Inputs:      ordinarySamples,
+		Check:       unchanged("the same sample gave another model after a fit on other data; is state kept between fits?", earlierFit),
+		Cases:       12,
+	},
+	{
 		Name:        "independent-rows",
 		Statement:   "A row's prediction is the same alone as among other rows.",
-		Assumptions: "A prediction that is random, or that the claim leaves to a tie, may differ.",
+		Assumptions: tiesMayDiffer,
 		Roles:       learnersAndFamily,
 		Inputs:      ordinarySamples,
 		Check:       unchanged("the prediction changed when the row was asked about alone", oneAtATime),
@@ -84,7 +95,7 @@ var checks = []Law{
 	{
 		Name:        "large-batches",
 		Statement:   "A row's prediction is the same at the end of a batch of thousands.",
-		Assumptions: "A prediction that is random, or that the claim leaves to a tie, may differ.",
+		Assumptions: tiesMayDiffer,
 		Roles:       learnersAndFamily,
 		Inputs:      ordinarySamples,
 		Check:       unchanged("the prediction changed when the row came after 4099 others", inABigBatch),

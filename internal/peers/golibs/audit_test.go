@@ -121,8 +121,7 @@ func TestVerdicts(t *testing.T) {
 		{props.Learner("golearn-knn", "knn:1", neighbours("linear", 1, true)), props.Pass},
 		{props.Learner("golearn-knn-plain", "knn:1", neighbours("linear", 1, false)), props.Pass},
 		{props.Learner("golearn-knn-kdtree", "knn:1", neighbours("kdtree", 1, true)), props.Fail},
-		// The laws miss this one's panic on fewer than K rows; see Example_fewerRowsThanNeighbours.
-		{props.Learner("golearn-knn-3", "knn:3", neighbours("linear", 3, false)), props.Pass},
+		{props.Learner("golearn-knn-3", "knn:3", neighbours("linear", 3, false)), props.Fail},
 		{props.Workflow("golearn-split", props.ZeroOne, splitOnce), props.Pass},
 		{props.Workflow("golearn-split-twice", props.ZeroOne, splitTwice), props.Fail},
 		{props.Estimator("golearn-cross-validation", "kfold:3", props.ZeroOne, crossValidate), props.Fail},

@@ -1,0 +1,47 @@
+# Tests that hold outside answers run when FITCHECK_DATA and FITCHECK_WORKLOADS name their folders.
+
+FUZZTIME ?= 1m
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+PEERS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fitcheck/python/bin
+PYTHON_FILES = $(shell git ls-files '*.py')
+
+.PHONY: test race lint lint-python faults fuzz peers install-peers bench
+
+test:
+	go test ./...
+
+race:
+	go test -race ./...
+
+lint:
+	go vet ./...
+	go mod tidy -diff
+	$(GOLANGCI_LINT) run
+	cd internal/peers/golibs && $(GOLANGCI_LINT) run
+
+lint-python: install-peers
+	$(PEERS)/ruff check $(PYTHON_FILES)
+	$(PEERS)/ruff format --check $(PYTHON_FILES)
+	$(PEERS)/mypy $(PYTHON_FILES)
+
+# FLAGS='-only lda -v' narrows the run and prints the findings.
+faults:
+	go run ./internal/faults/score $(FLAGS)
+
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$package; \
+		done; \
+	done
+
+install-peers:
+	bash internal/peers/install.sh
+
+peers: install-peers
+	FITCHECK_PYTHON=$(PEERS)/python go test -count=1 -timeout 30m ./internal/peers/... ./internal/remote/... ./cmd/...
+	cd internal/peers/golibs && go test -count=1 .
+
+bench: install-peers
+	FITCHECK_PYTHON=$(PEERS)/python go run ./internal/bench $(FLAGS)

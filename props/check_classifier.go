@@ -35,6 +35,9 @@ func exactDecision(s Subject, c Case) ([]string, error) {
 	if matched == nil {
 		return nil, first
 	}
+	if allowed[0].open {
+		return nil, ErrSkip
+	}
 	return matched, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 
@@ -14,15 +15,16 @@ import (
 // blindDesign is a way to draw data whose labels owe nothing to the features.
 type blindDesign struct {
 	features int
-	share    float64 // of the rarer label
+	share    float64 // of the rarer label, and so the least risk of any rule
+	bound    float64 // below which an error is optimistic; a stratified test set may round the rarer label's count down
 }
 
 // blindDesigns each give one kind of leak room to show: choosing among models,
 // choosing among features, and copying rows of the rarer class.
 var blindDesigns = map[string]blindDesign{
-	"3 features and labels with no signal":                   {3, 1.0 / 2},
-	"40 features and labels with no signal":                  {40, 1.0 / 2},
-	"3 features and labels with no signal, one in 3 of them": {3, 1.0 / 3},
+	"3 features and labels with no signal":                    {3, 0.5, 0.5},
+	"40 features and labels with no signal":                   {40, 0.5, 0.5},
+	"3 features and labels with no signal, a third of them 1": {3, 1.0 / 3, 0.3},
 }
 
 // blindRows is a multiple of 2K for K = 2, 3, 5, 6 and 10, so that stratified folds can be exactly balanced.
@@ -31,7 +33,7 @@ const blindRows = 60
 func blindSeeds(s Subject) Inputs {
 	var inputs Inputs
 	for _, name := range slices.Sorted(maps.Keys(blindDesigns)) {
-		// A pipeline is given its split, so it has the other two laws for all but the plainest leak.
+		// Copied rows leak only into a study that makes its own splits.
 		if d := blindDesigns[name]; d.share == 0.5 || s.Loss == ZeroOne && s.Role == RoleWorkflow {
 			inputs = append(inputs, seeded(name))
 		}
@@ -55,13 +57,14 @@ func fixedLabels(r *rand.Rand, n, ones int, other float64) []float64 {
 func noSignal(s Subject, c Case) error {
 	design, r := blindDesigns[c.Rule], rand.New(rand.NewPCG(c.Seed, 0))
 	n, d := s.Shape.rows(span{blindRows, blindRows}).lo, s.Shape.features(span{design.features, design.features}).lo
-	ones := int(design.share * float64(n))
+	ones := int(math.Round(design.share * float64(n)))
+	least := big.NewRat(int64(min(ones, n-ones)), int64(n))
 	// Under squared loss the labels are ±1, no rule beats an error of 1, and errors are cut off at 2.
-	least, scale, other := float64(ones)/float64(n), 1.0, 0.0
+	scale, other := 1.0, 0.0
 	if s.Loss == Squared {
-		least, scale, other = 0.5, 2, -1
+		scale, other = 2, -1
 	}
-	if ones == 0 || s.Loss == Squared && n%2 == 1 {
+	if least.Sign() == 0 {
 		return ErrSkip
 	}
 	var means []float64
@@ -71,7 +74,7 @@ func noSignal(s Subject, c Case) error {
 			return floats.Count(func(u float64) bool { return u < float64(ones)/float64(n) }, vector(n, r.Float64))
 		},
 	} {
-		mean, below, err := meanBelow(least, func() (float64, error) {
+		mean, below, err := meanBelow(float(least)*design.bound/design.share, func() (float64, error) {
 			v, err := reportedError(s, blindFeatures(r, n, d), fixedLabels(r, n, count(), other))
 			return min(max(v/scale, 0), 1), err
 		})
@@ -83,7 +86,7 @@ func noSignal(s Subject, c Case) error {
 	return &Finding{
 		Input: fmt.Sprintf("%d rows of %s, drawn afresh for each call", n, c.Rule),
 		Got:   fmt.Sprintf("a mean reported error of %.3f with labels in fixed numbers, and %.3f with independent labels", means[0], means[1]),
-		Want:  "at least " + fraction(mul(quo(whole(int(math.Round(least*float64(n)))), whole(n)), rat(scale))) + ", the least risk of any rule",
+		Want:  "at least " + fraction(mul(least, rat(scale))) + ", the least risk of any rule",
 		Cause: "the reported error is optimistic: held-out rows inform the fit or the choice of model, or the estimator is biased",
 	}
 }

@@ -70,7 +70,7 @@ func blindTo(cause string, changes ...change) func(Subject, Case) ([]string, err
 			return err
 		}
 		outcome := ErrSkip
-		for _, change := range changes {
+		for i, change := range changes {
 			changed := c.clone()
 			kept, what := change(s, &changed)
 			if kept == 0 {
@@ -82,7 +82,12 @@ func blindTo(cause string, changes ...change) func(Subject, Case) ([]string, err
 				err = sameAnswers(before[:kept], after[:kept], c, cause)
 			}
 			var f *Finding
-			if errors.As(err, &f) {
+			if errors.As(err, &f) && f.Cause == notFinite {
+				continue // a sound model can overflow on a row moved far out
+			} else if f != nil {
+				if f.sign != "" {
+					f.sign += fmt.Sprint(" ", i)
+				}
 				f.Input = fmt.Sprintf("%s   train = %v   test = %v", Case{X: X, Y: y}, split.Train, split.Test)
 				f.Got += ", " + what
 			}

@@ -9,9 +9,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-// A fair resample of n ≥ 8 rows lacks a given row with probability (1 − 1/n)ⁿ, between 0.343
+// A fair resample of n ≥ 40 rows lacks a given row with probability (1 − 1/n)ⁿ, between 0.363
 // and 1/e. The band also admits resampling within classes, and redrawing useless resamples.
-const leastLeftOut, mostLeftOut = 0.3, 0.38
+const leastLeftOut, mostLeftOut = 0.35, 0.38
 
 // surprise is −log of the tail bound at which resamples count as biased. Chernoff's bound
 // needs only 24 for 1e-9 over all tests; the rest is room for a subject whose
@@ -24,10 +24,10 @@ func seeded(rule string) *rapid.Generator[Case] {
 }
 
 func resampleSeeds(s Subject) Inputs {
-	if !s.resamples() || limit(s.Shape.MaxRows) < 8 {
+	if !s.resamples() || limit(s.Shape.MaxRows) < beyondChance {
 		return nil
 	}
-	return Inputs{seeded("samples of 8 to 256 rows")}
+	return Inputs{seeded("samples of 40 to 1280 rows")}
 }
 
 // leftOut counts, for a range of rows, how often they were left out of resamples.
@@ -38,6 +38,7 @@ type leftOut struct {
 }
 
 // fairResamples pools distinct resamples over sizes and calls, since a seeded subject repeats itself.
+// At these sizes two fair resamples are never equal, so dropping repeats biases nothing.
 func fairResamples(s Subject, c Case) error {
 	counts := []leftOut{
 		{name: "the first row", rows: func(int) span { return span{0, 0} }},
@@ -46,8 +47,8 @@ func fairResamples(s Subject, c Case) error {
 		{name: "the last half of the rows", rows: func(n int) span { return span{n / 2, n - 1} }},
 	}
 	r, seen := rand.New(rand.NewPCG(c.Seed, 0)), map[uint64]bool{}
-	for call := 0; call < 120 && len(seen) < 800; call++ {
-		n := s.Shape.rows(span{8 << (call % 6), 8 << (call % 6)}).lo
+	for call := 0; call < 120 && len(seen) < 600; call++ {
+		n := s.Shape.rows(span{beyondChance << (call % 6), beyondChance << (call % 6)}).lo
 		resamples, err := resamplesOf(s, r, n)
 		if err != nil {
 			return err
@@ -62,7 +63,7 @@ func fairResamples(s Subject, c Case) error {
 				}
 			}
 		}
-		if n >= beyondChance && len(resamples) > 2 && len(here) == 1 {
+		if len(resamples) > 2 && len(here) == 1 {
 			return &Finding{Got: fmt.Sprintf("%d equal resamples of %d rows", len(resamples), n), Want: "independent ones", Cause: "every resample is the same; is the seed reset in the loop?"}
 		}
 		if call >= 6 && len(seen) == before {
@@ -96,7 +97,7 @@ func (l *leftOut) fair() error {
 	}
 	return &Finding{
 		Got:   fmt.Sprintf("%s left out %.0f times in %.0f, a share of %.3f", l.name, l.out, l.trials, share),
-		Want:  "about (1 − 1/n)ⁿ, which is 0.34 to 0.37",
+		Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37",
 		Cause: "rows are not drawn evenly and with replacement",
 	}
 }

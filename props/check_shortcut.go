@@ -47,8 +47,10 @@ func shortcutEqualsRefit(s Subject, c Case) error {
 		return err
 	}
 	got, err := ways[0](c.X, c.Y)
-	if err != nil {
+	if decisive(err) {
 		return err
+	} else if err != nil {
+		return &Finding{Got: err.Error(), Want: decimal(want) + ", by refitting", Cause: "the shortcut refuses a sample that the plain refit takes"}
 	}
 	if math.Abs(got-want) > 1e-6*math.Abs(want)+1e-9 {
 		return &Finding{Got: decimal(got), Want: decimal(want) + ", by refitting", Cause: "the shortcut does not give what the plain refit gives"}

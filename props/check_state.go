@@ -55,13 +55,14 @@ func unchanged(cause string, run experiment) func(Subject, Case) ([]string, erro
 }
 
 // sameAnswers compares two sets of predictions for c's test rows, and reports the largest difference.
+// The bound is above rounding in float32, in which many a model computes.
 func sameAnswers(first, second []float64, c Case, cause string) error {
 	gaps := floats.SubTo(make([]float64, len(first)), second, first)
 	i := floats.MaxIdx(gaps)
 	if j := floats.MinIdx(gaps); -gaps[j] > gaps[i] {
 		i = j
 	}
-	if math.Abs(gaps[i]) <= 1e-7*(floats.Norm(c.Y, math.Inf(1))+math.Abs(first[i]))+1e-12 {
+	if math.Abs(gaps[i]) <= 1e-5*(floats.Norm(c.Y, math.Inf(1))+math.Abs(first[i]))+1e-12 {
 		return nil
 	}
 	return &Finding{

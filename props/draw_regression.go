@@ -168,6 +168,9 @@ func (s Subject) withFeatures() Shape {
 
 // largeRegressions climb past the sizes at which code starts to sample, chunk or overflow.
 func largeRegressions(s Subject) Inputs {
+	if limit(s.Shape.MaxRows) < 30 {
+		return nil
+	}
 	g := regression{s.withFeatures()}
 	return kinds(g.repeated(300), g.repeated(2500), g.repeated(12_000), g.repeated(40_000), g.repeated(110_000), g.repeated(270_000))
 }

@@ -140,9 +140,11 @@ func call[T any](s Subject, f func() (T, error), loans ...loan) (answer T, err e
 // rowsPerCall is the number of rows that count as much work as one call.
 const rowsPerCall = 2000
 
+const notFinite = "the answer is not a finite number"
+
 func orNotFinite(err error, values ...float64) error {
 	if i := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); err == nil && i >= 0 {
-		return &Finding{Got: fmt.Sprint(values[i]), Want: "a finite number, or an error", Cause: "the answer is not a finite number"}
+		return &Finding{Got: fmt.Sprint(values[i]), Want: "a finite number, or an error", Cause: notFinite}
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 type ruling struct {
 	convention string
 	classes    []float64
+	open       bool // any class is allowed at every x
 	allows     func(x []float64, class float64) bool
 }
 
@@ -117,7 +118,7 @@ func discriminantRulings(quadratic bool, c Case) ([]ruling, error) {
 		if err != nil {
 			return nil, err
 		}
-		rulings = append(rulings, ruling{convention, classes, func(x []float64, class float64) bool {
+		rulings = append(rulings, ruling{convention, classes, fit.Singular, func(x []float64, class float64) bool {
 			k := slices.Index(classes, class)
 			return k >= 0 && (fit.Singular || float(fit.Predict(rats(x[:d]))) == class || fit.Scores(rats(x[:d]))[k] >= -discriminantMargin)
 		}})

@@ -31,7 +31,7 @@ func (t *trial) shrink(c Case, f *Finding) (Case, *Finding) {
 			if errors.Is(err, ErrProcess) {
 				return c, f
 			}
-			if errors.As(err, &again) && again.Cause == f.Cause && t.confirmed(next, again, 2) {
+			if errors.As(err, &again) && again.Cause == f.Cause && t.confirm(next, again, 2) == nil {
 				c, f, best, improved = next, again, text, true
 				edits = simplifications(c)
 				i--

@@ -9,7 +9,7 @@ var (
 
 const wellPosed = "Careful float64 code can solve the design: it is not close to singular after centring and scaling, unless it is exactly so."
 
-const tiesMayDiffer = "A prediction that is random, or that the claim leaves to a tie, may differ."
+const tiesMayDiffer = "A prediction that is drawn afresh at each call, or that the claim leaves to a tie, may differ."
 
 // checks are the laws that call a subject. docs/proofs.md has a section for each.
 var checks = []Law{

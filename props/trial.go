@@ -85,11 +85,13 @@ func (t *trial) judge(c Case) ([]string, error) {
 	if !errors.As(err, &first) {
 		return conventions, err
 	}
-	if !t.confirmed(c, first, fullConfirmation) {
+	if err := t.confirm(c, first, fullConfirmation); errors.Is(err, errChance) {
 		return []string{"answers are random, so only a difference that repeats counts"}, nil
+	} else if err != nil {
+		return nil, err
 	}
 	small, finding := t.shrink(c, first)
-	if !t.confirmed(small, finding, fullConfirmation) {
+	if t.confirm(small, finding, fullConfirmation) != nil {
 		small, finding = c, first
 	}
 	finding.Input = cmp.Or(finding.Input, small.String())
@@ -108,20 +110,26 @@ func (t *trial) check(c Case) ([]string, error) {
 // fullConfirmation keeps the chance of a false alarm below 2⁻⁴⁴ a case.
 const fullConfirmation = 44
 
-// confirmed tells a real difference between two answers from a random subject's luck.
+var errChance = errors.New("the difference did not repeat")
+
+// confirm tells a real difference between two answers from a random subject's luck, errChance.
 // If the two have one distribution, a difference has the same place and sign in a
-// rerun with probability at most 1/2.
-func (t *trial) confirmed(c Case, f *Finding, reruns int) bool {
-	if f.sign == "" {
-		return true
-	}
-	for range reruns {
+// rerun with probability at most 1/2. A few reruns may be refused.
+func (t *trial) confirm(c Case, f *Finding, reruns int) error {
+	for spare := reruns; reruns > 0 && f.sign != ""; {
 		var again *Finding
-		if _, err := t.check(c); !errors.As(err, &again) || again.sign != f.sign {
-			return false
+		switch _, err := t.check(c); {
+		case errors.As(err, &again) && again.sign == f.sign:
+			reruns--
+		case err == nil || again != nil:
+			return errChance
+		case errors.Is(err, ErrProcess) || spare == 0:
+			return err
+		default:
+			spare--
 		}
 	}
-	return true
+	return nil
 }
 
 // agreement holds the conventions that every case so far has matched.

@@ -83,6 +83,11 @@ func (c *catalogue) pipelines() {
 			}
 			return fitPredict(penalties[floats.MinIdx(scores)], X, y, train, test)
 		}))
+	c.fault(Leakage, "predictions are clipped to the range of all labels",
+		props.Pipeline("clip-to-all-labels", props.Squared, func(X table, y []float64, train, test []int) ([]float64, error) {
+			clip := func(v float64) float64 { return min(max(v, slices.Min(y)), slices.Max(y)) }
+			return fitPredict(mapped(clip, ols), X, y, train, test)
+		}))
 	c.fault(State, "the test rows are standardised by their own mean and spread",
 		props.Pipeline("scale-test-apart", props.Squared, honest(perBatch(standardise, ridge(1)))))
 	c.fault(State, "the caller's features are standardised in place",

@@ -164,6 +164,7 @@ func (c *catalogue) splitters() {
 	c.sound(splitter("forward-expanding", "forward:3", forward(3, 0, all)))
 	c.sound(splitter("forward-sliding-with-gap", "forward:2", forward(2, 1, 4)))
 	c.sound(splitter("bootstrap-fresh-seeds", "bootstrap", resamples(20, counted(), uniform)))
+	c.sound(splitter("bootstrap-thousand-resamples", "bootstrap", resamples(1000, fixed, uniform)))
 	c.sound(splitter("bootstrap-fixed-seed", "bootstrap", resamples(5, fixed, uniform)))
 
 	c.fault(BadSplit, "the last n mod K rows are never tested",

@@ -52,6 +52,10 @@ func (c *catalogue) workflows() {
 		}
 		return centroids(X, y)
 	})))
+	c.sound(study("study-stratified-holdout-rounds-down", errorRate(func(_ table, y []float64) []props.Split {
+		test := slices.Concat(each(levels(y), func(rows []int) []int { return rows[:len(rows)*33/100] })...)
+		return []props.Split{{Train: others(len(y), test), Test: test}}
+	}).of(constant(commonest))))
 	c.sound(props.Workflow("study-ridge", props.Squared, validation{plan: dealt(3), cost: squared}.of(after(selectBest(2), ridge(1)))))
 
 	c.fault(Leakage, "features are selected before cross-validation",

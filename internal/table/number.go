@@ -21,6 +21,9 @@ var (
 
 // parseFloat reads a finite number in decimal notation, with a point.
 func parseFloat(s string) (float64, error) {
+	if v, ok := quickFloat(s); ok {
+		return v, nil
+	}
 	if len(s) > maxDigits {
 		return 0, errLong
 	}
@@ -28,17 +31,12 @@ func parseFloat(s string) (float64, error) {
 	switch size := math.Abs(v); {
 	case errors.Is(err, strconv.ErrRange):
 		return 0, errRange
-	case err != nil, !(size <= math.MaxFloat64), isGoSyntax(s):
+	case err != nil, !(size <= math.MaxFloat64), strings.ContainsAny(s, "xX_"): // strconv takes Go's syntax too
 		return 0, errNotNumber
 	case size < 1e-308 && !isZero(s):
 		return 0, errRange
 	}
 	return v, nil
-}
-
-// isGoSyntax reports whether a number that strconv accepts is hexadecimal or has underscores.
-func isGoSyntax(s string) bool {
-	return len(s) > 2 && (s[1]|0x20 == 'x' || s[2]|0x20 == 'x' || strings.Contains(s, "_"))
 }
 
 func isZero(number string) bool {

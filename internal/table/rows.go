@@ -23,11 +23,11 @@ type row struct {
 func rows(text string, sep byte, first int) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		var cells []string
-		padding := func(c rune) bool { return c == rune(sep) || unicode.IsSpace(c) }
+		padding := func(c rune) bool { return c == rune(sep) || c == '"' || unicode.IsSpace(c) }
 		for line := first; text != ""; line++ {
 			r := row{text[:indexFrom(text, 0, '\n')], line}
 			empty := strings.TrimLeftFunc(r.text, padding) == ""
-			if strings.Contains(r.text, `"`) {
+			if quotes := strings.Count(r.text, `"`); quotes%2 == 1 || quotes > 0 && empty {
 				var size int
 				cells, size, _ = split(text, sep, cells[:0]) // the row's reader reports the error
 				r.text, empty = text[:size], len(trimEmpty(cells)) == 0

@@ -104,7 +104,7 @@ func (t *Table) cut(text string) error {
 	if !stated {
 		sep, first = findSeparator(text, t.Label), 1
 	}
-	t.sep = sep
+	t.sep, t.rows = sep, make([]row, 0, min(strings.Count(text, "\n"), maxRows)+1)
 	for r := range rows(text, sep, first) {
 		if t.rows = append(t.rows, r); len(t.rows) > maxRows {
 			return fmt.Errorf("more than %d rows, which is the limit", maxRows)

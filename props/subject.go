@@ -162,5 +162,5 @@ func Shortcut(name string, loss Loss, fast, refit WorkflowFunc) Subject {
 
 // Oracle is package exact, the subject of the theorems.
 func Oracle() Subject {
-	return Subject{Name: "exact", Role: RoleOracle}
+	return Subject{Name: "exact", Role: RoleOracle, Func: theOracle}
 }

@@ -1,0 +1,190 @@
+package props
+
+import (
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+
+	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/fitcheck/fitcheck/exact"
+)
+
+// oracle is what the theorems ask of package exact. Tests put faults in, to see each theorem fail.
+type oracle struct {
+	run          func(exact.Study, context.Context) (*exact.Result, error)
+	parseLearner func(name string) (exact.Learner, error)
+	fitLinear    func([]exact.Row, exact.LinearOptions) (*exact.LinearFit, error)
+	riskOf       func(*exact.Population, exact.Model, exact.Loss) (*big.Rat, error)
+}
+
+var theOracle = oracle{exact.Study.Run, exact.ParseLearner, exact.FitLinear, (*exact.Population).Risk}
+
+// setting is a case in exact terms.
+type setting struct {
+	oracle
+	Case
+	rows       []exact.Row // equally likely, so a repeated row weighs more
+	population *exact.Population
+	learner    exact.Learner // named by Rule
+}
+
+// theorem makes a check of a statement, for the settings that meet its assumptions.
+// The oracle may not refuse those, so any error is a finding.
+func theorem(statement func(setting) error, assumptions ...func(setting) bool) func(Subject, Case) ([]string, error) {
+	return plain(func(subject Subject, c Case) error {
+		_, err := call(subject, func() (setting, error) {
+			s, err := subject.Func.(oracle).setting(c)
+			if err != nil {
+				return s, err
+			}
+			if slices.ContainsFunc(assumptions, func(holds func(setting) bool) bool { return !holds(s) }) {
+				return s, ErrSkip
+			}
+			return s, statement(s)
+		})
+		if err == nil || decisive(err) || errors.Is(err, ErrSkip) {
+			return err
+		}
+		return &Finding{Got: err.Error(), Want: "an answer", Cause: "the oracle refused a valid input"}
+	})
+}
+
+// setting reads a case. One without rows stands for the population no-signal:M.
+func (o oracle) setting(c Case) (s setting, err error) {
+	s = setting{oracle: o, Case: c, rows: exactRows(c.X, c.Y)}
+	if c.X == nil {
+		s.population, err = exact.NoSignal(c.M)
+	} else {
+		s.population, err = exact.NewPopulation(s.rows, nil)
+	}
+	if err != nil {
+		return s, err
+	}
+	return s.under(c.Rule)
+}
+
+// under returns s with another learner. It skips one that cannot be used on the population.
+func (s setting) under(rule string) (_ setting, err error) {
+	var ordered bool
+	if s.learner, ordered = orderedLearners[rule]; !ordered {
+		s.learner, err = s.parseLearner(rule)
+	}
+	if err == nil && s.learner.Check != nil && s.learner.Check(s.population) != nil {
+		err = ErrSkip
+	}
+	return s, err
+}
+
+// over returns s with another population.
+func (s setting) over(rows []exact.Row) (_ setting, err error) {
+	s.rows = rows
+	s.population, err = exact.NewPopulation(rows, nil)
+	return s, err
+}
+
+// frozen fits the learner on the first N rows. It returns that model, and s with a learner that always gives it.
+func (s setting) frozen() (exact.Model, setting, error) {
+	model, err := s.fit(s.rows[:min(s.N, len(s.rows))])
+	s.learner = exact.Learner{
+		Loss: s.learner.Loss, Symmetric: true,
+		Fit: func([]exact.Row, []*big.Rat) (exact.Model, error) { return model, nil },
+	}
+	return model, s, err
+}
+
+func (s setting) fit(sample []exact.Row) (exact.Model, error) {
+	return s.learner.Fit(sample, s.population.Classes())
+}
+
+// study asks the oracle about samples of n rows.
+func (s setting) study(n int, estimators ...string) (*exact.Result, error) {
+	study := exact.Study{Population: s.population, Learner: s.learner, N: n}
+	for _, name := range estimators {
+		e, err := exact.ParseEstimator(name)
+		if err != nil {
+			return nil, err
+		}
+		study.Estimators = append(study.Estimators, e)
+	}
+	return s.ask(study)
+}
+
+// joint asks the oracle about samples of N rows, and for each pair of a training error and a risk.
+func (s setting) joint() (*exact.Result, error) {
+	return s.ask(exact.Study{Population: s.population, Learner: s.learner, N: s.N, Joint: true})
+}
+
+func (s setting) ask(study exact.Study) (*exact.Result, error) {
+	return s.run(study, context.Background())
+}
+
+// samples lists every sequence of n draws from rows. All are equally likely.
+func samples[T any](rows []T, n int) [][]T {
+	var all [][]T
+	for _, picks := range combin.Cartesian(slices.Repeat([]int{len(rows)}, n)) {
+		all = append(all, mapped(picks, func(k int) T { return rows[k] }))
+	}
+	return all
+}
+
+// training is one sample, and the model fitted on it.
+type training struct {
+	sample []exact.Row
+	model  exact.Model
+}
+
+// trainings fits every sample of N rows, with no help from the oracle's enumeration.
+func (s setting) trainings() ([]training, error) {
+	var all []training
+	for _, sample := range samples(s.rows, s.N) {
+		model, err := s.fit(sample)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, training{sample, model})
+	}
+	return all, nil
+}
+
+// lossOf returns a model's loss as a function of the row.
+func (s setting) lossOf(model exact.Model) func(exact.Row) *big.Rat {
+	return func(z exact.Row) *big.Rat { return s.learner.Loss.Of(z.Y, model(z.X)) }
+}
+
+func mapped[T, U any](values []T, f func(T) U) []U {
+	out := make([]U, len(values))
+	for i, v := range values {
+		out[i] = f(v)
+	}
+	return out
+}
+
+// expected is the mean of f over equally likely outcomes.
+func expected[T any](outcomes []T, f func(T) *big.Rat) *big.Rat {
+	sum := new(big.Rat)
+	for _, outcome := range outcomes {
+		sum.Add(sum, f(outcome))
+	}
+	return sum.Quo(sum, whole(len(outcomes)))
+}
+
+var equalFractions = cmp.Comparer(func(a, b *big.Rat) bool { return a == b || a != nil && b != nil && a.Cmp(b) == 0 })
+
+// equal returns a finding with the given cause unless got = want.
+func equal(got, want *big.Rat, cause string) error {
+	if cmp.Equal(got, want, equalFractions) {
+		return nil
+	}
+	return &Finding{Got: fraction(got), Want: fraction(want), Cause: cause}
+}
+
+// atMost returns a finding with the given cause unless got ≤ bound.
+func atMost(got, bound *big.Rat, cause string) error {
+	if got.Cmp(bound) <= 0 {
+		return nil
+	}
+	return &Finding{Got: fraction(got), Want: "at most " + fraction(bound), Cause: cause}
+}

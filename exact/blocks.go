@@ -15,25 +15,31 @@ import (
 
 // A blockTable lists the multisets of one size from the inner rows.
 type blockTable struct {
-	counts  []int32  // a count for each inner row, one multiset after another
+	counts  []int    // a count for each inner row, one multiset after another
 	weights []uint64 // limbs for each multiset
 	limbs   int
 }
 
+func (t *blockTable) weight(i int) []uint64 { return t.weights[i*t.limbs:][:t.limbs] }
+
 const (
-	maxBlockWords = 1 << 21 // in all the tables
+	maxBlockWords = 1 << 22 // in all the tables
 	leastShare    = 32      // the tables hold at most one multiset in so many
 )
 
 // innerRows returns how many rows to tabulate, or 0 if tables would not pay.
 func (s *Study) innerRows() (inner int) {
 	k, limbs := s.Population.size(), s.weightLimbs()
-	if s.Learner.Fast == nil || len(s.Estimators) > 0 || s.Joint || !s.Population.list().total.IsUint64() {
+	if s.Learner.Fast == nil || len(s.Estimators) > 0 || s.Joint {
+		return 0
+	}
+	if p := s.Population; s.Learner.Loss == ZeroOne && !p.noSignal &&
+		(!p.list().total.IsUint64() || len(p.Inputs())*len(p.classes) > maxBlockWords) {
 		return 0
 	}
 	for rows := 1; float64(rows) < k; rows++ {
 		entries := multisetCount(float64(rows+1), s.N)
-		if entries*(float64(rows)/2+limbs) > maxBlockWords || rows > 1 && entries*leastShare > multisetCount(k, s.N) {
+		if entries*(float64(rows)+limbs) > maxBlockWords || rows > 1 && entries*leastShare > multisetCount(k, s.N) {
 			break
 		}
 		inner = rows
@@ -48,12 +54,12 @@ func (e *engine) newBlockTable(inner, n int) *blockTable {
 		total.Add(total, w)
 	}
 	size, limbs := e.space.of(inner).size(n), limbsFor(intPower(total, n).BitLen())
-	counts, weights, order := make([]int32, 0, size*inner), make([]uint64, size*limbs), make([]uint64, size)
+	counts, weights, order := make([]int, 0, size*inner), make([]uint64, size*limbs), make([]uint64, size)
 	inputs := make([]int, len(e.inputs)-e.input[first])
 	for c, more := e.space.of(inner).cursor(n, 0, e.weights[first:]), true; more; more = c.next() {
+		counts = append(counts, c.counts...)
 		clear(inputs)
 		for k, count := range c.counts {
-			counts = append(counts, int32(count))
 			inputs[e.input[first+k]-e.input[first]] += count
 		}
 		putLimbs(weights[c.rank*limbs:][:limbs], c.weight)
@@ -63,7 +69,7 @@ func (e *engine) newBlockTable(inner, n int) *blockTable {
 		return &blockTable{counts, weights, limbs}
 	}
 	slices.Sort(order)
-	t := &blockTable{make([]int32, 0, len(counts)), make([]uint64, 0, len(weights)), limbs}
+	t := &blockTable{make([]int, 0, len(counts)), make([]uint64, 0, len(weights)), limbs}
 	for _, key := range order {
 		rank := int(uint32(key))
 		t.counts = append(t.counts, counts[rank*inner:][:inner]...)
@@ -82,38 +88,80 @@ func (e *engine) runBlocks(ctx context.Context, inner int) (*Result, error) {
 	for n := range tables {
 		tables[n] = sync.OnceValue(func() *blockTable { return e.newBlockTable(inner, n) })
 	}
-	result, err := e.tallyBlocks(ctx, inner, tables, false)
+	result, err := e.tallyBlocks(ctx, inner, tables, nil)
 	if errors.Is(err, errManyDenominators) {
 		e.progress.restart()
-		return e.tallyBlocks(ctx, inner, tables, true)
+		return e.tallyBlocks(ctx, inner, tables, e.roundingGrid())
 	}
 	return result, err
 }
 
-func (e *engine) tallyBlocks(ctx context.Context, inner int, tables []func() *blockTable, rounding bool) (*Result, error) {
+func (e *engine) tallyBlocks(ctx context.Context, inner int, tables []func() *blockTable, grid *big.Int) (*Result, error) {
 	outer := len(e.rows) - inner
 	weights := append(slices.Clone(e.weights[:outer]), intOf(1)) // the last count is the block's size
-	newWorker := func() *blockWorker { return e.newBlockWorker(rounding) }
+	newWorker := func() blockWorker {
+		b := &block{tally: newTally(e.Study), fitter: e.fitter(true), counts: make([]int, len(e.rows))}
+		if b.inner = b.counts[outer:]; b.squared {
+			return newValueBlocks(b, grid)
+		}
+		return newClassBlocks(b)
+	}
 	workers, err := visit(ctx, e.Study, pass{e.space.of(outer + 1), e.N, weights, e.progress}, newWorker,
-		func(w *blockWorker, c *cursor) (int64, error) {
+		func(w blockWorker, c *cursor) (int64, error) {
 			table := tables[c.counts[outer]]()
-			copy(w.counts, c.counts[:outer])
-			return int64(len(table.counts)/inner) * e.steps.sample, w.block(c.weight, w.counts[outer:], table)
+			w.start(c, table)
+			return int64(len(table.counts)/inner) * e.steps.sample, w.run()
 		})
 	if err != nil {
 		return nil, err
 	}
-	t := workers[0].tally
-	for _, w := range workers {
-		if w.finish(); w.tally != t {
-			t.merge(w.tally)
-		}
+	t := workers[0].finish()
+	for _, w := range workers[1:] {
+		t.merge(w.finish())
 	}
-	if t.sums.overflowed() && !rounding && t.squared {
+	if grid != nil {
+		return t.result(ratFrac(intOf(1), grid))
+	}
+	if t.sums.overflowed() {
 		return nil, errManyDenominators
 	}
-	if rounding {
-		return t.result(ratFrac(intOf(1), workers[0].grid))
-	}
 	return t.result(nil)
+}
+
+// A blockWorker tallies one block after another.
+type blockWorker interface {
+	start(outer *cursor, table *blockTable)
+	run() error
+	finish() *tally
+}
+
+// A block is the part of a blockWorker that does not depend on the loss.
+type block struct {
+	*tally
+	table         *blockTable
+	fitter        *fitter
+	counts, inner []int // inner is the end of counts
+	outer         []uint64
+	weight, spare big.Int
+}
+
+func (b *block) start(outer *cursor, table *blockTable) {
+	copy(b.counts, outer.counts)
+	limbs := limbsFor(outer.weight.BitLen())
+	b.outer, b.table = slices.Grow(b.outer[:0], limbs)[:limbs], table
+	putLimbs(b.outer, outer.weight)
+}
+
+// fitRows is for a sample that the integer form declines. It tallies a refusal, and leaves any other fit to the caller.
+func (b *block) fitRows(i int) (accepted bool, err error) {
+	if accepted, err = b.fitter.fitRows(b.counts, nil); !accepted && err == nil {
+		b.addLong(i, nil)
+	}
+	return accepted, err
+}
+
+// addLong tallies sample i of the block without machine words.
+func (b *block) addLong(i int, p *Predictions) {
+	weight := setLimbs(&b.spare, b.table.weight(i))
+	b.add(b.counts, b.weight.Mul(weight, setLimbs(&b.a, b.outer)), p)
 }

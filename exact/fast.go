@@ -68,7 +68,7 @@ func (s *Study) fitter(fast bool) *fitter {
 // The rows come in the given order, or sorted if it is nil.
 func (f *fitter) fit(counts, order []int) (*Predictions, error) {
 	if f.fast != nil && f.fast(counts, f.Predictions) {
-		return f.Predictions, f.checkDen()
+		return f.Predictions, f.check()
 	}
 	if accepted, err := f.fitRows(counts, order); !accepted {
 		return nil, err
@@ -76,11 +76,20 @@ func (f *fitter) fit(counts, order []int) (*Predictions, error) {
 	return f.Predictions, nil
 }
 
-func (f *fitter) checkDen() error {
-	if f.Den > 0 || f.Den == 0 && f.BigDen.Sign() > 0 || f.study.Learner.Loss == ZeroOne {
+// check reports what is wrong with the answer of the integer form.
+func (f *fitter) check() error {
+	if f.study.Learner.Loss == Squared {
+		if f.Den < 0 || f.Den == 0 && f.BigDen.Sign() <= 0 {
+			return errors.New("the learner's fast form gave a denominator that is not positive")
+		}
 		return nil
 	}
-	return errors.New("the learner's fast form gave a denominator that is not positive")
+	for _, class := range f.Values {
+		if class < -1 || class >= int64(len(f.study.Population.classes)) {
+			return fmt.Errorf("the learner's fast form predicted %d, which is not the index of a class", class)
+		}
+	}
+	return nil
 }
 
 func (f *fitter) fitRows(counts, order []int) (accepted bool, err error) {

@@ -8,19 +8,22 @@ import (
 )
 
 // fastBestPredictor counts the rows on which each feature agrees with the label. The counts of several features share
-// a word, each in a lane of its own, so one pass over the rows adds them all.
+// a word, each in a lane of its own above the count of all rows, so one pass over the rows adds them all.
 func fastBestPredictor(p *Population, n int) FastFit {
-	l, width := p.list(), uint(bits.Len(uint(n)))
-	lanes := int(64 / width)
-	agrees := make([][]uint64, (p.features+lanes-1)/lanes) // by word and row
-	rules := make([][]int64, 2*p.features)                 // the predictions of x_j, then of −x_j
+	l, width := p.list(), bits.Len(uint(n))
+	lanes := 64/width - 1
+	if lanes == 0 {
+		return nil
+	}
+	var agrees [][]uint64                  // by word and row
+	rules := make([][]int64, 2*p.features) // the predictions of x_j, then of −x_j
 	for j := range p.features {
 		if j%lanes == 0 {
-			agrees[j/lanes] = make([]uint64, len(l.rows))
+			agrees = append(agrees, slices.Repeat([]uint64{1}, len(l.rows)))
 		}
 		for k, row := range l.rows {
 			if row.X[j].Sign() == row.Y.Sign() {
-				agrees[j/lanes][k] |= 1 << (uint(j%lanes) * width)
+				agrees[j/lanes][k] |= 1 << ((j%lanes + 1) * width)
 			}
 		}
 		for _, x := range l.inputs {
@@ -28,23 +31,28 @@ func fastBestPredictor(p *Population, n int) FastFit {
 			rules[2*j+1] = append(rules[2*j+1], int64(classIndex(p.classes, new(big.Rat).Neg(x[j]))))
 		}
 	}
-	const low = 1<<24 - 1 // below |S_j|, a key holds the rule, reversed so that the first wins a tie
-	mask := uint64(1)<<width - 1
 	return func(counts []int, out *Predictions) bool {
-		best, rule := uint64(0), 0
-		for _, agree := range agrees {
-			packed, size := uint64(0), 0
-			for k, count := range counts[:len(agree)] {
-				packed, size = packed+uint64(count)*agree[k], size+count
-			}
-			for end := min(rule+2*lanes, len(rules)); rule < end; rule, packed = rule+2, packed>>(width&63) {
-				score := 2*int64(packed&mask) - int64(size)
-				best = max(best, magnitude(score)<<24|uint64(low-int64(rule)+score>>63))
-			}
+		best := ballot(0) // for a rule, of the rows that it gets right
+		for word, agree := range agrees {
+			best = max(best, bestRule(counts, agree, uint(width), 2*word*lanes, min(2*(word+1)*lanes, len(rules))))
 		}
-		copy(out.Values, rules[low-best&low])
-		return len(rules) <= low && width <= 40
+		copy(out.Values, rules[best.class()])
+		return true
 	}
+}
+
+// bestRule returns the best of the rules whose features have their lanes in one word.
+func bestRule(counts []int, agree []uint64, width uint, from, to int) (best ballot) {
+	packed := uint64(0)
+	for k, count := range counts[:len(agree)] {
+		packed += uint64(count) * agree[k]
+	}
+	mask := uint64(1)<<(width&63) - 1
+	for rule, rows := from, int(packed&mask); rule < to; rule += 2 {
+		packed >>= width & 63
+		best = max(best, newBallot(int(packed&mask), rule), newBallot(rows-int(packed&mask), rule+1))
+	}
+	return best
 }
 
 // A ballot orders (votes, class) as the vote does: by more votes, then by the smaller class.
@@ -56,21 +64,22 @@ func (b ballot) class() int64           { return int64(uint32(-b)) }
 
 func fastHistogram(p *Population, _ int) FastFit {
 	type entry struct {
-		input, class int
-		keep         ballot // a mask that forgets the previous input's ballot
+		input int
+		none  ballot // the row's class, with no votes
+		keep  ballot // a mask that forgets the previous input's ballot
 	}
 	l := p.list()
 	entries := make([]entry, len(l.rows))
 	for k := range entries {
-		if entries[k] = (entry{l.input[k], l.class[k], 0}); k > 0 && l.input[k] == l.input[k-1] {
+		if entries[k] = (entry{l.input[k], newBallot(0, l.class[k]), 0}); k > 0 && l.input[k] == l.input[k-1] {
 			entries[k].keep = -1
 		}
 	}
 	return func(counts []int, out *Predictions) bool {
-		best, values, entries := ballot(0), out.Values, entries[:len(counts)]
-		for k, count := range counts {
-			e := &entries[k]
-			best = max(best&e.keep, newBallot(count, e.class))
+		best, values := ballot(0), out.Values
+		counts = counts[:len(entries)]
+		for k, e := range entries {
+			best = max(best&e.keep, newBallot(counts[k], 0)+e.none)
 			values[e.input] = best.class()
 		}
 		return true

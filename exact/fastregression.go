@@ -15,6 +15,16 @@ type refitter struct {
 	products []system    // what each row adds to the normal equations
 	columns  [][]integer // the design's columns at each input; all are 0 in one more place, but the last, which is not
 	out      []integer   // the prediction at each input, and last their denominator
+	safeFit  uint64      // coefficients below this give predictions that fit words
+}
+
+// largest returns the greatest magnitude in z, but at least 1. That of a long value is 2⁶³.
+func largest(z []integer) uint64 {
+	size := uint64(1)
+	for i := range z {
+		size = max(size, magnitude(z[i].word))
+	}
+	return size
 }
 
 func newRefitter(l *listing, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) *refitter {
@@ -38,17 +48,37 @@ func newRefitter(l *listing, basis func(x []*big.Rat) []*big.Rat, penalty *big.R
 		}
 	}
 	r.columns[s.q][inputs].setBig(s.scale[s.q])
+	r.safeFit = math.MaxInt64 / uint64(s.q) / largest(slices.Concat(r.columns...))
 	return r
 }
 
 // take brings the normal equations to the given counts, of which few differ from the last.
 func (r *refitter) take(counts []int) {
 	for k, count := range counts {
-		if change := count - r.counts[k]; change != 0 {
-			r.addScaled(r.normal.cells, &integer{word: int64(change)}, r.products[k].cells)
+		if change := int64(count - r.counts[k]); change != 0 {
 			r.counts[k] = count
+			r.addScaled(r.normal.cells, &integer{word: change}, r.products[k].cells)
 		}
 	}
+}
+
+// evaluateWords is evaluate straight into out, for a fit that is too small to overflow. It reports whether this one is.
+func (r *refitter) evaluateWords(out *Predictions) bool {
+	if largest(r.fit) >= r.safeFit {
+		return false
+	}
+	values := out.Values
+	for i := range values {
+		values[i] = r.fit[0].word
+	}
+	for j := 1; j < r.q; j++ {
+		slope, column := r.fit[j].word, r.columns[j][:len(values)]
+		for i := range values {
+			values[i] += slope * column[i].word
+		}
+	}
+	out.Den = r.fit[r.q].word * r.columns[r.q][len(values)].word
+	return true
 }
 
 // evaluate sets out from the fit.
@@ -70,19 +100,13 @@ func (r *refitter) predict(counts []int, out *Predictions) bool {
 	if !r.solve() {
 		r.reduce(r.fit)
 	}
-	r.evaluate()
-	den := &r.out[len(out.Values)]
-	sizes := magnitude(den.word)
-	for i := range out.Values {
-		out.Values[i] = r.out[i].word
-		sizes |= magnitude(r.out[i].word)
-	}
-	if out.Den = den.word; sizes>>63 != 0 {
-		out.Den = 0
-		out.BigDen.Set(den.big(out.BigDen))
+	if !r.evaluateWords(out) {
+		r.evaluate()
 		for i, v := range out.Big {
 			v.Set(r.out[i].big(v))
 		}
+		out.BigDen.Set(r.out[len(out.Big)].big(out.BigDen))
+		out.narrow()
 	}
 	return true
 }
@@ -130,73 +154,85 @@ func fastRegression(l *listing, n int, basis func(x []*big.Rat) []*big.Rat, pena
 		return r.predict
 	}
 	c := &smootherCache{refitter: r, known: map[uint64][]int64{}, hat: make([]integer, inputs*inputs+1)}
-	largest := uint64(1)
+	label := uint64(1)
 	for k, row := range r.rows {
-		c.entries = append(c.entries, smootherEntry{1 << (width * l.input[k]), row[r.q].word, l.input[k]})
-		largest = max(largest, magnitude(row[r.q].word))
+		c.entries = append(c.entries, smootherEntry{0, 1 << (width * l.input[k]), row[r.q].word, l.input[k]})
+		label = max(label, largest(row[r.q:]))
 	}
-	c.labels, c.most = make([]int64, inputs), math.MaxInt64/largest/uint64(n)
+	c.matrix, c.values, c.most = make([]int64, len(c.hat)), make([]int64, inputs), math.MaxInt64/label/uint64(n)
 	return c.predict
 }
 
 // A smootherCache keeps the smoother matrix for each count of the inputs.
 type smootherCache struct {
 	*refitter
-	entries []smootherEntry    // by row
-	known   map[uint64][]int64 // nil for a matrix with which predictions could overflow
-	most    uint64             // the largest safe entry
-	key     uint64             // of the last sample
-	matrix  []int64            // known[key]
-	labels  []int64
+	entries []smootherEntry // by row
 	hat     []integer
+
+	// A matrix is kept column by column, and then its denominator, or 0 if its predictions could overflow.
+	known map[uint64][]int64
+	most  uint64 // the largest safe entry
+
+	// Of the last sample:
+	key            uint64
+	matrix, values []int64
+	den            int64
 }
 
 type smootherEntry struct {
+	count int    // in the last sample
 	key   uint64 // one in the lane that counts this row's input
 	label int64
 	input int
 }
 
-// predict is a FastFit.
+// predict is a FastFit. While the counts of the inputs stay the same, it only moves the predictions by the labels that
+// changed. Wrapping on the way does no harm, as the end result fits.
 func (c *smootherCache) predict(counts []int, out *Predictions) bool {
-	key, labels, entries := uint64(0), c.labels, c.entries[:len(counts)]
-	clear(labels)
-	for k, count := range counts {
-		e := &entries[k]
-		key += uint64(count) * e.key
-		labels[e.input] += int64(count) * e.label
+	key, entries := c.key, c.entries[:len(counts)]
+	for k := len(counts) - 1; k >= 0; k-- {
+		if e := &entries[k]; counts[k] != e.count {
+			change := int64(counts[k] - e.count)
+			e.count, key = counts[k], key+uint64(change)*e.key
+			c.move(e.input, change*e.label)
+		}
 	}
 	if key != c.key {
-		c.key, c.matrix = key, c.lookup(key, counts)
+		c.use(key, counts)
 	}
-	matrix := c.matrix
-	if matrix == nil {
+	if c.den == 0 {
 		return c.refitter.predict(counts, out)
 	}
-	for i := range out.Values {
-		total := int64(0)
-		for j, h := range matrix[:len(labels)] {
-			total += h * labels[j]
-		}
-		out.Values[i], matrix = total, matrix[len(labels):]
-	}
-	out.Den = matrix[0]
+	copy(out.Values, c.values)
+	out.Den = c.den
 	return true
 }
 
-func (c *smootherCache) lookup(key uint64, counts []int) []int64 {
-	matrix, ok := c.known[key]
-	if ok {
-		return matrix
+// move adds to the predictions what they gain from a change in the sum of the labels at an input.
+func (c *smootherCache) move(input int, change int64) {
+	values := c.values
+	for i, h := range c.matrix[input*len(values):][:len(values)] {
+		values[i] += h * change
 	}
-	c.smoother(counts, c.hat)
-	matrix = make([]int64, len(c.hat))
-	for i, h := range c.hat {
-		if matrix[i] = h.word; magnitude(h.word) > c.most {
-			matrix = nil
-			break
+}
+
+// use changes to the matrix for a key.
+func (c *smootherCache) use(key uint64, counts []int) {
+	if c.key, c.matrix = key, c.known[key]; c.matrix == nil {
+		c.smoother(counts, c.hat)
+		c.matrix = make([]int64, len(c.hat))
+		inputs := len(c.values)
+		for i, h := range c.hat[:inputs*inputs] {
+			c.matrix[i%inputs*inputs+i/inputs] = h.word
 		}
+		if den := c.hat[inputs*inputs].word; largest(c.hat[:inputs*inputs]) <= c.most && den != isLong {
+			c.matrix[inputs*inputs] = den
+		}
+		c.known[key] = c.matrix
 	}
-	c.known[key] = matrix
-	return matrix
+	c.den = c.matrix[len(c.matrix)-1]
+	clear(c.values)
+	for _, e := range c.entries {
+		c.move(e.input, int64(e.count)*e.label)
+	}
 }

@@ -50,7 +50,11 @@ func setZero(z []integer) {
 }
 
 func setAll(z, x []integer) {
+	z, long := z[:len(x)], false
 	for i := range x {
+		z[i].word, long = x[i].word, long || x[i].word == isLong
+	}
+	for i := 0; long && i < len(x); i++ {
 		z[i].set(&x[i])
 	}
 }
@@ -58,11 +62,21 @@ func setAll(z, x []integer) {
 // arithmetic works on vectors of integers. It holds the room that long values need, so it seldom allocates.
 type arithmetic struct{ a, b, t, u, rest big.Int }
 
-// addScaled sets z += c·x.
+// addScaled sets z += c·x. Like cross, it leaves long values to a second loop, so that the first keeps to registers.
 func (m *arithmetic) addScaled(z []integer, c *integer, x []integer) {
-	z, size := z[:len(x)], magnitude(c.word)
+	z, factor := z[:len(x)], c.word
 	for i := range x {
-		if hi, lo := bits.Mul64(size, magnitude(x[i].word)); hi|(lo|magnitude(z[i].word))>>62 == 0 {
+		if (uint64(factor+1<<30)|uint64(x[i].word+1<<30))>>31|uint64(z[i].word+1<<62)>>63 != 0 {
+			m.addScaledLong(z[i:], c, x[i:])
+			return
+		}
+		z[i].word += factor * x[i].word
+	}
+}
+
+func (m *arithmetic) addScaledLong(z []integer, c *integer, x []integer) {
+	for i := range x {
+		if hi, lo := bits.Mul64(magnitude(c.word), magnitude(x[i].word)); hi|(lo|magnitude(z[i].word))>>62 == 0 {
 			z[i].word += c.word * x[i].word
 			continue
 		}
@@ -73,15 +87,22 @@ func (m *arithmetic) addScaled(z []integer, c *integer, x []integer) {
 
 // cross sets z = (p·z − q·x)/d, where d is positive and divides exactly.
 func (m *arithmetic) cross(z []integer, p, q *integer, x []integer, d *integer) {
-	z, sizes := z[:len(x)], magnitude(p.word)|magnitude(q.word)|magnitude(d.word)
+	z, sizes := z[:len(x)], uint64(p.word+1<<30)|uint64(q.word+1<<30)|uint64(d.word)
 	for i := range x {
-		switch size := sizes | magnitude(z[i].word) | magnitude(x[i].word); {
-		case size < 1<<31:
-			if z[i].word = p.word*z[i].word - q.word*x[i].word; d.word != 1 {
-				z[i].word /= d.word
-			}
-			continue
-		case size < 1<<63:
+		if (sizes|uint64(z[i].word+1<<30)|uint64(x[i].word+1<<30))>>31 != 0 {
+			m.crossLong(z[i:], p, q, x[i:], d)
+			return
+		}
+		if z[i].word = p.word*z[i].word - q.word*x[i].word; d.word != 1 {
+			z[i].word /= d.word
+		}
+	}
+}
+
+func (m *arithmetic) crossLong(z []integer, p, q *integer, x []integer, d *integer) {
+	words := p.word != isLong && q.word != isLong && d.word != isLong
+	for i := range x {
+		if words && z[i].word != isLong && x[i].word != isLong {
 			if v, ok := crossWords(p.word, z[i].word, q.word, x[i].word, d.word); ok {
 				z[i].word = v
 				continue

@@ -43,13 +43,17 @@ func mulAddLimbs(z, x []uint64, c uint64, y []uint64) (carry uint64) {
 	return carry
 }
 
-// mulLimbs sets z = x·y. Its length is the sum of theirs.
-func mulLimbs(z, x, y []uint64) {
+// mulLimbs returns x·y > 0, without leading zeros. It writes to z, whose length is the sum of theirs.
+func mulLimbs(z, x, y []uint64) []uint64 {
 	clear(z[:len(x)])
 	for i, limb := range y {
 		part := z[i : i+len(x)]
 		z[i+len(x)] = mulAddLimbs(part, x, limb, part)
 	}
+	for z[len(z)-1] == 0 {
+		z = z[:len(z)-1]
+	}
+	return z
 }
 
 // A wordSums adds up long weights times rows of words. Carries wait until the end: for each limb's place and each
@@ -59,11 +63,15 @@ type wordSums struct {
 	cells   [][3]uint64
 }
 
-// add adds weight·2^(64·place) times a row.
-func (s *wordSums) add(place int, weight, row []uint64) {
-	if need := (place + len(weight)) * s.columns; need > len(s.cells) {
+func (s *wordSums) grow(places int) {
+	if need := places * s.columns; need > len(s.cells) {
 		s.cells = append(s.cells, make([][3]uint64, need-len(s.cells))...)
 	}
+}
+
+// add adds weight·2^(64·place) times a row.
+func (s *wordSums) add(place int, weight, row []uint64) {
+	s.grow(place + len(weight))
 	for i, limb := range weight {
 		cells := s.cells[(place+i)*s.columns:][:len(row)]
 		for j, v := range row {
@@ -93,6 +101,14 @@ func (s *wordSums) moveTo(other *wordSums, weight, row []uint64) {
 		}
 	}
 	clear(s.cells)
+}
+
+// addTo adds the first columns to totals.
+func (s *wordSums) addTo(totals []*big.Int) {
+	var column big.Int
+	for j, total := range totals {
+		total.Add(total, s.column(&column, j))
+	}
 }
 
 // column sets z to the total of column j.

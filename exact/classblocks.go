@@ -1,0 +1,93 @@
+package exact
+
+import (
+	"math/bits"
+)
+
+// classBlocks tallies a classifier. It scores a whole block, and then weighs the scores in one pass.
+type classBlocks struct {
+	*block
+	stride int
+	cells  []classCell // by input and then by prediction, from -1 up
+	scores [][2]uint64 // by sample: the errors on it, and the risk
+	sum    wordSums    // of a block, without its outer weight
+	totals wordSums
+}
+
+// A classCell is the row that a prediction gets right. If there is none, its mask and weight are 0.
+type classCell struct {
+	row, mask int32
+	weight    uint64
+}
+
+func newClassBlocks(b *block) *classBlocks {
+	w := &classBlocks{block: b, stride: len(b.study.Population.classes) + 1, sum: wordSums{columns: 2}, totals: wordSums{columns: 2}}
+	w.cells = make([]classCell, len(b.inputs)*w.stride)
+	for k, weight := range b.weights {
+		w.cells[b.input[k]*w.stride+b.class[k]+1] = classCell{int32(k), -1, weight.Uint64()}
+	}
+	return w
+}
+
+func (w *classBlocks) run() error {
+	size := len(w.table.counts) / len(w.inner)
+	if len(w.scores) < size {
+		w.scores = make([][2]uint64, size)
+	}
+	f, n, total := w.fitter, uint64(w.study.N), w.total.Uint64()
+	for i := range size {
+		copy(w.inner, w.table.counts[i*len(w.inner):])
+		if f.fast == nil || !f.fast(w.counts, f.Predictions) {
+			accepted, err := w.fitRows(i)
+			if err != nil {
+				return err
+			}
+			if w.scores[i] = [2]uint64{}; !accepted {
+				continue
+			}
+		}
+		rows, weight, ok := rightlyClassed(f.Values, w.counts, w.cells, w.stride)
+		if !ok {
+			return f.check()
+		}
+		w.scores[i] = [2]uint64{n - rows, total - weight}
+	}
+	w.sum.grow(w.table.limbs)
+	for place := range w.table.limbs {
+		for which := range 2 {
+			w.sum.cells[2*place+which] = weighScore(w.scores[:size], which, w.table.weights[place:], w.table.limbs)
+		}
+	}
+	w.sum.moveTo(&w.totals, w.outer, make([]uint64, 2))
+	return nil
+}
+
+// rightlyClassed returns the sample's rows and the population's weight that a model gets right.
+// It fails on a prediction that is no class's index.
+func rightlyClassed(values []int64, counts []int, cells []classCell, stride int) (rows, weight uint64, ok bool) {
+	for i, class := range values {
+		if uint64(class+1) >= uint64(stride) {
+			return 0, 0, false
+		}
+		cell := &cells[i*stride+int(class+1)]
+		rows, weight = rows+uint64(counts[cell.row]&int(cell.mask)), weight+cell.weight
+	}
+	return rows, weight, true
+}
+
+// weighScore returns the sum of one of the scores times every stride-th limb.
+func weighScore(scores [][2]uint64, which int, limbs []uint64, stride int) [3]uint64 {
+	var low, middle, high, carry uint64
+	for i := range scores {
+		hi, lo := bits.Mul64(limbs[i*stride], scores[i][which&1])
+		low, carry = bits.Add64(low, lo, 0)
+		middle, carry = bits.Add64(middle, hi, carry)
+		high, _ = bits.Add64(high, 0, carry)
+	}
+	return [3]uint64{low, middle, high}
+}
+
+func (w *classBlocks) finish() *tally {
+	w.totals.addTo(w.sums.bucket(w.scale))
+	return w.tally
+}

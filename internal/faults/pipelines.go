@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/props"

@@ -2,7 +2,6 @@ package estimators
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -66,8 +65,9 @@ type gaussian struct {
 // covariance is Σ = scatter/df.
 type covariance struct {
 	span
-	df    float64
-	lifts [][]float64 // (UᵀU)⁻¹t for each of the rest
+	df     float64
+	lifts  [][]float64 // (UᵀU)⁻¹t for each of the rest
+	doubts [][]float64 // bounds on the errors of each t
 }
 
 // gaussians returns the classes that have rows, in order.
@@ -105,10 +105,22 @@ func newCovariance(classes ...moments) *covariance {
 	}
 	a, _ := stack(len(noise), roots...)
 	v.span = newSpan(a, noise)
-	for _, d := range v.rest {
-		lift := slices.Clone(d.t)
-		v.u.solveGram(lift)
-		v.lifts = append(v.lifts, lift)
+	if v.rest == nil {
+		return &v
+	}
+	rank := len(v.basis)
+	inverse := grid(rank, rank) // by rows
+	for k, row := range inverse {
+		row[k] = 1
+		v.r.solveT(row)
+	}
+	v.lifts, v.doubts = grid(len(v.rest), rank), grid(len(v.rest), rank)
+	for i, d := range v.rest {
+		copy(v.lifts[i], d.t)
+		v.u.solveGram(v.lifts[i])
+		for k := range d.t {
+			v.doubts[i][k] = d.noise * length(inverse[k][:len(d.t)])
+		}
 	}
 	return &v
 }
@@ -145,7 +157,9 @@ func classify(dst []float64, X [][]float64, classes []gaussian) {
 
 func (g *gaussian) cost(c *cost, x []float64) {
 	g.centre(c.off, x)
-	clear(c.slack)
+	for k, v := range c.off {
+		c.slack[k] = 16*epsilon*math.Abs(v) + roundingBetween(x[k], g.shift[k])
+	}
 	z := c.within[:len(g.basis)]
 	distance := func() float64 {
 		g.r.solveT(z)
@@ -158,19 +172,18 @@ func (g *gaussian) cost(c *cost, x []float64) {
 	// A dependent feature's excess is how far it is from what the basis predicts.
 	off, reach := false, 1/math.Sqrt(g.n)+math.Sqrt(squared)
 	for _, d := range g.rest {
-		excess, size := c.off[d.column], math.Abs(c.off[d.column])
-		for k, column := range g.basis {
-			excess -= d.t[k] * c.off[column]
-			size += math.Abs(d.t[k] * c.off[column])
+		excess, slack := c.off[d.column], d.noise*reach+c.slack[d.column]
+		for k, t := range d.t {
+			excess -= t * c.off[g.basis[k]]
+			slack += math.Abs(t) * c.slack[g.basis[k]]
 		}
-		slack := d.noise*reach + 16*epsilon*size
 		if math.Abs(excess) <= slack {
 			excess, slack = 0, 0
 		}
 		c.off[d.column], c.slack[d.column], off = excess, slack, off || excess != 0
 	}
 	for k, column := range g.basis {
-		z[k], c.off[column] = c.off[column], 0
+		z[k], c.off[column], c.slack[column] = c.off[column], 0, 0
 	}
 	if off {
 		g.project(c)
@@ -183,18 +196,36 @@ func (g *gaussian) cost(c *cost, x []float64) {
 }
 
 // project turns the dependent features' excesses, in c.off, into the vector
-// orthogonal to the span that has them, and carries their slack along.
+// orthogonal to the span that has them. It carries their slack through the same
+// steps, together with that which comes from the doubt about each t.
 func (v *covariance) project(c *cost) {
+	v.lift(c.off, func(factor float64) float64 { return -factor })
+	v.lower(c.off, func(factor float64) float64 { return factor })
 	for i, d := range v.rest {
-		for k, column := range v.basis {
-			c.off[column] -= v.lifts[i][k] * c.off[d.column]
-			c.slack[column] += math.Abs(v.lifts[i][k]) * c.slack[d.column]
+		for k, doubt := range v.doubts[i] {
+			c.slack[v.basis[k]] += doubt * math.Abs(c.off[d.column])
+			c.slack[d.column] += doubt * math.Abs(c.off[v.basis[k]])
 		}
 	}
+	v.lower(c.slack, math.Abs)
+	v.lift(c.slack, math.Abs)
+	v.lower(c.slack, math.Abs)
+}
+
+// lift adds to the basis's entries of x each dependent entry times f of its lift.
+func (v *covariance) lift(x []float64, f func(float64) float64) {
+	for i, d := range v.rest {
+		for k, factor := range v.lifts[i] {
+			x[v.basis[k]] += f(factor) * x[d.column]
+		}
+	}
+}
+
+// lower adds to each dependent entry of x the basis's entries times f of its t.
+func (v *covariance) lower(x []float64, f func(float64) float64) {
 	for _, d := range v.rest {
-		for k, column := range v.basis {
-			c.off[d.column] += d.t[k] * c.off[column]
-			c.slack[d.column] += math.Abs(d.t[k]) * c.slack[column]
+		for k, factor := range d.t {
+			x[d.column] += f(factor) * x[v.basis[k]]
 		}
 	}
 }

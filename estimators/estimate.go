@@ -85,21 +85,25 @@ func Corrected(optimism float64) Estimator {
 func Cp() Estimator {
 	return Estimator{name: "cp", value: func(st *study) (float64, error) {
 		r, ok := st.learner.rule.(linearRule)
-		if !ok || r.penalized() {
-			return 0, errors.New("the formula holds only for least squares and polynomials")
+		if !ok {
+			return 0, errNoCp
 		}
-		c, err := r.coefficients(st.job.part(0), st.sample)
-		if err != nil {
+		f, err := r.plane(st.job.part(0), st.sample)
+		n, rank := len(st.y), f.rank()
+		switch {
+		case err != nil:
 			return 0, err
-		}
-		n := len(st.y)
-		if n <= c.Rank {
-			return 0, fmt.Errorf("a fit of rank %d to %d rows leaves nothing to estimate the noise from", c.Rank, n)
+		case f.penalty > 0:
+			return 0, errNoCp
+		case n <= rank:
+			return 0, fmt.Errorf("a fit of rank %d to %d rows leaves nothing to estimate the noise from", rank, n)
 		}
 		apparent, err := st.apparent()
-		return apparent * float64(n+c.Rank) / float64(n-c.Rank), err
+		return apparent * float64(n+rank) / float64(n-rank), err
 	}}
 }
+
+var errNoCp = errors.New("the formula holds only for least squares and polynomials")
 
 // Estimate returns each estimator's estimate of l's mean loss, in the order
 // asked. Estimators asked together share their fits, and each gives the answer

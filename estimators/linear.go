@@ -1,8 +1,6 @@
 package estimators
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -32,49 +30,6 @@ func Ridge(penalty float64) Learner {
 		l.err = fmt.Errorf("the penalty must be from 0 to %g", largest)
 	}
 	return l
-}
-
-// Coefficients are those of a linear fit, which predicts Intercept + Σ Slopes[j]·x[j].
-type Coefficients struct {
-	Intercept float64
-	Slopes    []float64 // for a polynomial, those of x, x², …
-	Rank      int       // of the design, with the intercept
-}
-
-// linearRule is least squares, ridge or a polynomial.
-type linearRule interface {
-	coefficients(j job, s sample) (Coefficients, error)
-	throughOrigin() rule
-	penalized() bool
-}
-
-var errNotLinear = errors.New("only least squares, ridge and polynomials have an intercept and slopes")
-
-// ThroughOrigin returns l, which must be least squares, ridge or a polynomial,
-// without its intercept.
-func (l Learner) ThroughOrigin() Learner {
-	if r, ok := l.rule.(linearRule); ok {
-		l.rule, l.name = r.throughOrigin(), l.name+" through the origin"
-	} else {
-		l.err = errNotLinear
-	}
-	return l
-}
-
-// Coefficients fits l, which must be least squares, ridge or a polynomial.
-// To predict, use [Learner.Fit]: it loses no digits to large offsets, as a sum
-// of these terms can.
-func (l Learner) Coefficients(X [][]float64, y []float64) (Coefficients, error) {
-	s, err := newSample(l, X, y, nil)
-	if err != nil {
-		return Coefficients{}, err
-	}
-	r, ok := l.rule.(linearRule)
-	if !ok {
-		return Coefficients{}, l.blame(errNotLinear)
-	}
-	c, err := r.coefficients(job{ctx: context.Background()}, s)
-	return c, l.blame(err)
 }
 
 const allFeatures = -1
@@ -107,10 +62,11 @@ func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) 
 
 func (linear) merge(a, b moments) moments { return a.merge(b) }
 
-func (r linear) solve(_ sample, m moments) model { return eachRow(r.plane(m).at) }
+func (r linear) solve(_ sample, m moments) model { return eachRow(r.minimise(m).at) }
 
 // plane is a linear fit.
 type plane struct {
+	linear
 	moments           // of the features and then the label
 	slopes  []float64 // of all the features
 	level   float64   // the prediction less the label's shift, at the features' shift
@@ -118,9 +74,9 @@ type plane struct {
 	r       triangle  // RᵀR is the basis's scatter plus its penalty
 }
 
-// plane solves for the basis's slopes b, then spreads them over all features.
+// minimise solves for the basis's slopes b, then spreads them over all features.
 // The least-norm slopes for b have length ‖U⁻ᵀb‖, so that is what ridge penalises.
-func (r linear) plane(m moments) plane {
+func (r linear) minimise(m moments) plane {
 	if r.origin {
 		m = m.aboutOrigin()
 	}
@@ -128,7 +84,7 @@ func (r linear) plane(m moments) plane {
 	a := cloneRows(m.root)
 	s := newSpan(a, m.noise()[:p])
 	rank := len(s.basis)
-	f, b := plane{moments: m, basis: s.basis, r: s.r}, a[p][:rank]
+	f, b := plane{linear: r, moments: m, basis: s.basis, r: s.r}, a[p][:rank]
 	if r.penalty > 0 {
 		a = grid(rank+1, 2*rank)
 		for k, column := range s.r {
@@ -146,6 +102,14 @@ func (r linear) plane(m moments) plane {
 	return f
 }
 
+// rank counts the intercept.
+func (f plane) rank() int {
+	if f.origin {
+		return len(f.basis)
+	}
+	return len(f.basis) + 1
+}
+
 func (f plane) at(x []float64) float64 {
 	p := len(f.slopes)
 	sum, shift := f.level, f.shift[:p]
@@ -160,27 +124,13 @@ func (r regression) plane(j job, s sample) (plane, error) {
 	if err != nil {
 		return plane{}, err
 	}
-	return r.spec.plane(m), nil
-}
-
-func (r regression) coefficients(j job, s sample) (Coefficients, error) {
-	f, err := r.plane(j, s)
-	if err != nil {
-		return Coefficients{}, err
-	}
-	c := Coefficients{Intercept: f.at(make([]float64, len(f.slopes))), Slopes: f.slopes, Rank: len(f.basis)}
-	if !r.spec.origin {
-		c.Rank++
-	}
-	return c, nil
+	return r.spec.minimise(m), nil
 }
 
 func (r regression) throughOrigin() rule {
 	r.spec.origin = true
 	return r.spec.rule()
 }
-
-func (r regression) penalized() bool { return r.spec.penalty > 0 }
 
 func (r regression) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
 	if len(folds) < len(s.y) {

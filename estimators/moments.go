@@ -3,12 +3,11 @@ package estimators
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
-	epsilon = 0x1p-52 // the gap between 1 and the next float64
+	epsilon  = 0x1p-52 // the gap between 1 and the next float64
+	maxNoise = 1e-5    // the most of a difference between values that is ever put down to their rounding
 
 	blockRows = 192  // rows factored at once, to stay in the first-level cache
 	chunkRows = 8192 // rows that are worth a task of their own
@@ -21,6 +20,10 @@ type moments struct {
 	shift []float64   // values from the data, so that a constant column gives exact zeros
 	mean  []float64   // of x − shift
 	root  [][]float64 // the columns of R, where RᵀR = Σ (x − x̄)(x − x̄)ᵀ
+
+	// rounding bounds the squared error that each column came with. A multiple of
+	// a column by 0.1 is that column in another unit, although it was rounded.
+	rounding []float64
 }
 
 // table is the first p columns of X, and then y unless it is nil.
@@ -31,6 +34,13 @@ type table struct {
 }
 
 func (t table) width() int { return t.p + min(1, len(t.y)) }
+
+func (t table) at(row, column int) float64 {
+	if column < t.p {
+		return t.X[row][column]
+	}
+	return t.y[row]
+}
 
 // moments takes the given rows, each counts[row] times, or once if counts is nil.
 func (t table) moments(j job, rows, counts []int) (moments, error) {
@@ -46,7 +56,7 @@ func (t table) moments(j job, rows, counts []int) (moments, error) {
 // the mean, and the others the scatter about it.
 func (t table) factor(rows, counts []int) moments {
 	width := t.width()
-	m := moments{shift: t.typical(rows), mean: make([]float64, width)}
+	m := moments{shift: t.typical(rows), mean: make([]float64, width), rounding: make([]float64, width)}
 	block := max(blockRows, 2*width)
 	height := min(len(rows), block+width+1)
 	a, top := grid(width+1, height), 0
@@ -73,6 +83,11 @@ func (t table) factor(rows, counts []int) moments {
 	for c, column := range a[1:] {
 		m.mean[c] = column[0] / a[0][0]
 		copy(m.root[c], column[1:])
+		// Without an offset, the data's rounding is less than the factorization's own.
+		offset := math.Sqrt(m.n) * math.Abs(m.shift[c]+m.mean[c])
+		if offset > 4*length(m.root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !short(t.at(i, c)) }) {
+			m.rounding[c] = 4 * epsilon * epsilon * offset * offset
+		}
 	}
 	return m
 }
@@ -84,11 +99,7 @@ func (t table) typical(rows []int) []float64 {
 	few := buffer[:min(len(buffer), len(rows))]
 	for c := range out {
 		for k := range few {
-			if i := rows[k*len(rows)/len(few)]; c < t.p {
-				few[k] = t.X[i][c]
-			} else {
-				few[k] = t.y[i]
-			}
+			few[k] = t.at(rows[k*len(rows)/len(few)], c)
 		}
 		slices.Sort(few)
 		out[c] = few[len(few)/2]
@@ -105,10 +116,11 @@ func (m moments) merge(o moments) moments {
 	if o.n == 0 {
 		return m
 	}
-	both := moments{n: m.n + o.n, shift: m.shift, mean: slices.Clone(m.mean)}
+	both := moments{n: m.n + o.n, shift: m.shift, mean: slices.Clone(m.mean), rounding: slices.Clone(m.rounding)}
 	between := grid(len(m.mean), 1)
 	for c := range between {
 		gap := (o.shift[c] - m.shift[c]) + (o.mean[c] - m.mean[c])
+		both.rounding[c] += o.rounding[c]
 		both.mean[c] += gap * o.n / both.n
 		between[c][0] = gap * math.Sqrt(m.n*o.n/both.n)
 	}
@@ -126,7 +138,7 @@ func (m moments) aboutOrigin() moments {
 		centre[c][0] = math.Sqrt(m.n) * (m.shift[c] + m.mean[c])
 	}
 	root, _ := stack(width, centre, m.root)
-	return moments{n: m.n, shift: make([]float64, width), mean: make([]float64, width), root: root}
+	return moments{n: m.n, shift: make([]float64, width), mean: make([]float64, width), root: root, rounding: m.rounding}
 }
 
 // centre sets dst to x less the mean.
@@ -136,16 +148,15 @@ func (m moments) centre(dst, x []float64) {
 	}
 }
 
-// noise bounds the length of the rounding error in each column of the root.
-// One part is the factorization's. The other is the data's own: 0.1·x is a copy
-// of x in another unit, although it was rounded. That part is capped, so that no
-// offset makes a column that varies pass for a constant.
+// noise bounds the length of the error in each column of the root: the
+// factorization's, and the data's own. The latter is capped, so that no offset
+// makes a column that varies pass for a constant.
 func (m moments) noise() []float64 {
 	out := make([]float64, len(m.root))
+	relative := 8 * epsilon * (math.Sqrt(m.n) + math.Sqrt(float64(len(out))))
 	for c, column := range m.root {
-		spread := math.Sqrt(floats.Dot(column, column))
-		size := spread + math.Sqrt(m.n)*math.Abs(m.shift[c]+m.mean[c])
-		out[c] = 8*epsilon*(math.Sqrt(m.n)+math.Sqrt(float64(len(out))))*spread + min(2*epsilon*size, 1e-5*spread)
+		spread := length(column)
+		out[c] = relative*spread + min(math.Sqrt(m.rounding[c]), maxNoise*spread)
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package estimators
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -43,7 +44,7 @@ func (r polynomial) expand(s sample) (newton, sample, error) {
 	}
 	b := newton{nodes: []float64{0}}
 	if r.degree > 0 && !r.origin {
-		b.nodes[0] = slices.MinFunc(s.X, func(a, b []float64) int { return sign(a[0] - b[0]) })[0]
+		b.nodes[0] = slices.MinFunc(s.X, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })[0]
 	}
 	phi := slices.Repeat([]float64{1}, len(s.X))
 	for scale := 1.0; len(b.scales) < r.degree; {
@@ -64,16 +65,6 @@ func (r polynomial) expand(s sample) (newton, sample, error) {
 	return b, s, nil
 }
 
-func sign(v float64) int {
-	switch {
-	case v < 0:
-		return -1
-	case v > 0:
-		return 1
-	}
-	return 0
-}
-
 func (b newton) features(dst, x []float64) {
 	phi := 1.0
 	for k, scale := range b.scales {
@@ -86,20 +77,24 @@ func (r polynomial) regression() regression {
 	return linear{features: allFeatures, origin: r.origin}.rule()
 }
 
-// curve is a fitted polynomial. If it has too few nodes for its degree, it is
-// right only at the nodes.
+// curve is a fitted polynomial. If it has too few nodes for its degree, the plane
+// gives its values only at the nodes.
 type curve struct {
 	newton
-	plane plane
+	plane    plane
+	expanded sample
 }
 
-func (r polynomial) curve(j job, s sample) (curve, error) {
-	b, s, err := r.expand(s)
-	if err != nil {
-		return curve{}, err
+func (r polynomial) curve(j job, s sample) (c curve, err error) {
+	if c.newton, c.expanded, err = r.expand(s); err == nil {
+		c.plane, err = r.regression().plane(j, c.expanded)
 	}
-	f, err := r.regression().plane(j, s)
-	return curve{b, f}, err
+	return c, err
+}
+
+func (r polynomial) plane(j job, s sample) (plane, error) {
+	c, err := r.curve(j, s)
+	return c.plane, err
 }
 
 func (r polynomial) fit(j job, s sample) (model, error) {
@@ -111,15 +106,16 @@ func (r polynomial) fit(j job, s sample) (model, error) {
 	if len(c.scales) < r.degree {
 		powers = c.powers(r.degree)
 	}
+	b, f := c.newton, c.plane
 	return bulk(chunkRows, func(dst []float64, X [][]float64) {
-		phi := make([]float64, len(c.scales))
+		phi := make([]float64, len(b.scales))
 		for i, x := range X {
-			if powers != nil && !slices.Contains(c.nodes, x[0]) {
+			if powers != nil && !slices.Contains(b.nodes, x[0]) {
 				dst[i], _ = horner(powers, x[0]).Float64()
 				continue
 			}
-			c.features(phi, x)
-			dst[i] = c.plane.at(phi)
+			b.features(phi, x)
+			dst[i] = f.at(phi)
 		}
 	}), nil
 }
@@ -133,19 +129,13 @@ func (r polynomial) coefficients(j job, s sample) (Coefficients, error) {
 	for k, power := range c.powers(r.degree) {
 		values[k], _ = power.Float64()
 	}
-	rank := len(c.nodes)
-	if r.origin {
-		rank--
-	}
-	return Coefficients{Intercept: values[0], Slopes: values[1:], Rank: rank}, nil
+	return Coefficients{Intercept: values[0], Slopes: values[1:], Rank: c.plane.rank()}, nil
 }
 
 func (r polynomial) throughOrigin() rule {
 	r.origin = true
 	return r
 }
-
-func (polynomial) penalized() bool { return false }
 
 // crossPredict has a closed form for leave-one-out. Other folds are refitted,
 // since a basis that suits all the rows need not suit some of them.

@@ -25,6 +25,14 @@ func (c curve) powers(degree int) []*big.Float {
 			dst[k].Add(dst[k], product.Mul(by, v[k]))
 		}
 	}
+	lengthen := func(e expansion) *big.Float {
+		sum := long(0)
+		for _, term := range e {
+			sum.Add(sum, long(term))
+		}
+		return sum
+	}
+	level, weights := c.plane.refined(c.expanded)
 	// equation returns z, z², …, z^degree and the curve's value at z.
 	equation := func(z float64) []*big.Float {
 		row, power := make([]*big.Float, degree+1), long(1)
@@ -32,17 +40,17 @@ func (c curve) powers(degree int) []*big.Float {
 			power = long(0).Mul(power, long(z))
 			row[k] = power
 		}
-		value, phi := long(c.plane.level), long(1)
-		for k, slope := range c.plane.slopes {
+		value, phi := lengthen(level), long(1)
+		for k, w := range weights {
 			phi.Mul(phi, product.Sub(long(z), long(c.nodes[k]))).Mul(phi, long(c.scales[k]))
-			value.Add(value, product.Sub(phi, long(c.plane.shift[k])).Mul(product, long(slope)))
+			value.Add(value, product.Mul(phi, lengthen(w)))
 		}
-		row[degree] = value.Add(value, long(c.plane.shift[len(c.scales)]))
+		row[degree] = value
 		return row
 	}
 
 	// Taking the first equation from the others removes the intercept. Once they
-	// are orthogonal, the shortest solution is the sum of each one's own.
+	// are orthogonal, the shortest solution meets each by a step along it.
 	first, slopes := equation(c.nodes[0]), make([]*big.Float, degree)
 	for k := range slopes {
 		slopes[k] = long(0)
@@ -56,9 +64,11 @@ func (c curve) powers(degree int) []*big.Float {
 			along := dot(row, earlier)
 			addScaled(row, along.Neg(along.Quo(along, lengths[k])), earlier)
 		}
-		length := dot(row, row)
-		rows, lengths = append(rows, row), append(lengths, length)
-		addScaled(slopes, long(0).Quo(row[degree], length), row)
+		rows, lengths = append(rows, row), append(lengths, dot(row, row))
+	}
+	for k, row := range slices.Backward(rows) {
+		missing := long(0).Sub(row[degree], dot(row, slopes))
+		addScaled(slopes, missing.Quo(missing, lengths[k]), row)
 	}
 	intercept := long(0).Sub(first[degree], dot(slopes, first))
 	return append([]*big.Float{intercept}, slopes...)

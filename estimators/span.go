@@ -25,8 +25,8 @@ type span struct {
 // dependent is a column that the basis spans.
 type dependent struct {
 	column int
-	t      []float64
-	noise  float64 // bounds the length of column − B·t
+	t      []float64 // on as many of the basis as had been chosen when it was set aside
+	noise  float64   // bounds the length of column − B·t
 }
 
 // newSpan factors the first len(noise) columns of a, and overwrites any others with Qᵀ times themselves.
@@ -46,14 +46,13 @@ func newSpan(a [][]float64, noise []float64) span {
 			for i, t := range d.t {
 				d.noise += math.Abs(t) * noise[s.basis[i]]
 			}
-			left := a[d.column][k:]
-			length := math.Sqrt(floats.Dot(left, left))
-			if length <= d.noise {
+			left := length(a[d.column][k:])
+			if left <= d.noise {
 				s.rest = append(s.rest, d)
 				continue
 			}
-			if length > longest {
-				best, longest = len(kept), length
+			if left > longest {
+				best, longest = len(kept), left
 			}
 			kept = append(kept, d)
 		}
@@ -80,7 +79,7 @@ func newSpan(a [][]float64, noise []float64) span {
 	return s
 }
 
-// factorRest pads each t with zeros to the rank, and finds U.
+// factorRest finds U.
 func (s *span) factorRest() {
 	rank := len(s.basis)
 	s.u = grid(rank, rank+len(s.rest))
@@ -88,7 +87,6 @@ func (s *span) factorRest() {
 		s.u[k][k] = 1
 	}
 	for i, d := range s.rest {
-		s.rest[i].t = d.t[:rank]
 		for k, t := range d.t {
 			s.u[k][rank+i] = t
 		}
@@ -105,7 +103,7 @@ func (s span) leastNorm(b []float64) []float64 {
 		beta[c] = b[k]
 	}
 	for _, d := range s.rest {
-		beta[d.column] = floats.Dot(d.t, b)
+		beta[d.column] = floats.Dot(d.t, b[:len(d.t)])
 	}
 	return beta
 }

@@ -1,0 +1,147 @@
+package estimators_test
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/estimators"
+)
+
+func tryEstimate(l estimators.Learner, X [][]float64, y []float64, opt estimators.Options, names ...string) ([]float64, error) {
+	var all []estimators.Estimator
+	for _, name := range names {
+		all = append(all, must(estimators.ParseEstimator(name)))
+	}
+	return estimators.Estimate(context.Background(), l, X, y, opt, all...)
+}
+
+func estimate(l estimators.Learner, X [][]float64, y []float64, opt estimators.Options, names ...string) []float64 {
+	return must(tryEstimate(l, X, y, opt, names...))
+}
+
+func allNear(got, want []float64, tolerance float64) bool {
+	return slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, tolerance) })
+}
+
+// synthetic returns normal features, with labels that follow the first two and suit l.
+func synthetic(l estimators.Learner, n, p int) (X [][]float64, y []float64) {
+	r := rand.New(rand.NewPCG(1, 2))
+	flat := make([]float64, n*p)
+	for i := range flat {
+		flat[i] = r.NormFloat64()
+	}
+	X = slices.Collect(slices.Chunk(flat, p))
+	for _, x := range X {
+		label := x[0] - x[1] + r.NormFloat64()
+		if l.Loss() == estimators.ZeroOne {
+			label = max(-1, min(1, math.Round(label)))
+		}
+		y = append(y, label)
+	}
+	return X, y
+}
+
+var withShortcuts = []string{"least-squares", "ridge:2", "polynomial:3", "lda", "qda", "knn:1", "knn:4", "histogram", "majority"}
+
+// The generator's rare columns give rows of leverage one, and its small samples
+// give folds that lose a class or a rank.
+func TestShortcutsEqualThePlainRefit(t *testing.T) {
+	for _, name := range withShortcuts {
+		t.Run(name, func(t *testing.T) {
+			rapid.Check(t, func(t *rapid.T) {
+				l := must(estimators.ParseLearner(name))
+				units := mildUnits
+				if l.Loss() == estimators.Squared {
+					if units = wildUnits; rapid.IntRange(0, 4).Draw(t, "origin") == 0 {
+						l, units = l.ThroughOrigin(), []string{"1e9"}
+					}
+				}
+				p := drawProblem(t, units, classes)
+				if len(p.rows) < 3 {
+					t.Skip()
+				}
+				X, y, _ := p.floats()
+				opt := estimators.Options{Seed: rapid.Uint64().Draw(t, "seed"), Resamples: 3}
+				names := []string{"loo", "kfold:3", "holdout:2", "optimism-bootstrap"}
+				if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want, 1e-7) {
+					t.Fatalf("on X = %v, y = %v, %v are %v, but %v by refitting", X, y, names, got, want)
+				}
+			})
+		})
+	}
+}
+
+func TestShortcutsOnLargerSamples(t *testing.T) {
+	for _, name := range withShortcuts {
+		l := must(estimators.ParseLearner(name))
+		X, y := synthetic(l, 290, 3)
+		opt, names := estimators.Options{Resamples: 5}, []string{"loo", "kfold:40", "632plus", "optimism-bootstrap"}
+		for _, singular := range []bool{false, true} {
+			if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want, 1e-12) {
+				t.Errorf("%s, singular %v: %v are %v, but %v by refitting", name, singular, names, got, want)
+			}
+			for _, x := range X[1:] {
+				x[2] = 3 * x[1]
+			}
+		}
+	}
+}
+
+func TestThreadsChangeNothing(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, name := range []string{"least-squares", "qda", "knn:3"} {
+		l := must(estimators.ParseLearner(name))
+		X, y := synthetic(l, 17000, 2)
+		var answers [][]float64
+		for _, threads := range []int{1, 7} {
+			runtime.GOMAXPROCS(threads)
+			answers = append(answers, estimate(l, X, y, estimators.Options{Resamples: 8}, "kfold:3", "632plus", "optimism-bootstrap"))
+		}
+		if !slices.Equal(answers[0], answers[1]) {
+			t.Errorf("%s: %v on one thread, %v on seven", name, answers[0], answers[1])
+		}
+	}
+}
+
+func TestRepeatedRowsChangeNoFit(t *testing.T) {
+	// A dummy trap, a constant, a copy in another unit, and a year.
+	X := [][]float64{
+		{1, 0, 1e9 + 0.1, 3e-9, 3e9, 2015}, {0, 1, 1e9 + 0.1, 1e-9, 1e9, 2016}, {1, 0, 1e9 + 0.1, 4e-9, 4e9, 2018},
+		{0, 1, 1e9 + 0.1, 1e-9, 1e9, 2019}, {1, 0, 1e9 + 0.1, 5e-9, 5e9, 2021}, {0, 1, 1e9 + 0.1, 9e-9, 9e9, 2022},
+	}
+	y := []float64{0, 1, 1, 4, 2, 5}
+	queries := append([][]float64{{1, 1, 0, 2e-9, 7e9, 2030}}, X...)
+	for _, l := range []estimators.Learner{estimators.LeastSquares(), estimators.Polynomial(3), estimators.KNN(1)} {
+		want := must(must(l.Fit(X, y))(queries))
+		got := must(must(l.Fit(slices.Repeat(X, 50000), slices.Repeat(y, 50000)))(queries))
+		if !allNear(got, want, 1e-10) {
+			t.Errorf("%s predicts %v from 300,000 rows, and %v from the 6 that they repeat", l.Name(), got, want)
+		}
+	}
+}
+
+func BenchmarkEstimate(b *testing.B) {
+	for _, size := range []struct {
+		name string
+		n, p int
+	}{{"1000x10", 1000, 10}, {"100000x20", 100000, 20}, {"100000x3", 100000, 3}} {
+		for _, name := range []string{"least-squares", "ridge:1", "polynomial:5", "lda", "qda", "knn:5", "histogram"} {
+			l := must(estimators.ParseLearner(name))
+			X, y := synthetic(l, size.n, size.p)
+			for _, by := range []string{"apparent", "kfold:10", "loo", "632plus"} {
+				b.Run(size.name+"/"+name+"/"+by, func(b *testing.B) {
+					b.ReportAllocs()
+					for b.Loop() {
+						estimate(l, X, y, estimators.Options{}, by)
+					}
+				})
+			}
+		}
+	}
+}

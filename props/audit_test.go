@@ -142,6 +142,49 @@ func TestUnusedProbeIsUndecided(t *testing.T) {
 	}
 }
 
+func TestTransformedRows(t *testing.T) {
+	shifted := func(X [][]float64, by float64) (out [][]float64) {
+		for _, x := range X {
+			out = append(out, append([]float64{x[0] - by}, x[1:]...))
+		}
+		return out
+	}
+	centre := func(X [][]float64) (sum float64) {
+		for _, x := range X {
+			sum += x[0] / float64(len(X))
+		}
+		return sum
+	}
+	for name, test := range map[string]struct {
+		estimate props.EstimatorFunc
+		want     props.Verdict
+	}{
+		"centred before the split": {func(fit props.Fit, X [][]float64, y []float64) (float64, error) {
+			return leaveOneOut(fit, shifted(X, centre(X)), y)
+		}, props.Fail},
+		"shifted by a constant": {func(fit props.Fit, X [][]float64, y []float64) (float64, error) {
+			return leaveOneOut(fit, shifted(X, 0.5), y)
+		}, props.Undecided},
+		"centred within each fit": {func(fit props.Fit, X [][]float64, y []float64) (float64, error) {
+			return leaveOneOut(func(X [][]float64, y []float64) (props.Predict, error) {
+				model, err := fit(shifted(X, centre(X)), y)
+				return func(at [][]float64) ([]float64, error) { return model(shifted(at, centre(X))) }, err
+			}, X, y)
+		}, props.Undecided},
+	} {
+		if r := props.Audit(t.Context(), props.Estimator(name, "loo", props.Squared, test.estimate)); r.Verdict != test.want {
+			t.Errorf("got %+v, want %s", r, test.want)
+		}
+	}
+}
+
+func TestAccuracyIsNoCautiousError(t *testing.T) {
+	s := props.Workflow("accuracy", props.ZeroOne, func([][]float64, []float64) (float64, error) { return 0.64, nil })
+	if r := result(t, "no-signal", s); r.Verdict != props.Undecided || !strings.Contains(r.Reason, "accuracy") {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+}
+
 func TestWorkflowNaNIsARefusal(t *testing.T) {
 	s := props.Workflow("NaN", props.ZeroOne, func([][]float64, []float64) (float64, error) { return math.NaN(), nil })
 	if r := result(t, "no-signal", s); r.Verdict != props.Undecided || r.Refusals == 0 {

@@ -40,8 +40,11 @@ func decompose(s Subject, c Case) (Terms, *probe, []*probeFit, error) {
 	if s.Claim != "noise" && len(p.index) < len(c.X)+len(c.TestX) {
 		return Terms{}, nil, nil, ErrSkip
 	}
-	got, err := s.Func.(DecompositionFunc)(p.fit, c.X, c.Y, c.TestX, c.TestY)
-	fits, err := p.record(err)
+	var got Terms
+	fits, err := p.record(func(model Fit, sample Case) (err error) {
+		got, err = s.Func.(DecompositionFunc)(model, sample.X, sample.Y, c.TestX, c.TestY)
+		return err
+	})
 	return got, p, fits, err
 }
 

@@ -59,8 +59,10 @@ func observe(s Subject, c Case) (got float64, p *probe, fits []*probeFit, err er
 	if p, err = newProbe(s, c); err != nil {
 		return 0, nil, nil, err
 	}
-	got, err = s.Func.(EstimatorFunc)(p.fit, c.X, c.Y)
-	fits, err = p.record(err)
+	fits, err = p.record(func(model Fit, c Case) (err error) {
+		got, err = s.Func.(EstimatorFunc)(model, c.X, c.Y)
+		return err
+	})
 	// In a tiny sample every resample can hold every row, and Err1 is then undefined.
 	if s.resamples() && len(fits) > 0 && len(parts(fits)) == 0 && len(c.X) < beyondChance && !errors.Is(err, ErrProcess) {
 		err = ErrSkip

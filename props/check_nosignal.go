@@ -67,17 +67,20 @@ func noSignal(s Subject, c Case) error {
 	if least.Sign() == 0 {
 		return ErrSkip
 	}
+	fixed := func() int { return ones }
+	independent := func() int {
+		return floats.Count(func(u float64) bool { return u < float64(ones)/float64(n) }, vector(n, r.Float64))
+	}
+	study := func(count func() int) (float64, error) {
+		v, err := reportedError(s, blindFeatures(r, n, d), fixedLabels(r, n, count(), other))
+		return min(max(v/scale, 0), 1), err
+	}
 	var means []float64
-	for _, count := range []func() int{
-		func() int { return ones },
-		func() int {
-			return floats.Count(func(u float64) bool { return u < float64(ones)/float64(n) }, vector(n, r.Float64))
-		},
-	} {
-		mean, below, err := meanBelow(float(least)*design.bound/design.share, func() (float64, error) {
-			v, err := reportedError(s, blindFeatures(r, n, d), fixedLabels(r, n, count(), other))
-			return min(max(v/scale, 0), 1), err
-		})
+	for _, count := range []func() int{fixed, independent} {
+		mean, below, err := meanBelow(float(least)*design.bound/design.share, func() (float64, error) { return study(count) })
+		if err == nil && mean > tooHigh && s.Loss == ZeroOne && design.share == 0.5 {
+			return notAnAccuracy(func() (float64, error) { return study(independent) })
+		}
 		if !below {
 			return err
 		}
@@ -89,6 +92,21 @@ func noSignal(s Subject, c Case) error {
 		Want:  "at least " + fraction(mul(least, rat(scale))) + ", the least risk of any rule",
 		Cause: "the reported error is optimistic: held-out rows inform the fit or the choice of model, or the estimator is biased",
 	}
+}
+
+// tooHigh is an error rate that no honest study averages on fair coins.
+const tooHigh = 0.55
+
+// notAnAccuracy keeps a leaky study that reports its accuracy by mistake from passing as a cautious one.
+func notAnAccuracy(study func() (float64, error)) error {
+	mean, below, err := meanBelow(1-tooHigh, func() (float64, error) {
+		v, err := study()
+		return 1 - v, err
+	})
+	if below {
+		return fmt.Errorf("%w: the mean reported error is %.3f where 1/2 is right; is it an accuracy?", errCannotTell, 1-mean)
+	}
+	return err
 }
 
 // blindFeatures are in general position, but for a last column of few levels, like a category.
@@ -164,7 +182,8 @@ func meanBelow(bound float64, draw func() (float64, error)) (mean float64, below
 		if len(values) < 20 {
 			continue
 		}
-		mean, sd := stat.MeanStdDev(values, nil)
+		var sd float64
+		mean, sd = stat.MeanStdDev(values, nil)
 		if floats.Sum(wealth) >= blindOdds {
 			return mean, true, nil
 		}
@@ -172,5 +191,5 @@ func meanBelow(bound float64, draw func() (float64, error)) (mean float64, below
 			break
 		}
 	}
-	return 0, false, nil
+	return mean, false, nil
 }

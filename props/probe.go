@@ -159,9 +159,10 @@ func (p *probe) loss(f *probeFit, row int) float64 {
 	return p.subject.Loss.of(p.prediction(f, row), p.c.Y[row])
 }
 
-// record returns the fits that were asked to predict, once the subject has returned err.
+// record runs a subject on the probe, and returns the fits that were asked to predict.
 // What the probe saw to be wrong comes before anything that followed from it.
-func (p *probe) record(err error) ([]*probeFit, error) {
+func (p *probe) record(run func(model Fit, c Case) error) ([]*probeFit, error) {
+	err := run(p.fit, p.c)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	used := slices.DeleteFunc(slices.Clone(p.fits), func(f *probeFit) bool { return !f.used })
@@ -169,7 +170,7 @@ func (p *probe) record(err error) ([]*probeFit, error) {
 	case errors.Is(err, ErrProcess):
 		return nil, err
 	case p.stray != nil:
-		return nil, p.stray
+		return nil, p.whyStray(run)
 	case err == nil && len(used) == 0:
 		return nil, errNoProbe
 	}

@@ -57,6 +57,9 @@ func (t *trial) run(seed uint64, effort float64) Result {
 		case errors.As(err, &r.Finding):
 			r.Verdict = Fail
 			return r
+		case errors.Is(err, errCannotTell):
+			r.Verdict, r.Reason = Undecided, err.Error()
+			return r
 		case errors.Is(err, errNoProbe):
 			refusal = err
 		case errors.Is(err, ErrSkip):
@@ -75,6 +78,9 @@ func (t *trial) run(seed uint64, effort float64) Result {
 	r.Convention = matched.String()
 	return r
 }
+
+// errCannotTell leaves a law undecided at once, whatever the other cases gave.
+var errCannotTell = errors.New("cannot tell")
 
 var errShape = errors.New("the shapes that the subject accepts leave too few inputs within the law's assumptions")
 

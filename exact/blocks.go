@@ -34,7 +34,7 @@ func (s *Study) innerRows() (inner int) {
 		return 0
 	}
 	if p := s.Population; s.Learner.Loss == ZeroOne && !p.noSignal &&
-		(!p.list().total.IsUint64() || len(p.Inputs())*len(p.classes) > maxBlockWords) {
+		(!p.list().total.IsUint64() || len(p.Inputs())*len(p.classes) > maxBlockWords) { // see classCell
 		return 0
 	}
 	for rows := 1; float64(rows) < k; rows++ {

@@ -71,7 +71,7 @@ func histogram() Learner {
 // knn lets every row as near as the k-th vote.
 func knn(k int) Learner {
 	fast := func(p *Population, _ int) FastFit { return fastKNN(p, k) }
-	return voting(fast, func(sample []Row, x []*big.Rat) func(int) bool {
+	learner := voting(fast, func(sample []Row, x []*big.Rat) func(int) bool {
 		distances := make([]*big.Rat, len(sample))
 		for i, row := range sample {
 			distances[i] = squaredDistance(row.X, x)
@@ -79,6 +79,13 @@ func knn(k int) Learner {
 		radius := slices.SortedFunc(slices.Values(distances), compareRats)[min(k, len(sample))-1]
 		return func(i int) bool { return compareRats(distances[i], radius) <= 0 }
 	})
+	learner.moreWork = func(p *Population, n int, fast bool) float64 {
+		if pairs := p.inputCount() * p.size(); fast && pairs <= maxNeighbours {
+			return 3 * pairs * min(1, float64(k+1)/float64(n))
+		}
+		return 500 * p.inputCount() * float64(n) * float64(p.features)
+	}
+	return learner
 }
 
 func squaredDistance(a, b []*big.Rat) *big.Rat {

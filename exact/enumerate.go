@@ -41,8 +41,8 @@ type engine struct {
 
 func enumerate(ctx context.Context, s *Study, ordered bool) (*Result, error) {
 	e := &engine{Study: s, listing: s.Population.list(), steps: s.steps(ordered)}
-	if e.steps.cost().Work > 1<<62 {
-		return nil, errors.New("the study has too many samples to count")
+	if e.steps.cost().Work > 1<<62 || s.N > maxCount {
+		return nil, errors.New("the study is too large to enumerate, whatever its limits")
 	}
 	e.space = newSpace(ordered, len(e.rows), s.N)
 	e.progress = s.meter(e.steps.total(e.space))

@@ -3,6 +3,7 @@ package exact
 import (
 	"errors"
 	"math/big"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -75,4 +76,91 @@ func TestMultisetsMatchesSequences(t *testing.T) {
 		s.Joint, s.Estimators, want.Joint, want.Estimates = false, nil, nil, nil
 		sameResult(t, mustRun(t, s), want)
 	})
+}
+
+// Blocks need larger studies than sequences can reach, so they are held to the sample-by-sample tally, which Joint forces.
+func TestBlocksMatchTheTally(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawStudy(t, []string{"best-predictor", "histogram", "knn:2", "ridge:1/2", "polynomial:1", "polynomial:2"}, 6, 9)
+		s.Method, s.Limits.Bits = "multisets", 1<<14
+		if fast := s.Learner.Fast; rapid.Bool().Draw(t, "declines and refuses") {
+			s.Learner = choosy(s.Learner, s.Population.Rows()[0], rapid.IntRange(0, s.N-1).Draw(t, "times"))
+			s.Learner.Fast = func(p *Population, n int) FastFit {
+				fit := fast(p, n)
+				return func(counts []int, out *Predictions) bool { return counts[0] == n && fit(counts, out) }
+			}
+		}
+		got := mustRun(t, s)
+		s.Joint = true
+		want := mustRun(t, s)
+		if want.Joint = nil; want.Risk.Exact() {
+			sameResult(t, got, want)
+		}
+	})
+}
+
+func TestBlocksOfSeveralRows(t *testing.T) {
+	const line = "0 -1; 0 1; 1 0; 1 2; 2 3; 2 5"
+	for _, c := range []struct{ rows, weights, learner string }{
+		{line, "1e12 999999999989 3 1e12 7e11 5", "polynomial:1"},
+		{line, "1e12 999999999989 3 1e12 7e11 5", "knn:3"},
+		{line, "1e30 1 1 1 1 1", "polynomial:3"},
+		{"0 -1; 1 1; 2 0; 3 2; 4 3; 5 5", "1 2 3 4 5 6", "polynomial:1"},
+		{"0 -4e9; 0 4e9; 1 0; 1 2e9; 2 3e9; 2 1", "", "polynomial:1"},
+		{"4000000000 -1; 4000000000 1; 4000000001 0; 4000000001 2; -4e9 3; -4e9 5", "", "polynomial:1"},
+		{"0 -1e15; 0 1e15; 1 0; 1 2e14; 2 3; 2 1", "", "polynomial:1"},
+	} {
+		s := Study{Population: parsePopulation(c.rows, c.weights), Learner: mustLearner(c.learner), N: 11, Method: "multisets"}
+		if s.innerRows() < 2 {
+			t.Fatalf("%s: the study is too small for blocks", c.rows)
+		}
+		got := mustRun(t, s)
+		s.Joint = true
+		want := mustRun(t, s)
+		want.Joint = nil
+		sameResult(t, got, want)
+	}
+}
+
+// With almost no room for fractions, every path gives bounds. They must hold the exact figure, be narrow, and not
+// depend on the workers.
+func TestBoundsHoldTheExactFigures(t *testing.T) {
+	bounded := 0
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawStudy(t, []string{"polynomial:1", "polynomial:2", "ridge:1/2", "histogram"}, 4, 4)
+		if s.Method = "multisets"; rapid.Bool().Draw(t, "estimators") {
+			s.Estimators = drawEstimators(t, s.N)
+		}
+		exact := figuresOf(mustRun(t, s))
+		s.Limits.Bits = rapid.SampledFrom([]int{1, 8, 64}).Draw(t, "bits")
+		result := mustRun(t, s)
+		for name, figure := range figuresOf(result) {
+			if want := exact[name].Rat(); want != nil {
+				encloses(t, name, figure, want)
+			}
+			if !figure.Exact() {
+				bounded++
+			}
+		}
+		s.Workers += 2
+		sameResult(t, mustRun(t, s), result)
+	})
+	if bounded == 0 {
+		t.Error("no figure was bounded")
+	}
+}
+
+func TestBoundsAreNarrow(t *testing.T) {
+	for _, c := range []struct {
+		estimators []Estimator
+		width      string
+	}{{nil, "1e-11"}, {mustEstimators("loo", "kfold:2", "test:2", "optimism-bootstrap", "632plus"), "1e-30"}} {
+		s := workload("line", 4)
+		s.Method, s.Estimators, s.Limits.Bits = "multisets", c.estimators, 8
+		for name, f := range figuresOf(mustRun(t, s)) {
+			if f.Exact() != strings.HasSuffix(name, "noise") || ratSub(f.High, f.Low).Cmp(must(ParseNumber(c.width))) > 0 {
+				t.Errorf("%s is %v", name, f)
+			}
+		}
+	}
 }

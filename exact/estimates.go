@@ -140,9 +140,7 @@ func (w *estimateWorker) resubstitute(estimator Estimator, counts []int) {
 		}
 		num, den := point632(weight632, err, intProduct(err1.num, n, n), gamma)
 		if den = intProduct(den, n, n, err1.den); estimator.kind == kind632Plus {
-			w.t.GCD(nil, nil, num, den)
-			num.Quo(num, &w.t)
-			den.Quo(den, &w.t)
+			num, den, _ = cancel(num, den)
 		}
 		w.value.set(num, den)
 	}

@@ -2,9 +2,11 @@ package exact_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact"
 )
@@ -38,4 +40,83 @@ func ExampleFitLinear() {
 	}
 	fmt.Println(fit.Rank, fit.Slopes, fit.Predict([]*big.Rat{r(3), r(9)}))
 	// Output: 2 [1/2 1/2] 6/1
+}
+
+// A learner of your own is one function. This one predicts the largest label that it has seen.
+func ExampleLearner() {
+	largest := exact.Learner{
+		Loss:      exact.Squared,
+		Symmetric: true,
+		Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
+			top := slices.MaxFunc(sample, func(a, b exact.Row) int { return a.Y.Cmp(b.Y) })
+			return func([]*big.Rat) *big.Rat { return top.Y }, nil
+		},
+	}
+	coin := []exact.Row{{Y: big.NewRat(0, 1)}, {Y: big.NewRat(1, 1)}}
+	population, err := exact.NewPopulation(coin, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	study := exact.Study{Population: population, Learner: largest, N: 3, Joint: true}
+	result, err := study.Run(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	terms := result.Decomposition
+	fmt.Println(result.Risk, "=", terms.Noise, "+", terms.Bias2, "+", terms.Variance)
+	for _, outcome := range result.Joint {
+		fmt.Println(outcome.Apparent, outcome.Risk, outcome.Probability)
+	}
+	// Output:
+	// 1/2 = 1/4 + 9/64 + 7/64
+	// 0/1 1/2 1/4
+	// 1/3 1/2 3/8
+	// 2/3 1/2 3/8
+}
+
+// The integer form of the mean reads counts and writes one numerator for each input.
+func ExampleFastFit() {
+	learner, _ := exact.ParseLearner("polynomial:0")
+	learner.Fast = func(p *exact.Population, _ int) exact.FastFit {
+		var labels []int64
+		for _, row := range p.Rows() {
+			if !row.Y.IsInt() || row.Y.Num().BitLen() > 30 {
+				return nil // Fit takes this population
+			}
+			labels = append(labels, row.Y.Num().Int64())
+		}
+		return func(counts []int, out *exact.Predictions) bool {
+			var sum, rows int64
+			for k, count := range counts {
+				sum, rows = sum+int64(count)*labels[k], rows+int64(count)
+			}
+			for i := range out.Values {
+				out.Values[i] = sum
+			}
+			out.Den = rows
+			return true
+		}
+	}
+	population, _ := exact.NoSignal(1)
+	for _, method := range []string{"multisets", "sequences"} {
+		result, err := exact.Study{Population: population, Learner: learner, N: 4, Method: method}.Run(context.Background())
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(result.Method, result.Optimism)
+	}
+	// Output:
+	// multisets 1/2
+	// sequences 1/2
+}
+
+func ExampleStudy_Cost() {
+	population, _ := exact.NoSignal(2)
+	learner, _ := exact.ParseLearner("majority")
+	study := exact.Study{Population: population, Learner: learner, N: 30, Method: "sequences"}
+	cost, err := study.Cost()
+	if limit, ok := errors.AsType[*exact.LimitError](err); ok {
+		fmt.Printf("%.2g fits are too much %s; try n = %d\n", cost.Fits, limit.Resource, limit.MaxN)
+	}
+	// Output: 1.2e+27 fits are too much work; try n = 8
 }

@@ -144,13 +144,33 @@ func (r *refitter) smoother(counts []int, hat []integer) {
 // maxSmootherWords limits the memory of a smootherCache.
 const maxSmootherWords = 1 << 23
 
-// fastRegression returns the integer form of a linear fit. Where rows share inputs, many samples share a smoother
-// matrix, which is then worked out once.
-func fastRegression(l *listing, n int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) FastFit {
+// smoothersPay reports whether enough samples share their counts of the inputs to work out each smoother matrix once.
+func smoothersPay(p *Population, n int) bool {
+	inputs := p.inputCount()
+	smoothers := multisetCount(inputs, n)
+	return 2*smoothers*inputs <= multisetCount(p.size(), n) && smoothers*inputs*inputs <= maxSmootherWords &&
+		float64(bits.Len(uint(n)))*inputs <= 64
+}
+
+// regressionWork estimates the work of a linear fit on q columns.
+func regressionWork(p *Population, n int, q float64, fast bool) float64 {
+	inputs := p.inputCount()
+	if fast && smoothersPay(p, n) {
+		return inputs * inputs
+	}
+	rank := min(q, inputs, float64(n))
+	work := 4*q*q*rank*(1+rank*rank/10) + 5*q*(inputs+q)
+	if !fast {
+		work += 300 * q * (inputs + float64(n))
+	}
+	return work
+}
+
+// fastRegression returns the integer form of a linear fit.
+func fastRegression(p *Population, n int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) FastFit {
+	l, width := p.list(), bits.Len(uint(n))
 	r, inputs := newRefitter(l, basis, penalty), len(l.inputs)
-	smoothers, width := multisetCount(float64(inputs), n), bits.Len(uint(n))
-	if 2*smoothers*float64(inputs) > multisetCount(float64(len(l.rows)), n) ||
-		smoothers*float64(inputs*inputs) > maxSmootherWords || width*inputs > 64 {
+	if !smoothersPay(p, n) {
 		return r.predict
 	}
 	c := &smootherCache{refitter: r, known: map[uint64][]int64{}, hat: make([]integer, inputs*inputs+1)}

@@ -2,8 +2,8 @@ package exact
 
 import (
 	"fmt"
+	"math"
 	"math/big"
-	"slices"
 )
 
 // A Figure is a number known to lie in [Low, High]. Nearly always the two are equal, and the figure is exact.
@@ -23,8 +23,11 @@ func (f Figure) Rat() *big.Rat {
 	return nil
 }
 
-// Float64 returns the float64 nearest to the middle of f.
+// Float64 returns the float64 nearest to the middle of f, or NaN if f is unset.
 func (f Figure) Float64() float64 {
+	if f.Low == nil {
+		return math.NaN()
+	}
 	middle := f.Low
 	if !f.Exact() {
 		middle = ratQuo(ratAdd(f.Low, f.High), ratInt(2))
@@ -44,37 +47,67 @@ func (f Figure) String() string {
 	return fmt.Sprintf("[%s, %s]", f.Low.RatString(), f.High.RatString())
 }
 
-func (f Figure) plus(g Figure) Figure {
+// ends returns the figure whose ends are op of those of f and g.
+func ends(op func(a, b *big.Rat) *big.Rat, f, g Figure) Figure {
 	if f.Exact() && g.Exact() {
-		return exactly(ratAdd(f.Low, g.Low))
+		return exactly(op(f.Low, g.Low))
 	}
-	return Figure{ratAdd(f.Low, g.Low), ratAdd(f.High, g.High)}
+	return Figure{op(f.Low, g.Low), op(f.High, g.High)}
 }
 
-func (f Figure) minus(g Figure) Figure {
-	return f.plus(Figure{new(big.Rat).Neg(g.High), new(big.Rat).Neg(g.Low)})
-}
+func (f Figure) plus(g Figure) Figure  { return ends(addLong, f, g) }
+func (f Figure) minus(g Figure) Figure { return f.plus(g.times(ratInt(-1))) }
 
 func (f Figure) times(r *big.Rat) Figure {
-	if f.Exact() {
-		return exactly(ratMul(f.Low, r))
-	}
 	if r.Sign() < 0 {
 		f.Low, f.High = f.High, f.Low
 	}
-	return Figure{ratMul(f.Low, r), ratMul(f.High, r)}
+	return ends(mulLong, f, exactly(r))
 }
 
 func (f Figure) squared() Figure {
-	if f.Exact() {
-		return exactly(ratMul(f.Low, f.Low))
+	g := ends(mulLong, f, f)
+	if compareRats(g.Low, g.High) > 0 {
+		g.Low, g.High = g.High, g.Low
 	}
-	ends := []*big.Rat{ratMul(f.Low, f.Low), ratMul(f.High, f.High)}
-	slices.SortFunc(ends, compareRats)
 	if f.Low.Sign() != f.High.Sign() {
-		ends[0] = new(big.Rat)
+		g.Low = new(big.Rat)
 	}
-	return Figure{ends[0], ends[1]}
+	return g
+}
+
+// A gcd takes time as the length of its shorter operand times that of the longer, and big.Rat takes one of a result's
+// whole numerator and denominator. addLong and mulLong take gcds of the parts (Knuth, TAOCP 4.5.1), which is much
+// quicker when one fraction is short.
+
+func addLong(a, b *big.Rat) *big.Rat {
+	aDen, bDen, shared := cancel(a.Denom(), b.Denom())
+	num := intProduct(a.Num(), bDen)
+	num, shared, _ = cancel(num.Add(num, intProduct(b.Num(), aDen)), shared)
+	return lowestTerms(num, intProduct(aDen, bDen, shared))
+}
+
+func mulLong(a, b *big.Rat) *big.Rat {
+	if a == b {
+		return lowestTerms(intPower(a.Num(), 2), intPower(a.Denom(), 2))
+	}
+	aNum, bDen, _ := cancel(a.Num(), b.Denom())
+	bNum, aDen, _ := cancel(b.Num(), a.Denom())
+	return lowestTerms(intProduct(aNum, bNum), intProduct(aDen, bDen))
+}
+
+// cancel divides a and b > 0 by their greatest common divisor.
+func cancel(a, b *big.Int) (_, _, divisor *big.Int) {
+	divisor = new(big.Int).GCD(nil, nil, a, b)
+	return new(big.Int).Quo(a, divisor), new(big.Int).Quo(b, divisor), divisor
+}
+
+// lowestTerms returns num/den, which have no common factor.
+func lowestTerms(num, den *big.Int) *big.Rat {
+	r := ratInt(1)
+	r.Num().Set(num)
+	r.Denom().Set(den)
+	return r
 }
 
 // varianceOf returns E[v²] − E[v]², given E[v] and E[v²].

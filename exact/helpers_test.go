@@ -2,14 +2,51 @@ package exact
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"math/big"
+	"os"
 	"strings"
+	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 )
+
+// TestMain fixes rapid's cases. Pass -rapid.seed=0 for fresh ones.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// dataFolder returns the folder of outside files that an environment variable names, or skips the test.
+func dataFolder(t *testing.T, variable string) string {
+	if os.Getenv(variable) == "" {
+		t.Skip(variable, "is not set")
+	}
+	return os.Getenv(variable)
+}
+
+func wantError(t failer, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("got the error %v, want one that says %q", err, text)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+// wantText compares values by their printed form.
+func wantText(t failer, want string, got ...any) {
+	t.Helper()
+	if text := strings.TrimSpace(fmt.Sprintln(got...)); text != want {
+		t.Fatalf("got %s, want %s", text, want)
+	}
+}
 
 // A failer is a *testing.T or a *rapid.T.
 type failer interface {
@@ -150,3 +187,5 @@ func drawEstimators(t *rapid.T, n int) []Estimator {
 }
 
 var background = context.Background()
+
+func cmpEqual(a, b any) bool { return cmp.Equal(a, b, equalRats) }

@@ -44,6 +44,9 @@ type Learner struct {
 
 	// FitWork is the work of one call to Fit, in the steps of [Cost], if that is far from a few microseconds' worth.
 	FitWork float64
+
+	// moreWork, if set, is the work of a fit beyond that of reading the sample and the inputs.
+	moreWork func(p *Population, n int, fast bool) float64
 }
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.

@@ -31,14 +31,18 @@ func (l Loss) Of(y, prediction *big.Rat) *big.Rat {
 	return ratInt(1)
 }
 
-// Mean returns the model's mean loss on rows, or nil if there are none.
+// Mean returns the model's mean loss on rows, or nil if there are none or it fails to predict one.
 func (l Loss) Mean(model Model, rows []Row) *big.Rat {
 	if len(rows) == 0 {
 		return nil
 	}
 	losses := make([]*big.Rat, len(rows))
 	for i, row := range rows {
-		losses[i] = l.Of(row.Y, model(row.X))
+		prediction := model(row.X)
+		if prediction == nil {
+			return nil
+		}
+		losses[i] = l.Of(row.Y, prediction)
 	}
 	nums, den := integers(losses)
 	total := new(big.Int)

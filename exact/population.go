@@ -210,6 +210,14 @@ func (p *Population) size() float64 {
 	return float64(len(p.list().rows))
 }
 
+// inputCount returns the number of distinct inputs without listing them.
+func (p *Population) inputCount() float64 {
+	if p.noSignal {
+		return p.size() / 2
+	}
+	return float64(len(p.list().inputs))
+}
+
 func (p *Population) checkListed() error {
 	if p.noSignal && p.features > maxListedNoSignal {
 		return fmt.Errorf("no-signal:%d has too many rows to list; the limit is no-signal:%d", p.features, maxListedNoSignal)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 )
 
 const maxDegree = 100
@@ -51,7 +52,11 @@ func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat
 	return Learner{
 		Loss: Squared, Symmetric: true, Linear: true,
 		Check: func(p *Population) error { return check(p.features) },
-		Fast:  func(p *Population, n int) FastFit { return fastRegression(p.list(), n, basis, penalty) },
+		Fast:  func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
+		moreWork: func(p *Population, n int, fast bool) float64 {
+			columns := len(basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1
+			return regressionWork(p, n, float64(columns), fast)
+		},
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {
 				return nil, err

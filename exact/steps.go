@@ -24,10 +24,7 @@ const usualLimbs = 12
 
 func (s *Study) steps(ordered bool) *steps {
 	p, n := s.Population, float64(s.N)
-	st := &steps{Study: s, ordered: ordered, k: p.size(), inputs: p.size() / 2, sizes: []int{s.N}}
-	if !p.noSignal {
-		st.inputs = float64(len(p.Inputs()))
-	}
+	st := &steps{Study: s, ordered: ordered, k: p.size(), inputs: p.inputCount(), sizes: []int{s.N}}
 	for _, e := range s.Estimators {
 		for _, size := range e.folds(s.N) {
 			if !slices.Contains(st.sizes, s.N-size.rows) {
@@ -35,14 +32,14 @@ func (s *Study) steps(ordered bool) *steps {
 			}
 		}
 	}
-	switch features := float64(p.features + 1); {
-	case s.Learner.Fast == nil || ordered:
-		st.fit = math.Ceil(cmp.Or(s.Learner.FitWork, 2000+200*n*features+st.inputs*(500+50*n*features)))
-	case s.Learner.Loss == Squared:
-		st.fit = 15 * st.k
-	default:
-		st.fit = 3 * st.k
+	fast, features := s.Learner.Fast != nil && !ordered, float64(p.features+1)
+	if st.fit = 3 * st.k; !fast {
+		st.fit = cmp.Or(s.Learner.FitWork, 1000+200*n*features+st.inputs*(500+50*n*features))
 	}
+	if s.Learner.moreWork != nil {
+		st.fit += s.Learner.moreWork(p, s.N, fast)
+	}
+	st.fit = math.Ceil(st.fit)
 	st.sample = int64(min(st.sampleWork(st.lossLimbs()), 1<<62)) + 1
 	st.point = int64(min(st.bootstrapWork(st.lossLimbs())/max(st.points(), 1), 1<<62)) + 1
 	return st
@@ -202,8 +199,16 @@ func (s *steps) costAt(limbs float64) (cost Cost) {
 	}
 	cost.Work = samples*s.sampleWork(limbs) + 10*s.columns()*weight*weight + s.bootstrapWork(limbs)
 	cost.Memory = 8*(s.k+1)*(n+4) + 64*n + 64*s.columns()*weight
-	if s.Joint && s.Learner.Loss == Squared {
-		cost.Memory += samples * (600 + 16*weight)
+	if s.Learner.Loss == Squared {
+		buckets := min(samples, float64(s.workers())*sumsCapacity(s.columns(), s.maxBits()))
+		cost.Memory += buckets * s.columns() * 24 * (2 + weight)
+	}
+	if s.Joint {
+		outcomes := samples
+		if s.Learner.Loss == ZeroOne { // a model's risk, and the errors on the sample
+			outcomes = min(samples, math.Pow(float64(len(s.Population.classes)), s.inputs)*(n+1), (n+1)*math.Exp2(64*(weight-1)/n))
+		}
+		cost.Memory += outcomes * (600 + 16*weight)
 	}
 	if len(s.Estimators) == 0 {
 		return cost
@@ -229,7 +234,9 @@ func (s *steps) affords(bits int) bool {
 	if bits > s.maxBits()/2 || limbs <= usualLimbs {
 		return bits <= s.maxBits()/2
 	}
-	cost, allowance := s.costAt(limbs), max(1e10, 16*s.cost().Work)*float64(s.maxBits())/DefaultBits
+	alone, study := *s, *s.Study // so that the answer does not depend on the workers
+	alone.Study, study.Workers = &study, 1
+	cost, allowance := alone.costAt(limbs), max(1e10, 16*s.cost().Work)*float64(s.maxBits())/DefaultBits
 	return cost.Work <= allowance && s.Limits.refuse(cost) == nil
 }
 

@@ -12,8 +12,11 @@ import (
 // When the common denominator would be too long, the buckets are rounded instead, and the totals are bounds.
 type sums struct {
 	powers    []int
-	maxBits   int  // of the common denominator, squared
 	precision uint // rounding keeps this many binary places
+
+	// The common denominator is too long if its square passes maxBits, or if the distinct denominators fill more than
+	// capacity words. Neither test depends on which worker met a term. Many columns share the allowance of a few.
+	maxBits, capacity int
 
 	buckets map[string]*bucket
 	size    int        // the buckets' denominators, in words
@@ -30,20 +33,23 @@ type bucket struct {
 
 // newSums returns sums whose bounds, if it comes to that, are within 2^−places.
 func newSums(powers []int, maxBits int, places uint) *sums {
-	// Reducing a fraction takes time as its length squared, so many columns share the allowance of a few.
-	maxBits = int(float64(maxBits) * min(1, 5/math.Sqrt(float64(len(powers)))))
-	return &sums{powers: powers, maxBits: maxBits, precision: places + guardBits, buckets: map[string]*bucket{}}
+	columns := float64(len(powers))
+	return &sums{
+		powers: powers, precision: places + guardBits, buckets: map[string]*bucket{},
+		maxBits:  int(float64(maxBits) * min(1, 5/math.Sqrt(columns))), // a gcd takes time as the length squared
+		capacity: int(sumsCapacity(columns, maxBits)),
+	}
+}
+
+func sumsCapacity(columns float64, maxBits int) float64 {
+	return 4 * float64(maxBits) / max(16, columns)
 }
 
 // guardBits absorb the rounding of up to 2⁶⁴ buckets, with as many bits to spare.
 const guardBits = 128
 
-// capacity is how many words of distinct denominators are kept. Past that, their least common multiple is taken to be
-// too long. The test depends on the set of denominators, and not on which worker met them.
-func (s *sums) capacity() int { return s.maxBits / 4 }
-
 func (s *sums) overflowed() bool {
-	return s.rounded != nil || s.size > s.capacity() && len(s.buckets) > 1
+	return s.rounded != nil || s.size > s.capacity && len(s.buckets) > 1
 }
 
 // bucket returns the numerators over den, to add to before the next call.
@@ -56,12 +62,12 @@ func (s *sums) bucket(den *big.Int) []*big.Int {
 		s.key = binary.LittleEndian.AppendUint64(s.key, uint64(word))
 	}
 	if s.last = s.buckets[string(s.key)]; s.last == nil {
-		if s.size > s.capacity() {
+		if s.size > s.capacity {
 			s.round()
 		}
 		s.last = &bucket{new(big.Int).Set(den), newInts(len(s.powers))}
 		s.buckets[string(s.key)] = s.last
-		s.size += len(s.key) / 8
+		s.size += limbsFor(den.BitLen())
 	}
 	return s.last.nums
 }
@@ -152,8 +158,8 @@ func (s *sums) total(buckets []*bucket) *bucket {
 	if b == nil {
 		return nil
 	}
-	shared := new(big.Int).GCD(nil, nil, a.den, b.den)
-	forA, forB := powersOf(new(big.Int).Quo(b.den, shared)), powersOf(new(big.Int).Quo(a.den, shared))
+	aOnly, bOnly, _ := cancel(a.den, b.den)
+	forA, forB := powersOf(bOnly), powersOf(aOnly)
 	sum := &bucket{intProduct(a.den, forA[1]), newInts(len(s.powers))}
 	if 2*sum.den.BitLen() > s.maxBits {
 		return nil

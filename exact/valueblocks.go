@@ -108,7 +108,7 @@ func (w *valueBlocks) run() error {
 		}
 	}
 	w.endStreak(streaks)
-	if w.grid == nil && (len(w.buckets) > w.sums.capacity() || w.sums.overflowed()) {
+	if w.grid == nil && (len(w.buckets) > w.sums.capacity || w.sums.overflowed()) {
 		return errManyDenominators
 	}
 	return nil

@@ -96,7 +96,7 @@ func TestRiskCanRiseWithEveryRow(t *testing.T) {
 
 func TestPoint632(t *testing.T) {
 	for rates, want := range map[string]string{
-		"0.1 0.3 0.5":  "283/1250 13/51", // R = 1/2
+		"0.1 0.3 0.5":  "283/1250 13/51",    // R = 1/2
 		"0.1 0.9 0.5":  "757/1250 941/1250", // E = gamma, R = 1
 		"0.3 0.1 0.5":  "217/1250 217/1250", // Err1 < err
 		"0.3 0.5 0.25": "533/1250 533/1250", // gamma < err

@@ -59,3 +59,11 @@ func intProduct(factors ...*big.Int) *big.Int {
 	}
 	return z
 }
+
+func intSum(terms []*big.Int) *big.Int {
+	z := new(big.Int)
+	for _, t := range terms {
+		z.Add(z, t)
+	}
+	return z
+}

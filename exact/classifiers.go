@@ -10,7 +10,7 @@ import (
 // bestPredictor follows the one feature that agrees or disagrees most with the label, S_j = Σ y·x_j.
 func bestPredictor() Learner {
 	return Learner{
-		Loss: ZeroOne, Symmetric: true, Fast: fastBestPredictor,
+		Loss: ZeroOne, Symmetric: true, Fast: fastBestPredictor, bestOf: true,
 		Check: func(p *Population) error {
 			if p.noSignal {
 				return nil
@@ -55,9 +55,11 @@ func checkSigns(rows []Row) error {
 }
 
 func majority() Learner {
-	return voting(fastMajority, func([]Row, []*big.Rat) func(int) bool {
+	learner := voting(fastMajority, func([]Row, []*big.Rat) func(int) bool {
 		return func(int) bool { return true }
 	})
+	learner.Blind = true
+	return learner
 }
 
 func histogram() Learner {

@@ -37,13 +37,24 @@ type normal struct {
 
 func discriminant(options DiscriminantOptions) func() Learner {
 	return func() Learner {
-		return Learner{Loss: ZeroOne, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
-			d, err := FitDiscriminant(sample, classes, options)
-			if err != nil {
-				return nil, err
-			}
-			return d.Predict, nil
-		}}
+		return Learner{
+			Loss: ZeroOne, Symmetric: true,
+			Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+				d, err := FitDiscriminant(sample, classes, options)
+				if err != nil {
+					return nil, err
+				}
+				return d.Predict, nil
+			},
+			moreWork: func(p *Population, n int, _ bool) float64 {
+				features, classes := float64(p.features), float64(min(n, len(p.classes)))
+				cells, covariances := features*features, 1.0
+				if options.Quadratic {
+					covariances = classes
+				}
+				return 30*covariances*cells*features*min(features, float64(n)) + classes*(1000*cells+p.inputCount()*(3000+100*cells))
+			},
+		}
 	}
 }
 

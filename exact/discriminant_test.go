@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -14,18 +15,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 )
-
-// labelled makes rows from lists of features, each followed by its label.
-func labelled(table ...[]int) (rows []Row) {
-	for _, values := range table {
-		var x []*big.Rat
-		for _, v := range values {
-			x = append(x, ratInt(v))
-		}
-		rows = append(rows, Row{x[:len(x)-1], x[len(x)-1]})
-	}
-	return rows
-}
 
 var threeClasses = []*big.Rat{ratInt(0), ratInt(1), ratInt(2)}
 
@@ -129,7 +118,7 @@ func TestDiscriminantIsTheLimitOfTheRegularisedRule(t *testing.T) {
 // With Σ = 1 and priors 2:3, the boundary is at x = 5 − log(3/2)/10, which no float64 rule could place this closely.
 func TestDiscriminantSettlesNearTies(t *testing.T) {
 	const boundary = "4.95945348918918356180219868845356508634280095765375058023859856758558993287510857487322475721826865988"
-	rows := labelled([]int{-1, 0}, []int{1, 0}, []int{9, 1}, []int{10, 1}, []int{11, 1}, []int{900, 2}, []int{900, 2})
+	rows := parseRows("-1 0; 1 0; 9 1; 10 1; 11 1; 900 2; 900 2")
 	d, _ := FitDiscriminant(rows, threeClasses, DiscriminantOptions{})
 	for want, shift := range []string{"-1e-95", "1e-95"} {
 		x, _ := ParseNumber(boundary)
@@ -142,7 +131,7 @@ func TestDiscriminantSettlesNearTies(t *testing.T) {
 }
 
 func TestFitDiscriminantRefusesBadInput(t *testing.T) {
-	rows := labelled([]int{0, 0}, []int{1, 2})
+	rows := parseRows("0 0; 1 2")
 	for name, classes := range map[string][]*big.Rat{
 		"none": nil, "one missing": threeClasses[:2], "unsorted": {ratInt(2), ratInt(0)}, "nil": {nil},
 	} {
@@ -157,19 +146,8 @@ func TestFitDiscriminantRefusesBadInput(t *testing.T) {
 
 // Fisher's iris data (1936).
 func TestDiscriminantsOnIris(t *testing.T) {
-	folder := os.Getenv("FITCHECK_DATA")
-	if folder == "" {
-		t.Skip("FITCHECK_DATA is not set")
-	}
-	file, err := os.Open(filepath.Join(folder, "iris.csv"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := must(os.ReadFile(filepath.Join(dataFolder(t, "FITCHECK_DATA"), "iris.csv")))
+	records := must(csv.NewReader(bytes.NewReader(text)).ReadAll())
 	var rows []Row
 	for _, record := range records[1:] {
 		row := Row{Y: threeClasses[slices.Index([]string{"setosa", "versicolor", "virginica"}, record[4])]}

@@ -39,10 +39,12 @@ type engine struct {
 	gap, err1 []quotient // by multiset
 }
 
+var errTooManySamples = errors.New("the study is too large to enumerate, whatever its limits")
+
 func enumerate(ctx context.Context, s *Study, ordered bool) (*Result, error) {
 	e := &engine{Study: s, listing: s.Population.list(), steps: s.steps(ordered)}
 	if e.steps.cost().Work > 1<<62 || s.N > maxCount {
-		return nil, errors.New("the study is too large to enumerate, whatever its limits")
+		return nil, errTooManySamples
 	}
 	e.space = newSpace(ordered, len(e.rows), s.N)
 	e.progress = s.meter(e.steps.total(e.space))

@@ -31,10 +31,12 @@ type Learner struct {
 	// rows at most once, in the order of [Population.Rows].
 	Symmetric bool
 
-	// Local promises that the prediction at x depends only on the labels seen at x.
-	Local bool
+	// Local promises that the prediction at x depends only on the labels seen at x, and Blind that there is one
+	// prediction for every x, which depends only on the labels. With Symmetric, either opens the method "cells".
+	Local, Blind bool
 
-	// Linear promises that predictions are linear in the labels, given the inputs.
+	// Linear promises that predictions are linear in the labels, given the inputs. With Symmetric, it opens the method
+	// "linear". These three traits also promise that Fit refuses no sample.
 	Linear bool
 
 	// Fast, if set, returns a form of a symmetric learner that works on counts and integers, for samples of at most n
@@ -47,6 +49,10 @@ type Learner struct {
 
 	// moreWork, if set, is the work of a fit beyond that of reading the sample and the inputs.
 	moreWork func(p *Population, n int, fast bool) float64
+
+	// What else is known of a built-in learner. It holds only while Fast is set.
+	bestOf   bool
+	refitter func(l *listing) *refitter
 }
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.

@@ -94,6 +94,13 @@ func TestStatedTraitsHold(t *testing.T) {
 				others := slices.DeleteFunc(drawSample(t, s.Population, 3), func(r Row) bool { return compareInputs(r.X, x) == 0 })
 				wantText(t, want.String(), at(append(others, sample...)))
 			}
+			if s.Learner.Blind {
+				moved := slices.Clone(sample)
+				for i := range moved {
+					moved[i].X = rapid.SampledFrom(s.Population.Inputs()).Draw(t, "moved to")
+				}
+				wantText(t, want.String(), at(moved))
+			}
 			if s.Learner.Linear {
 				other, mixed := slices.Clone(sample), slices.Clone(sample)
 				for i := range other {

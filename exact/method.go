@@ -20,6 +20,9 @@ type method struct {
 var methods = []method{
 	{"sequences", sequencesApply, sequencesCost, runSequences},
 	{"multisets", multisetsApply, multisetsCost, runMultisets},
+	{"cells", cellsApply, cellsCost, runCells},
+	{"linear", linearApplies, linearCost, runLinear},
+	{"best-of", bestOfApplies, bestOfCost, runBestOf},
 }
 
 // MethodNames lists the values of [Study.Method].

@@ -30,7 +30,7 @@ func parseLeastSquares(argument string) (Learner, error) {
 }
 
 func polynomial(degree int) Learner {
-	return regression(min(degree, 1), func(x []*big.Rat) []*big.Rat {
+	learner := regression(min(degree, 1), func(x []*big.Rat) []*big.Rat {
 		powers := make([]*big.Rat, degree)
 		for j := range powers {
 			if powers[j] = x[0]; j > 0 {
@@ -39,6 +39,8 @@ func polynomial(degree int) Learner {
 		}
 		return powers
 	}, nil)
+	learner.Blind = degree == 0
+	return learner
 }
 
 // regression returns the learner that fits a linear function of basis(x), which reads the first needs features.
@@ -51,8 +53,9 @@ func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat
 	}
 	return Learner{
 		Loss: Squared, Symmetric: true, Linear: true,
-		Check: func(p *Population) error { return check(p.features) },
-		Fast:  func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
+		Check:    func(p *Population) error { return check(p.features) },
+		Fast:     func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
+		refitter: func(l *listing) *refitter { return newRefitter(l, basis, penalty) },
 		moreWork: func(p *Population, n int, fast bool) float64 {
 			columns := len(basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1
 			return regressionWork(p, n, float64(columns), fast)

@@ -1,0 +1,247 @@
+package exact
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+	"sync"
+)
+
+// The method "cells". A cell is the rows that share a prediction: those at one input for a Local learner, and all of
+// them for a Blind one. The training loss, the risk and the leave-one-out loss are then sums over the cells of terms
+// that each depend on one cell's counts. This file takes the moments of those terms in each cell, for each number of
+// draws that may fall in it. cellmoments.go puts the cells together.
+
+func cellsApply(s *Study) error {
+	if !s.Learner.Local && !s.Learner.Blind {
+		return errors.New("the prediction at x may depend on more than the labels seen at x")
+	}
+	return s.byMoments(kindApparent, kindTest, kindLOO)
+}
+
+// A cell is a study of the learner on a population with a single input. Its weights are those of the whole population.
+type cell struct {
+	Study
+	unseen *Predictions // of a sample with no row in the cell
+
+	// moments[m] holds, for each column, its sum over the sequences of m draws from the cell, each times its weight.
+	// It is nil if that many draws cannot be the cell's share.
+	moments [][]Figure
+}
+
+func (s *Study) cells() (cells []*cell) {
+	l := s.Population.list()
+	rows, weights := make([][]Row, len(l.inputs)), make([][]*big.Int, len(l.inputs))
+	for k, row := range l.rows {
+		i := l.input[k]
+		if s.Learner.Blind {
+			i = 0
+		}
+		rows[i], weights[i] = append(rows[i], Row{l.inputs[i], row.Y}), append(weights[i], l.weights[k])
+	}
+	for i := 0; i < len(rows) && rows[i] != nil; i++ {
+		part, c := newListing(rows[i], weights[i], s.Population.classes), &cell{Study: *s}
+		divisor := new(big.Int).Quo(intSum(weights[i]), part.total)
+		for _, w := range append(slices.Clip(part.weights), part.total) {
+			w.Mul(w, divisor)
+		}
+		c.Population = &Population{features: s.Population.features, classes: s.Population.classes, list: func() *listing { return part }}
+		cells = append(cells, c)
+	}
+	return cells
+}
+
+// A statistic is the sum of some of a sample's losses. It is held times n and the population's total weight.
+type statistic int
+
+const (
+	onSample statistic = 1 << iota
+	onPopulation
+	leftOut
+)
+
+// cellColumns says what is summed in a cell: each statistic; with estimators, the square of each, and the weighted
+// squares of the losses on the population; and for a regressor, the prediction and its square.
+type cellColumns struct {
+	statistics []statistic
+	squares    bool
+	powers     []int // of the denominator, by column
+}
+
+func (s *Study) cellColumns() *cellColumns {
+	c := &cellColumns{statistics: []statistic{onSample, onPopulation}, squares: len(s.Estimators) > 0}
+	for _, e := range s.Estimators {
+		if t, ok := cellEstimators[e.kind]; ok {
+			for _, need := range []statistic{t, t | onPopulation} {
+				if !slices.Contains(c.statistics, need) {
+					c.statistics = append(c.statistics, need)
+				}
+			}
+		}
+	}
+	c.powers = slices.Repeat([]int{1}, len(c.statistics))
+	if c.squares {
+		c.powers = append(c.powers, slices.Repeat([]int{2}, len(c.statistics)+1)...)
+	}
+	if s.Learner.Loss == Squared {
+		c.powers = append(c.powers, 1, 1)
+	}
+	return c
+}
+
+var cellEstimators = map[estimatorKind]statistic{kindApparent: onSample, kindLOO: leftOut}
+
+// refits returns how many fits each count of a cell's rows takes.
+func (c *cellColumns) refits(rows int) int {
+	if slices.Contains(c.statistics, leftOut) {
+		return 1 + rows
+	}
+	return 1
+}
+
+func cellsCost(s *Study) (cost Cost) {
+	cells, c, n := s.cells(), s.cellColumns(), float64(s.N)
+	columns, bits, fitWork := float64(len(c.powers)), 64*s.weightLimbs(), map[int]float64{}
+	levels, spare := n+1, 1.0
+	if len(cells) == 1 {
+		levels, spare = 1, 0
+	}
+	for _, cell := range cells {
+		l := cell.Population.list()
+		rows := len(l.rows)
+		if _, ok := fitWork[rows]; !ok {
+			fitWork[rows] = cell.steps(false).fit + 20
+			if s.Learner.Loss == Squared {
+				fitWork[rows] += 1000
+			}
+		}
+		counts, refits := multisetCount(float64(rows)+spare, s.N), float64(c.refits(rows))
+		words := n * float64(l.total.BitLen()) / 96 // of a typical weight
+		cost.Fits += counts * refits
+		cost.Work += counts * (refits*fitWork[rows] + 100 + 20*float64(rows) + 4*words + columns*(30+words))
+	}
+	tables := float64(len(cells)) * levels * columns
+	cost.Work += tables*(1000+productWork(bits/2)) + 10*columns*reductionWork(bits)
+	if c.squares {
+		cost.Work += spare * float64(len(cells)*len(c.statistics)) * n * n * (30 + bits/64)
+	}
+	cost.Memory = tables*(300+bits/4) + 8*(s.Population.size()+4)*(n+1)
+	return cost
+}
+
+func runCells(ctx context.Context, s *Study) (*Result, error) {
+	if cellsCost(s).Work > 1<<62 {
+		return nil, errTooManySamples
+	}
+	cells, columns := s.cells(), s.cellColumns()
+	if err := s.predictUnseen(cells); err != nil {
+		return nil, err
+	}
+	rows, total := 0, int64(0)
+	for _, c := range cells {
+		rows = max(rows, len(c.Population.Rows()))
+	}
+	space := newSpace(false, rows+1, s.N)
+	least := 0
+	if len(cells) == 1 {
+		least = s.N
+	}
+	for _, c := range cells {
+		for m := least; m <= s.N; m++ {
+			total += int64(space.of(len(c.Population.Rows())).size(m))
+		}
+	}
+	// Putting the cells together counts as one more step.
+	progress := s.meter(total + 1)
+	for _, c := range cells {
+		if err := c.sum(ctx, columns, s.Population.list().total, space.of(len(c.Population.Rows())), least, progress); err != nil {
+			return nil, err
+		}
+	}
+	result, err := (&cellMoments{s.computing(), cells, columns}).result(ctx)
+	if err == nil {
+		progress.add(1)
+	}
+	return result, err
+}
+
+// predictUnseen learns what is predicted in each cell from a sample that misses it.
+func (s *Study) predictUnseen(cells []*cell) error {
+	if len(cells) == 1 {
+		return nil
+	}
+	// The first row lies outside every cell but the first, and the last row outside that.
+	for _, row := range []int{0, len(s.Population.Rows()) - 1} {
+		p, err := s.fitter(false).fit(nil, []int{row})
+		if p == nil {
+			return cmp.Or(err, errPromiseBroken)
+		}
+		for i, c := range cells {
+			if (i == 0) != (row == 0) {
+				c.unseen = newPredictions(1)
+				c.unseen.copyAt(p, i)
+			}
+		}
+	}
+	return nil
+}
+
+// copyAt sets p, which has one input, to what other predicts at input i.
+func (p *Predictions) copyAt(other *Predictions, i int) {
+	if p.Values[0], p.Den = other.Values[i], other.Den; p.Den == 0 {
+		p.Big[0].Set(other.Big[i])
+		p.BigDen.Set(other.BigDen)
+	}
+}
+
+// sum sets the cell's moments, from the least number of draws up to n.
+func (c *cell) sum(ctx context.Context, columns *cellColumns, total *big.Int, space *space, least int, progress *meter) error {
+	type task struct{ m, from, to int }
+	var tasks []task
+	for m := c.N; m >= least; m-- {
+		size := space.size(m)
+		length := size*(c.N-least+1)/max(64, 8*c.workers()) + 1
+		for from := 0; from < size; from += length {
+			tasks = append(tasks, task{m, from, min(from+length, size)})
+		}
+	}
+	var mu sync.Mutex
+	levels, workers := make([]*sums, c.N+1), make([]*cellWorker, min(c.workers(), len(tasks)))
+	err := c.parallel(ctx, len(tasks), func(ctx context.Context, worker, i int) error {
+		if workers[worker] == nil {
+			workers[worker] = c.newWorker(columns, total)
+		}
+		w, t := workers[worker], tasks[i]
+		part := newSums(columns.powers, c.maxBits(), boundPlaces+4*uint(w.scale.BitLen()))
+		done := int64(0)
+		for at, more := space.cursor(t.m, t.from, w.weights), true; more; more = at.rank+1 < t.to && at.next() {
+			if err := cmp.Or(ctx.Err(), w.evaluate(at.counts, t.m)); err != nil {
+				return err
+			}
+			part.add(&w.den, at.weight, w.terms)
+			if done++; done == 1<<16 {
+				progress.add(done)
+				done = 0
+			}
+		}
+		progress.add(done)
+		mu.Lock()
+		defer mu.Unlock()
+		if levels[t.m] != nil {
+			part.merge(levels[t.m])
+		}
+		levels[t.m] = part
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	c.moments = make([][]Figure, c.N+1)
+	ones := slices.Repeat([]*big.Int{intOf(1)}, len(columns.powers))
+	return c.parallel(ctx, c.N+1-least, func(_ context.Context, _, i int) error {
+		c.moments[least+i] = levels[least+i].figures(ones)
+		return nil
+	})
+}

@@ -1,9 +1,11 @@
 package props
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact"
 )
@@ -69,6 +71,29 @@ func testErrorTotalVariance(s setting) error {
 		equal(test.Bias.Rat(), new(big.Rat), "the test error is biased"),
 		equal(test.MSE.Rat(), within.value(), "the mean squared error is not E[Var(loss)]/m"),
 		equal(test.Variance.Rat(), add(between, within.value()), "the variance is not Var(risk) + E[Var(loss)]/m"))
+}
+
+// winnerOptimism sets the learner against the constant one. Their best risk on a sample parts the score from the risk.
+func winnerOptimism(s setting) error {
+	rival, err := s.under(map[exact.Loss]string{exact.Squared: "polynomial:0", exact.ZeroOne: "majority"}[s.learner.Loss])
+	if err != nil {
+		return err
+	}
+	selection := exact.Selection{Population: s.population, Learners: []exact.Learner{s.learner, rival.learner}, N: s.N, M: s.M}
+	winner, err1 := s.choose(selection, context.Background())
+	ours, err2 := s.trainings()
+	theirs, err3 := rival.trainings()
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	best := expected(upTo(len(ours)), func(i int) *big.Rat {
+		risks := []*big.Rat{expected(s.rows, s.lossOf(ours[i].model)), expected(s.rows, s.lossOf(theirs[i].model))}
+		return slices.MinFunc(risks, (*big.Rat).Cmp)
+	})
+	return errors.Join(
+		atMost(winner.Score.Rat(), best, "the winning score is above the risk of the best candidate"),
+		atMost(best, winner.Risk.Rat(), "the risk of the best candidate is above the winner's"),
+		equal(winner.Optimism.Rat(), sub(winner.Risk.Rat(), winner.Score.Rat()), "the optimism is not the risk less the score"))
 }
 
 // unbiasedWithout holds an estimator's mean to the risks of samples that lack a fold, weighted by the folds' sizes.

@@ -15,12 +15,13 @@ import (
 // oracle is what the theorems ask of package exact. Tests put faults in, to see each theorem fail.
 type oracle struct {
 	run          func(exact.Study, context.Context) (*exact.Result, error)
+	choose       func(exact.Selection, context.Context) (*exact.Winner, error)
 	parseLearner func(name string) (exact.Learner, error)
 	fitLinear    func([]exact.Row, exact.LinearOptions) (*exact.LinearFit, error)
 	riskOf       func(*exact.Population, exact.Model, exact.Loss) (*big.Rat, error)
 }
 
-var theOracle = oracle{exact.Study.Run, exact.ParseLearner, exact.FitLinear, (*exact.Population).Risk}
+var theOracle = oracle{exact.Study.Run, exact.Selection.Run, exact.ParseLearner, exact.FitLinear, (*exact.Population).Risk}
 
 // setting is a case in exact terms.
 type setting struct {

@@ -163,6 +163,16 @@ var oracleFaults = []struct {
 		}),
 		[]string{"methods-agree"},
 	},
+	{
+		"the first candidate always wins",
+		func(o *oracle) {
+			o.choose = func(s exact.Selection, ctx context.Context) (*exact.Winner, error) {
+				s.Learners = s.Learners[:1]
+				return s.Run(ctx)
+			}
+		},
+		[]string{"winner-optimism"},
+	},
 	{"every study is refused", beforeRun(func(s *exact.Study) { s.N = 0 }), []string{"loo-unbiased"}},
 }
 

@@ -135,6 +135,15 @@ var theorems = []Law{
 		Cases:       66,
 	},
 	{
+		Name:        "winner-optimism",
+		Statement:   "On average a winning validation score is no higher than the risk of the best candidate, and so no higher than the winner's.",
+		Assumptions: independentRows + " The candidates are fitted without the validation rows.",
+		Roles:       oracleRole,
+		Inputs:      forOracle(populations(allForms, listable)),
+		Check:       theorem(winnerOptimism),
+		Cases:       22,
+	},
+	{
 		Name:        "loo-unbiased",
 		Statement:   "Leave-one-out at n is unbiased for the risk at n − 1.",
 		Assumptions: independentRows + " There are at least two.",

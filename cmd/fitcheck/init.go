@@ -13,14 +13,15 @@ import (
 	"github.com/fitcheck/fitcheck/internal/report"
 )
 
-// starters gives each language's starter file and the program that runs it.
-var starters = map[string]struct{ file, interpreter string }{
-	"python": {"subjects.py", "python"},
-	"r":      {"subjects.R", "Rscript"},
+// languages gives the ending of each one's files, and the program that runs them.
+var languages = map[string]struct{ ending, interpreter string }{
+	"python": {".py", "python"},
+	"r":      {".R", "Rscript"},
 }
 
 func newInit() *cobra.Command {
-	return &cobra.Command{
+	var adapter bool
+	cmd := &cobra.Command{
 		Use:   "init python|r [FILE]",
 		Short: "Write a starter file of subjects to audit",
 		Long:  "Write a starter file of subjects, by default subjects.py or subjects.R. An existing file is never overwritten.",
@@ -32,26 +33,32 @@ func newInit() *cobra.Command {
 			if len(args) == 0 {
 				return errors.New("name a language: python or r")
 			}
-			starter, ok := starters[strings.ToLower(args[0])]
+			language, ok := languages[strings.ToLower(args[0])]
 			if !ok {
 				return fmt.Errorf("unknown language %q; choose from python, r", args[0])
 			}
-			text, err := remote.Starter(starter.file)
+			name := "subjects" + language.ending
+			if adapter {
+				name = "fitcheck" + language.ending
+			}
+			text, err := remote.File(name)
 			if err != nil {
 				return err
 			}
-			path := starter.file
-			if len(args) == 2 {
-				path = args[1]
-			}
+			path := append(args, name)[1]
 			if err := create(path, text); err != nil {
 				return err
 			}
-			run := shellLine("fitcheck", "audit", "--", starter.interpreter, path)
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Run it with:\n  %s\n", report.Safe(path), report.Safe(run))
+			message := "Wrote " + path + "."
+			if !adapter {
+				message += " Run it with: " + shellLine("fitcheck", "audit", "--", language.interpreter, path)
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), report.Safe(message))
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&adapter, "adapter", false, "write the adapter instead, for an editor, a type checker or a container")
+	return cmd
 }
 
 // create writes a file that must not exist yet, wholly or not at all.

@@ -9,15 +9,15 @@ import (
 //go:embed adapters/*.py adapters/*.R
 var adapters embed.FS
 
-// Starter returns the starter file of the given name, "subjects.py" or "subjects.R".
-func Starter(name string) ([]byte, error) {
+// File returns a starter file, "subjects.py" or "subjects.R", or an adapter, "fitcheck.py" or "fitcheck.R".
+func File(name string) ([]byte, error) {
 	return adapters.ReadFile("adapters/" + name)
 }
 
 // install writes the adapters into dir, and returns an environment in which a command finds them.
 func install(dir string) ([]string, error) {
 	for _, name := range []string{"fitcheck.py", "fitcheck.R"} {
-		text, err := adapters.ReadFile("adapters/" + name)
+		text, err := File(name)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), text, 0o600)
 		}

@@ -174,6 +174,9 @@ func (a *Audit) summary() [][]string {
 		}
 		tallies[name].add(r)
 	}
+	if byLaw {
+		slices.Sort(names)
+	}
 	for _, name := range names {
 		t := tallies[name]
 		row := []string{heading(t.gravest()), name, t.String(), strconv.Itoa(t.cases), strconv.Itoa(t.refusals)}
@@ -185,20 +188,24 @@ func (a *Audit) summary() [][]string {
 	return rows
 }
 
+// details tells a cause once, since one fault or one crash often breaks all of a subject's laws.
 func (s AuditSubject) details(p *page, verbose bool) {
-	lastError := ""
+	told := map[string]int{} // the block of each cause
 	for _, r := range s.Laws {
-		text := r.String()
+		text, cause := r.String(), r.Reason
 		switch outcome := r.outcome(); {
-		case outcome == props.Error && r.Reason == lastError: // one death stops all the laws after it
-			continue
-		case outcome == props.Error:
-			lastError = r.Reason
 		case outcome == props.Pass && r.Expected:
 			text = r.Law + "\n  " + unexpectedPass
 		case !verbose && (outcome == props.Pass || outcome == known):
 			continue
+		case outcome == props.Fail:
+			cause = r.Finding.Cause
 		}
+		if block, ok := told[cause]; ok && cause != "" && !verbose {
+			p.blocks[block] += "  likewise: " + r.Law + "\n"
+			continue
+		}
+		told[cause] = len(p.blocks)
 		p.blocks = append(p.blocks, fmt.Sprintf("%s %s: %s\n", heading(r.outcome()), Safe(s.Name), SafeLines(text)))
 	}
 }

@@ -30,6 +30,19 @@ func TestAuditVerdict(t *testing.T) {
 	}
 }
 
+func TestAuditTellsACauseOnce(t *testing.T) {
+	var a Audit
+	for _, law := range []string{"a/shared", "b/own", "c/shared"} {
+		finding := &props.Finding{Cause: law[2:]}
+		a.Add(props.Report{Name: "s", Laws: []props.Result{{Law: law[:1], Verdict: props.Fail, Finding: finding}}}, false)
+	}
+	var b strings.Builder
+	if err := a.Write(&b, "text", false); err != nil || strings.Count(b.String(), "cause: ") != 2 ||
+		!strings.Contains(b.String(), "likewise: c\n\nFAIL s: b\n") {
+		t.Error(err, b.String())
+	}
+}
+
 func TestAuditKeepsTextAsText(t *testing.T) {
 	const hostile = "\x1b[2J\u202e\x00</testsuite>]]>\"&\npass forged"
 	a := Audit{Command: []string{hostile}, Versions: map[string]string{hostile: hostile}}

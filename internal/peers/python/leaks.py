@@ -7,9 +7,9 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.tree import ExtraTreeClassifier
 
 
 @fitcheck.pipeline(loss="squared")
@@ -37,7 +37,7 @@ def select_in_pipeline(X: Any, y: Any) -> Any:
 
 
 def search() -> Any:
-    return GridSearchCV(ExtraTreeClassifier(), {"max_depth": [1, 2, 4, 8]}, cv=2)
+    return GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 9]}, cv=3)
 
 
 @fitcheck.workflow(loss="zero-one")
@@ -47,7 +47,7 @@ def best_score(X: Any, y: Any) -> Any:
 
 @fitcheck.workflow(loss="zero-one")
 def nested_cv(X: Any, y: Any) -> Any:
-    return 1 - cross_val_score(search(), X, y, cv=2).mean()
+    return 1 - cross_val_score(search(), X, y, cv=3).mean()
 
 
 fitcheck.serve()

@@ -335,9 +335,10 @@ class _Server:
                 stack.enter_context(sys.modules["joblib"].parallel_backend("threading", n_jobs=1))
             answer = function(*args)
         if "model" in request:
-            if not callable(answer):
-                raise _WrongTypeError(answer, "a function, such as a fitted model's predict")
-            self.models[request["model"]] = answer
+            predict = getattr(answer, "predict", answer)
+            if not callable(predict):
+                raise _WrongTypeError(answer, "a function that predicts, or a fitted model")
+            self.models[request["model"]] = predict
             return []
         return _splits(answer) if declaration["role"] == "splitter" else [_numbers(answer)]
 
@@ -366,6 +367,8 @@ def serve() -> None:
     global _channel
     if os.environ.get("FITCHECK_SERVING"):  # a worker process is importing the file again
         return
+    if os.isatty(0):
+        sys.exit(f"run this file with: fitcheck audit -- python {sys.argv[0]}")
     os.environ["FITCHECK_SERVING"] = "1"
     _channel = _Channel()
     faulthandler.enable(2)  # a crash, and a hang that fitcheck ends, then say where they were

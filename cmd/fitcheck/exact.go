@@ -245,6 +245,9 @@ func runJobs(ctx context.Context, jobs []job) ([]report.Study, error) {
 	for i, j := range jobs {
 		j.Progress = func(part, whole int64) { bar.show((done + j.work*float64(part)/float64(max(whole, 1))) / total) }
 		result, err := j.Run(ctx)
+		if errors.Is(err, exact.ErrRefused) && j.notes != nil {
+			err = fmt.Errorf("%w; %s", err, j.notes[0])
+		}
 		if err != nil {
 			return nil, studyError(j.Study, err)
 		}

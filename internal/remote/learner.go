@@ -47,6 +47,9 @@ func (s *Session) Learner(name string, p *exact.Population) (*Learner, error) {
 	if p.Rows() == nil {
 		return nil, errors.New("the population has too many rows to list for an outside learner")
 	}
+	if d, k := p.Features(), len(p.Classes()); d < c.MinFeatures || d > cmp.Or(c.MaxFeatures, d) || k > cmp.Or(c.MaxClasses, k) {
+		return nil, fmt.Errorf("the population's %d features or %d labels are outside the shape that %s accepts", d, k, name)
+	}
 	l := &Learner{caller: c, population: p, classifier: c.loss == props.ZeroOne, position: map[string]int{}}
 	var X [][]float64
 	for i, x := range p.Inputs() {
@@ -88,7 +91,7 @@ func (l *Learner) Exact() exact.Learner {
 			return nil, err
 		}
 		if answers[0].refusal != nil {
-			return nil, fmt.Errorf("%w: %w", exact.ErrRefused, answers[0].refusal)
+			return nil, exact.ErrRefused
 		}
 		return l.model(answers[0].values[0], sample)
 	}}
@@ -101,8 +104,12 @@ func (l *Learner) Refusal() error {
 	return l.refusal
 }
 
-// predictions fits on each sample and predicts every input, all in one batch.
+// predictions fits on each sample, all of one size, and predicts every input, in one batch.
 func (l *Learner) predictions(samples ...[]exact.Row) ([]answer, error) {
+	if n, d := len(samples[0]), l.caller.declaration; n < d.MinRows || n > cmp.Or(d.MaxRows, n) {
+		refusal := fmt.Errorf("of %d rows, outside the shape that it accepts", n)
+		return l.noted(slices.Repeat([]answer{{refusal: refusal}}, len(samples))), nil
+	}
 	session := l.caller.session
 	var batch []request
 	for _, sample := range samples {
@@ -116,15 +123,21 @@ func (l *Learner) predictions(samples ...[]exact.Row) ([]answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	var answers []answer
 	for pair := range slices.Chunk(replies, 2) {
-		a := answer{[][]float64{slices.Concat(pair[1].values...)}, cmp.Or(pair[0].refusal, pair[1].refusal)}
-		l.refusal = cmp.Or(l.refusal, a.refusal)
-		answers = append(answers, a)
+		answers = append(answers, answer{[][]float64{slices.Concat(pair[1].values...)}, cmp.Or(pair[0].refusal, pair[1].refusal)})
 	}
-	return answers, nil
+	return l.noted(answers), nil
+}
+
+// noted keeps the first refusal.
+func (l *Learner) noted(answers []answer) []answer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, a := range answers {
+		l.refusal = cmp.Or(l.refusal, a.refusal)
+	}
+	return answers
 }
 
 func (l *Learner) table(sample []exact.Row) (X [][]float64, y []float64) {

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -44,7 +45,9 @@ func Main() {
 		}
 		s := subjects[key]
 		byName[name] = s
-		declared = append(declared, reply{"name": name, "role": s.role, "claim": s.claim, "loss": s.loss})
+		declaration := reply{"name": name, "role": s.role, "claim": s.claim, "loss": s.loss}
+		maps.Copy(declaration, shapes[key])
+		declared = append(declared, declaration)
 	}
 	fmt.Print("a banner with no newline")
 	send(reply{"op": "hello", "protocol": 1, "subjects": declared, "versions": reply{"fake": "1.2"}})

@@ -26,6 +26,8 @@ func workflow(answer func(request) reply) subject {
 	return subject{"workflow", "", "zero-one", answer}
 }
 
+var shapes = map[string]reply{"narrow": {"min_rows": 3, "max_features": 1}}
+
 var subjects = map[string]subject{
 	"mean": {"learner", "polynomial:0", "", func(r request) reply {
 		fmt.Print("chatter")
@@ -45,6 +47,7 @@ var subjects = map[string]subject{
 		}
 		return reply{"op": "refuse", "reason": "one class"}
 	}},
+	"narrow": regressor(func(r request) reply { return r.keep(0) }),
 	"random": regressor(func(r request) reply { return r.keep(rand.Float64()) }),
 	"echo": regressor(func(r request) reply {
 		models[r.Model] = func(int) []float64 { return r.floats(1) }

@@ -118,6 +118,20 @@ func (a *analysis) folds(names []string) string {
 	return kind + ":" + strconv.Itoa(max(2, min(10, k)))
 }
 
+// maxDefaultBootstrap is the most feature values on which the bootstraps run unasked.
+const maxDefaultBootstrap = 100_000
+
+func (a *analysis) defaultEstimators(folds string) []string {
+	if leaks("632plus", folds) {
+		return []string{"apparent", folds}
+	}
+	if len(a.data.Y)*len(a.report.Data.Features) > maxDefaultBootstrap {
+		a.note("The bootstraps are slow on a file this large. To have them, give --estimator optimism-bootstrap,632plus.")
+		return []string{"apparent", folds}
+	}
+	return []string{"apparent", "optimism-bootstrap", "632plus", folds}
+}
+
 func (o *estimateOptions) planEstimators(a *analysis) error {
 	forms := slices.DeleteFunc(estimators.EstimatorNames(), func(form string) bool { return form == "cp" }) // not for all learners
 	names, err := expandEstimators(o.estimators, forms)
@@ -126,10 +140,7 @@ func (o *estimateOptions) planEstimators(a *analysis) error {
 	}
 	folds := a.folds(append([]string{o.chooseBy, o.outer}, names...))
 	if len(names) == 0 {
-		names = []string{"apparent", "optimism-bootstrap", "632plus", folds}
-		if stem(folds) == "group-kfold" || stem(folds) == "forward" { // a bootstrap would leak
-			names = []string{"apparent", folds}
-		}
+		names = a.defaultEstimators(folds)
 	}
 	a.report.Estimators = names
 	if a.estimators, err = parseEach(names, estimators.ParseEstimator); err != nil {

@@ -134,56 +134,59 @@ func (r Exact) records() [][]string {
 	return records
 }
 
-// A grid collects the rows of a text table about studies. Its header is that of the widest row.
+// A grid is a text table about studies.
 type grid struct {
-	about []string // the headings between n and the figures
-	rows  [][]string
+	about   []string // the headings between n and the figures
+	entries []entry
 }
 
 // An entry is one row of a grid.
 type entry struct {
+	Study
 	about  []string
 	fields []field
 	remark string
 }
 
-// add adds a study's rows. So that they can be compared, all show decimals if any has a long fraction.
-func (g *grid) add(p *page, s Study, entries []entry) {
-	long := slices.ContainsFunc(entries, func(e entry) bool { return anyLong(e.fields) })
-	for _, e := range entries {
-		header := slices.Concat([]string{"learner", "n"}, g.about, headings(e.fields))
-		if g.rows == nil {
-			g.rows = [][]string{header}
-		} else if len(header) > len(g.rows[0]) {
-			g.rows[0] = header
-		}
-		g.rows = append(g.rows, slices.Concat([]string{s.Learner, strconv.Itoa(s.N)}, e.about, p.figures(e.fields, long), []string{e.remark}))
+func (g *grid) add(s Study, fields []field, remark string, about ...string) {
+	g.entries = append(g.entries, entry{s, about, fields, remark})
+}
+
+// write shows decimals in all rows of one n if any has a long fraction, so that they can be compared.
+func (g *grid) write(p *page) {
+	if g.entries == nil {
+		return
 	}
+	long := map[int]bool{}
+	for _, e := range g.entries {
+		long[e.N] = long[e.N] || anyLong(e.fields)
+	}
+	widest := slices.MaxFunc(g.entries, func(a, b entry) int { return len(a.fields) - len(b.fields) })
+	rows := [][]string{slices.Concat([]string{"learner", "n"}, g.about, headings(widest.fields))}
+	for _, e := range g.entries {
+		rows = append(rows, slices.Concat([]string{e.Learner, strconv.Itoa(e.N)}, e.about, p.figures(e.fields, long[e.N]), []string{e.remark}))
+	}
+	p.table(rows)
 }
 
 func (r Exact) text(p *page) {
 	p.table(r.Population.lines("population"))
-	grids := []grid{{about: []string{"method"}}, {about: []string{"estimator"}}, {about: []string{"x"}}, {}}
+	studies, estimates, inputs, joint := grid{about: []string{"method"}}, grid{about: []string{"estimator"}}, grid{about: []string{"x"}}, grid{}
 	for _, s := range r.Studies {
 		s.footnotes(p)
-		var estimates, inputs, joint []entry
+		studies.add(s, s.fields(), "", s.Method)
 		for _, e := range s.Estimates {
-			estimates = append(estimates, entry{[]string{e.Estimator}, estimateFields(e), s.rank(e)})
+			estimates.add(s, estimateFields(e), s.rank(e), e.Estimator)
 		}
 		for _, at := range r.inputs(s) {
-			inputs = append(inputs, entry{about: []string{strings.Join(fractions(at.X), " ")}, fields: inputFields(at)})
+			inputs.add(s, inputFields(at), "", strings.Join(fractions(at.X), " "))
 		}
 		for _, o := range s.Joint {
-			joint = append(joint, entry{fields: outcomeFields(o)})
-		}
-		for i, entries := range [][]entry{{{about: []string{s.Method}, fields: s.fields()}}, estimates, inputs, joint} {
-			grids[i].add(p, s, entries)
+			joint.add(s, outcomeFields(o), "")
 		}
 	}
-	for _, g := range grids {
-		if g.rows != nil {
-			p.table(g.rows)
-		}
+	for _, g := range []grid{studies, estimates, inputs, joint} {
+		g.write(p)
 	}
 	p.foot()
 }

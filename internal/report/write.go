@@ -85,10 +85,14 @@ type page struct {
 
 // table adds a block of aligned columns.
 func (p *page) table(rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
 	var aligned, b strings.Builder
 	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	columns := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
 	for _, row := range rows {
-		for _, cell := range row {
+		for _, cell := range slices.Concat(row, make([]string, columns-len(row))) { // a short row would break the alignment
 			fmt.Fprint(w, Safe(cell), "\t")
 		}
 		fmt.Fprintln(w)

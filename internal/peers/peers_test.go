@@ -27,18 +27,20 @@ var findings = map[string]map[string]string{
 		"mlxtend_632plus": "estimate-recomputed",
 	},
 	"python/leaks.py": {
-		"scale_then_split":     "held-out-features",
-		"select_then_validate": "no-signal",
-		"best_score":           "no-signal",
+		"scale_then_split": "held-out-features",
+		"best_score":       "no-signal",
+	},
+	"../../docs/examples/study.py": {
+		"study": "no-signal",
 	},
 	"r/learners.R": {
 		"lm":         "exact-minimum",
 		"raw_powers": "exact-minimum",
 	},
 	"r/resampling.R": {
-		"ipred_632plus": "estimate-recomputed",
-		"ipred_strat":   "folds-partition",
-		"cv_glm":        "estimate-recomputed",
+		"ipred_632plus":    "estimate-recomputed",
+		"ipred_stratified": "folds-partition",
+		"cv_glm":           "estimate-recomputed",
 	},
 	"../remote/adapters/subjects.py": {},
 	"../remote/adapters/subjects.R":  {},

@@ -145,14 +145,14 @@ func (m *message) check() error {
 		return nil
 	case "fit", "predict":
 		if m.X == nil || len(m.X.Shape) != 2 {
-			return errors.New("X is no matrix")
+			return errors.New("the probe was sent no matrix")
 		}
 		n, p, size := m.X.Shape[0], m.X.Shape[1], len(m.X.Data)
 		if n < 0 || n > maxProbeRows || p < 0 || p > maxMessage || 8*int64(n)*int64(p) != int64(size) {
-			return fmt.Errorf("X has shape %d × %d and %d bytes", n, p, size)
+			return fmt.Errorf("a matrix of %d × %d came in %d bytes", n, p, size)
 		}
 		if m.Op == "fit" && len(m.Y) != 8*n {
-			return fmt.Errorf("X has %d rows and y has %d", n, len(m.Y)/8)
+			return fmt.Errorf("a fit has %d rows and %d labels", n, len(m.Y)/8)
 		}
 		return nil
 	}

@@ -3,10 +3,8 @@
 from typing import Any
 
 import fitcheck
-from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,18 +20,6 @@ def scale_then_split(X: Any, y: Any, train: Any, test: Any) -> Any:
 def scale_in_pipeline(X: Any, y: Any, train: Any, test: Any) -> Any:
     model = make_pipeline(StandardScaler(), Ridge())
     return model.fit(X[train], y[train]).predict(X[test])
-
-
-@fitcheck.workflow(loss="zero-one")
-def select_then_validate(X: Any, y: Any) -> Any:
-    X = SelectKBest(k=3).fit_transform(X, y)
-    return 1 - cross_val_score(GaussianNB(), X, y, cv=3).mean()
-
-
-@fitcheck.workflow(loss="zero-one")
-def select_in_pipeline(X: Any, y: Any) -> Any:
-    model = make_pipeline(SelectKBest(k=3), GaussianNB())
-    return 1 - cross_val_score(model, X, y, cv=3).mean()
 
 
 def search() -> Any:

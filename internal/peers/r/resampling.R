@@ -28,7 +28,7 @@ fitcheck$estimator("ipred_632plus", "632plus", loss = "zero-one", function(model
 })
 
 # The folds of errorest(strat = TRUE).
-fitcheck$splitter("ipred_strat", "stratified-kfold:3", min_rows = 3, function(X, y) {
+fitcheck$splitter("ipred_stratified", "stratified-kfold:3", min_rows = 3, function(X, y) {
   lapply(ipred:::ssubset(factor(y), 3), function(test) list(train = -test, test = test))
 })
 

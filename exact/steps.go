@@ -228,7 +228,8 @@ func (s *steps) costAt(limbs float64) (cost Cost) {
 }
 
 // affords reports whether the estimators can be worked out over a denominator of so many bits. Exact fractions may
-// slow a study to a few seconds, or to sixteen times its stated cost, and both grow with Limits.Bits.
+// slow a study to a few seconds, or to eight times its stated cost (less for the bootstraps, whose cost is high already).
+// That allowance grows with Limits.Bits.
 func (s *steps) affords(bits int) bool {
 	limbs := float64(limbsFor(bits))
 	if bits > s.maxBits()/2 || limbs <= usualLimbs {
@@ -236,7 +237,9 @@ func (s *steps) affords(bits int) bool {
 	}
 	alone, study := *s, *s.Study // so that the answer does not depend on the workers
 	alone.Study, study.Workers = &study, 1
-	cost, allowance := alone.costAt(limbs), max(1e10, 16*s.cost().Work)*float64(s.maxBits())/DefaultBits
+	bootstraps := s.bootstrapWork(usualLimbs)
+	allowance := max(1e10, 8*(s.cost().Work-bootstraps)+1.5*bootstraps) * float64(s.maxBits()) / DefaultBits
+	cost := alone.costAt(limbs)
 	return cost.Work <= allowance && s.Limits.refuse(cost) == nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/rand/v2"
+	"slices"
 )
 
 // A FastFit is a learner's integer form; see [Learner.Fast]. It fits the sample that holds row k of [Population.Rows]
@@ -94,7 +96,7 @@ func (f *fitter) check() error {
 
 func (f *fitter) fitRows(counts, order []int) (accepted bool, err error) {
 	l, classes, learner := f.study.Population.list(), f.study.Population.classes, &f.study.Learner
-	sample := make([]Row, 0, f.study.N)
+	sample := make([]Row, 0, min(f.study.N, 64))
 	for _, k := range order {
 		sample = append(sample, l.rows[k])
 	}
@@ -123,4 +125,39 @@ func (f *fitter) fitRows(counts, order []int) (accepted bool, err error) {
 	f.Big, f.BigDen = integers(predictions)
 	f.narrow()
 	return true, nil
+}
+
+// spotCheckFast compares the integer form with Fit on a few small samples. Above all, that catches a built-in learner
+// whose Fit was replaced and whose Fast was not. A population that takes long to list is let pass.
+func (s *Study) spotCheckFast() error {
+	if s.Learner.Fast == nil || s.Population.size() > 1024 {
+		return nil
+	}
+	fast, plain, random := s.fitter(true), s.fitter(false), rand.New(rand.NewPCG(1, 1))
+	for n := min(s.N, 7); n > max(0, min(s.N, 7)-4) && fast.fast != nil; n-- {
+		counts := make([]int, len(s.Population.Rows()))
+		for range n {
+			counts[random.IntN(len(counts))]++
+		}
+		if !fast.fast(counts, fast.Predictions) {
+			continue
+		}
+		want, err := plain.fit(counts, nil)
+		if err = errors.Join(err, fast.check()); err != nil {
+			return err
+		}
+		if want == nil || !fast.equal(want, s.Learner.Loss) {
+			return fmt.Errorf("the learner's Fast and Fit disagree on the sample with the row counts %v; mend or clear Fast", counts)
+		}
+	}
+	return nil
+}
+
+func (p *Predictions) equal(q *Predictions, loss Loss) bool {
+	if loss == ZeroOne {
+		return slices.Equal(p.Values, q.Values)
+	}
+	p.widen()
+	q.widen()
+	return slices.EqualFunc(p.Big, q.Big, func(a, b *big.Int) bool { return intProduct(a, q.BigDen).Cmp(intProduct(b, p.BigDen)) == 0 })
 }

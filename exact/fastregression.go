@@ -152,23 +152,30 @@ func smoothersPay(p *Population, n int) bool {
 		float64(bits.Len(uint(n)))*inputs <= 64
 }
 
-// regressionWork estimates the work of a linear fit on q columns.
-func regressionWork(p *Population, n int, q float64, fast bool) float64 {
+// regressionWork estimates the work of a linear fit on q columns, which are powers of the features up to a degree.
+func regressionWork(p *Population, n int, q, degree float64, fast bool) float64 {
 	inputs := p.inputCount()
-	if fast && smoothersPay(p, n) {
-		return inputs * inputs
-	}
 	rank := min(q, inputs, float64(n))
-	work := 4*q*q*rank*(1+rank*rank/10) + 5*q*(inputs+q)
-	if !fast {
-		work += 300 * q * (inputs + float64(n))
+	limbs := rank * degree * float64(p.bits) / 64
+	work := q * (q*rank + inputs + q) * (4 + 8*limbs + limbs*limbs/4)
+	switch {
+	case !fast:
+		return work + 300*q*(inputs+float64(n))
+	case smoothersPay(p, n):
+		return inputs*inputs + work*inputs*multisetCount(inputs, n)/multisetCount(p.size(), n)
 	}
 	return work
 }
 
+// maxProducts limits the memory of a refitter.
+const maxProducts = 1 << 24
+
 // fastRegression returns the integer form of a linear fit.
 func fastRegression(p *Population, n int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) FastFit {
 	l, width := p.list(), bits.Len(uint(n))
+	if q := len(basis(l.inputs[0])) + 1; len(l.rows)*q*q > 2*maxProducts {
+		return nil
+	}
 	r, inputs := newRefitter(l, basis, penalty), len(l.inputs)
 	if !smoothersPay(p, n) {
 		return r.predict

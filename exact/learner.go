@@ -41,7 +41,7 @@ type Learner struct {
 
 	// Fast, if set, returns a form of a symmetric learner that works on counts and integers, for samples of at most n
 	// rows of p. It is called once for each worker, so the form may keep state, and it may return nil. It must predict
-	// as Fit does: whoever replaces the Fit of a built-in learner must clear Fast. The method "sequences" ignores it.
+	// as Fit does, which a study tries on a few samples before it starts. The method "sequences" ignores it.
 	Fast func(p *Population, n int) FastFit
 
 	// FitWork is the work of one call to Fit, in the steps of [Cost], if that is far from a few microseconds' worth.

@@ -130,19 +130,11 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 				for _, k := range sample {
 					counts[k]++
 				}
-				if got, want := fractions(must(fast.fit(counts, nil))), fractions(must(s.fitter(false).fit(counts, nil))); !cmpEqual(got, want) {
+				if got, want := must(fast.fit(counts, nil)), must(s.fitter(false).fit(counts, nil)); !got.equal(want, s.Learner.Loss) {
 					t.Fatalf("%s on the counts %v: got %v, want %v", name, counts, got, want)
 				}
 				sample[0] = (sample[0] + 1) % len(counts)
 			}
 		})
 	}
-}
-
-func fractions(p *Predictions) (values []*big.Rat) {
-	p.widen()
-	for _, v := range p.Big {
-		values = append(values, ratFrac(v, p.BigDen))
-	}
-	return values
 }

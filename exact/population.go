@@ -19,6 +19,7 @@ type Row struct {
 type Population struct {
 	features int
 	classes  []*big.Rat
+	bits     int             // the length of the longest feature or label
 	noSignal bool            // made by NoSignal
 	list     func() *listing // returns nil if the rows are too many to list
 }
@@ -67,7 +68,18 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 	if len(l.rows) == 0 {
 		return nil, errors.New("every weight is zero")
 	}
-	return &Population{features: len(rows[0].X), classes: classes, list: func() *listing { return l }}, nil
+	return &Population{features: len(rows[0].X), classes: classes, bits: longestNumber(l.rows), list: func() *listing { return l }}, nil
+}
+
+func longestNumber(rows []Row) (bits int) {
+	length := func(v *big.Rat) int { return max(v.Num().BitLen(), v.Denom().BitLen()) }
+	for _, row := range rows {
+		bits = max(bits, length(row.Y))
+		for _, v := range row.X {
+			bits = max(bits, length(v))
+		}
+	}
+	return bits
 }
 
 // checkRows reports whether rows make a full table.
@@ -135,7 +147,7 @@ func NoSignal(d int) (*Population, error) {
 		return nil, fmt.Errorf("no-signal takes from 1 to %d features, not %d", maxNoSignal, d)
 	}
 	signs := []*big.Rat{ratInt(-1), ratInt(1)}
-	return &Population{features: d, classes: signs, noSignal: true, list: sync.OnceValue(func() *listing {
+	return &Population{features: d, classes: signs, bits: 1, noSignal: true, list: sync.OnceValue(func() *listing {
 		if d > maxListedNoSignal {
 			return nil
 		}

@@ -17,7 +17,7 @@ func parseRidge(argument string) (Learner, error) {
 	if penalty.Sign() < 0 {
 		return Learner{}, errors.New("the penalty is negative")
 	}
-	return regression(0, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
+	return regression(0, 1, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
 }
 
 func parseLeastSquares(argument string) (Learner, error) {
@@ -25,12 +25,12 @@ func parseLeastSquares(argument string) (Learner, error) {
 		return parseRidge("0")
 	}
 	return counted(0, maxCount, func(p int) Learner {
-		return regression(p, func(x []*big.Rat) []*big.Rat { return x[:p] }, nil)
+		return regression(p, 1, func(x []*big.Rat) []*big.Rat { return x[:p] }, nil)
 	})(argument)
 }
 
 func polynomial(degree int) Learner {
-	learner := regression(min(degree, 1), func(x []*big.Rat) []*big.Rat {
+	learner := regression(min(degree, 1), degree, func(x []*big.Rat) []*big.Rat {
 		powers := make([]*big.Rat, degree)
 		for j := range powers {
 			if powers[j] = x[0]; j > 0 {
@@ -43,8 +43,9 @@ func polynomial(degree int) Learner {
 	return learner
 }
 
-// regression returns the learner that fits a linear function of basis(x), which reads the first needs features.
-func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
+// regression returns the learner that fits a linear function of basis(x). The basis reads the first needs features,
+// and raises none past the given degree.
+func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
 	check := func(features int) error {
 		if features < needs {
 			return fmt.Errorf("the rows have %d features, and the learner needs %d", features, needs)
@@ -58,7 +59,7 @@ func regression(needs int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat
 		refitter: func(l *listing) *refitter { return newRefitter(l, basis, penalty) },
 		moreWork: func(p *Population, n int, fast bool) float64 {
 			columns := len(basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1
-			return regressionWork(p, n, float64(columns), fast)
+			return regressionWork(p, n, float64(columns), float64(degree), fast)
 		},
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {

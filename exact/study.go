@@ -37,6 +37,11 @@ func (s Study) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Method != "sequences" {
+		if err := s.spotCheckFast(); err != nil {
+			return nil, err
+		}
+	}
 	result, err := m.run(ctx, &s)
 	if err != nil {
 		return nil, err

@@ -23,8 +23,17 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 		return func(s *Study) {
 			s.Learner, s.Method, s.Estimators = mustLearner(name), "multisets", mustEstimators(estimators...)
 			s.Learner.Fast = func(*Population, int) FastFit {
-				return func(_ []int, out *Predictions) bool { out.Values[0], out.Den = value, den; return true }
+				return func(counts []int, out *Predictions) bool {
+					out.Values[0], out.Den = value, den
+					return counts[0] == s.N // a sample that the spot check does not try
+				}
 			}
+		}
+	}
+	replacing := func(name string, fit Learner) func(*Study) {
+		return func(s *Study) {
+			s.Learner = mustLearner(name)
+			s.Learner.Fit = fit.Fit
 		}
 	}
 	for _, c := range []struct {
@@ -53,6 +62,13 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 		{"fitting 2 rows: broken", fitting(nil, broken)},
 		{"the model is nil", fitting(nil, nil)},
 		{"no sample of 2 rows could be fitted", fitting(nil, ErrRefused)},
+		{"Fast and Fit disagree", replacing("polynomial:1", mustLearner("ridge:1"))},
+		{"Fast and Fit disagree", replacing("histogram", mustLearner("majority"))},
+		{"Fast and Fit disagree", replacing("histogram", choosy(mustLearner("histogram"), parseRows("9 9")[0], 0))},
+		{"the study is too large", func(s *Study) {
+			s.Population, s.Learner = parsePopulation("1e1000 0; 1e-1000 1; 1 1; 2 0", ""), mustLearner("polynomial:100")
+			s.N, s.Method = 4, "multisets"
+		}},
 		{"denominator that is not positive", answering("polynomial:1", 0, -1)},
 		{"denominator that is not positive", answering("polynomial:1", 0, 0, "loo")},
 		{"predicted 8, which is not the index of a class", answering("majority", 8, 1)},

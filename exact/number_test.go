@@ -18,7 +18,7 @@ func TestParseNumber(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"": "not a number", "0x10": "not a number", "1_000": "not a number", "NaN": "not a number", "1/-2": "not a number",
-		"1.5/2": "not a number", "1p9999999": "not a number", " 1": "not a number", ".": "not a number", "1/0": "divides by zero",
+		"1.5/2": "not a number", "1p9999999": "not a number", "1 2": "not a number", ".": "not a number", "1/0": "divides by zero",
 		"1e999999": "past the limit", "1e1001": "past the limit", "1e-1001": "past the limit",
 		"1e99999999999999999999": "past the limit", strings.Repeat("7", MaxDigits+1): "longer than the limit",
 	} {

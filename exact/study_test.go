@@ -25,7 +25,7 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 			s.Learner.Fast = func(*Population, int) FastFit {
 				return func(counts []int, out *Predictions) bool {
 					out.Values[0], out.Den = value, den
-					return counts[0] == s.N // a sample that the spot check does not try
+					return counts[7] == s.N // a sample that the spot check does not try
 				}
 			}
 		}

@@ -199,7 +199,11 @@ func (p manualPage) anchors() []string {
 func TestManualLinks(t *testing.T) {
 	code := regexp.MustCompile("`[^`\n]*`")
 	link := regexp.MustCompile(`\]\(([\w./-]*\.\w+|[\w./-]*/[\w./-]*|)(?:#([^)\s]+))?\)`) // so E[g](x) is none
-	for _, page := range manual(t) {
+	pages, anchors := manual(t), map[string][]string{}
+	for _, page := range pages {
+		anchors[page.path] = page.anchors()
+	}
+	for _, page := range pages {
 		for _, found := range link.FindAllStringSubmatch(code.ReplaceAllString(page.prose, ""), -1) {
 			target, anchor := page.path, found[2]
 			if found[1] != "" {
@@ -207,7 +211,7 @@ func TestManualLinks(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page.path, err)
-			} else if anchor != "" && filepath.Ext(target) == ".md" && !slices.Contains(readPage(t, target).anchors(), anchor) {
+			} else if headings, isPage := anchors[target]; isPage && anchor != "" && !slices.Contains(headings, anchor) {
 				t.Errorf("%s: %s has no heading #%s", page.path, target, anchor)
 			}
 		}

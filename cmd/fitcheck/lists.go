@@ -68,8 +68,8 @@ func expandNames(items, forms []string) ([]string, error) {
 
 // expandEstimators is expandNames, with "all" for every estimator that takes no argument.
 func expandEstimators(items, forms []string) ([]string, error) {
-	if i := slices.Index(items, "all"); i >= 0 {
-		plain := slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return strings.Contains(form, ":") })
+	plain := slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return strings.Contains(form, ":") })
+	for i := slices.Index(items, "all"); i >= 0; i = slices.Index(items, "all") {
 		items = slices.Concat(items[:i], plain, items[i+1:])
 	}
 	return expandNames(items, forms)

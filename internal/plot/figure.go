@@ -70,6 +70,9 @@ func CheckPath(path string) error {
 	if canvases[extension(path)] == nil {
 		return errors.New("the name must end in .svg, .png or .pdf")
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return errors.New("it is a directory")
+	}
 	_, err := os.Stat(filepath.Dir(path))
 	return err
 }

@@ -213,6 +213,10 @@ func (a axis) fit(x *plot.Axis, bars bool) {
 	if !a.ordered {
 		crowd = 24
 	}
+	if a.numbers != nil && n > int(crowd) {
+		x.Tick.Marker = plot.TickerFunc(roundTicks)
+		return
+	}
 	var ticks plot.ConstantTicks
 	letters := 0
 	for i, name := range a.names {

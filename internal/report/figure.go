@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -36,7 +37,10 @@ func (f field) cells() []string {
 	if f.Low == nil {
 		return []string{"", ""}
 	}
-	return []string{strconv.FormatFloat(f.Float64(), 'g', -1, 64), f.String()}
+	if v := f.Float64(); !math.IsInf(v, 0) {
+		return []string{strconv.FormatFloat(v, 'g', -1, 64), f.String()}
+	}
+	return []string{decimal(f.Low), f.String()}
 }
 
 func headings(fields []field) []string {

@@ -24,9 +24,9 @@ func Safe(s string) string {
 	return b.String()
 }
 
-// SafeLines is [Safe] for text that keeps its line breaks.
+// SafeLines is [Safe] for text that keeps its line breaks and its indentation.
 func SafeLines(s string) string {
-	lines := strings.Split(s, "\n")
+	lines := strings.Split(strings.ReplaceAll(s, "\t", "    "), "\n")
 	for i, line := range lines {
 		lines[i] = Safe(line)
 	}

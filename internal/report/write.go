@@ -67,7 +67,7 @@ func JSON(w io.Writer, v any) error {
 func inert(cell string) string {
 	cell = Safe(cell)
 	trimmed := strings.TrimSpace(cell)
-	if trimmed == "" || !strings.Contains("=+-@", trimmed[:1]) {
+	if trimmed == "" || strings.IndexAny(trimmed, "=+-@") != 0 {
 		return cell
 	}
 	_, err := strconv.ParseFloat(cell, 64)

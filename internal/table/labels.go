@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // readLabels reads the labels as numbers if all are, and otherwise as text. A test set follows train.
@@ -69,29 +71,60 @@ func (l *loader[T]) readClasses(known []string) error {
 
 // code numbers the texts of a column: the known ones as listed, then the others in byte order.
 func (l *loader[T]) code(cells []string, column int, known []string) (codes []T, texts []string, err error) {
-	index := map[string]int{}
-	for i, cell := range cells {
-		if _, ok := index[cell]; ok {
-			continue
+	counts := map[string]int{}
+	var firsts []sighting
+	for i := range cells {
+		cells[i] = norm.NFC.String(cells[i]) // é is one letter, however it was typed
+		if counts[cells[i]]++; counts[cells[i]] == 1 {
+			firsts = append(firsts, sighting{cells[i], l.rows[i].line, column})
 		}
-		if isMissing(cell) {
-			return nil, nil, l.errorAt(l.rows[i].line, column, explain(cell, nil))
-		}
-		if strings.Contains(cell, "\n") {
-			return nil, nil, l.errorAt(l.rows[i].line, column, fmt.Errorf("%s runs over several lines; look for a stray quote", quote(cell)))
-		}
-		index[cell] = 0
+	}
+	if err := l.checkTexts(firsts, counts); err != nil {
+		return nil, nil, err
 	}
 	for _, text := range known {
-		delete(index, text)
+		delete(counts, text)
 	}
-	texts = slices.Concat(known, slices.Sorted(maps.Keys(index)))
+	texts = slices.Concat(known, slices.Sorted(maps.Keys(counts)))
+	index := make(map[string]T, len(texts))
 	for code, text := range texts {
-		index[text] = code
+		index[text] = l.fromInt(code)
 	}
 	codes = make([]T, len(cells))
 	for i, cell := range cells {
-		codes[i] = l.fromInt(index[cell])
+		codes[i] = index[cell]
 	}
 	return codes, texts, nil
+}
+
+// checkTexts looks over the distinct texts of a column. Two that look alike may be meant, as
+// AA and aa are, and get a note; but one that stands once beside a common twin is a slip.
+func (t *Table) checkTexts(firsts []sighting, counts map[string]int) error {
+	key := func(text string) string { return strings.TrimRight(strings.ToLower(norm.NFKC.String(text)), ".") }
+	commonest := map[string]string{}
+	for _, s := range firsts {
+		if k := key(s.cell); counts[s.cell] > counts[commonest[k]] {
+			commonest[k] = s.cell
+		}
+	}
+	noted := false
+	for _, s := range firsts {
+		var err error
+		switch twin := commonest[key(s.cell)]; {
+		case isMissing(s.cell):
+			err = explain(s.cell, nil)
+		case strings.Contains(s.cell, "\n"):
+			err = fmt.Errorf("%s runs over several lines; look for a stray quote", quote(s.cell))
+		case twin == s.cell:
+		case counts[s.cell] == 1 && counts[twin] >= 5:
+			err = fmt.Errorf("%s stands once and looks like a slip for %s; spell the two alike, or rename one", quote(s.cell), quote(twin))
+		case !noted:
+			t.note("line %d: %s and %s are kept apart, since they are spelled differently", s.line, quote(s.cell), quote(twin))
+			noted = true
+		}
+		if err != nil {
+			return t.errorAt(s.line, s.column, err)
+		}
+	}
+	return nil
 }

@@ -92,6 +92,7 @@ var refused = []struct {
 	{text: "x,y\n1,a\n2,NA\n", want: `line 3, column 2 (y): "NA" marks a missing value`},
 	{text: "x,y\n1,0\n2,1\n3,l\n", want: `line 4, column 2 (y): "l" is not a number, unlike most labels`},
 	{text: ",x,y\n\"a\nb\",1,2\nc,inf,2\n", want: `line 4, column 2 (x): "inf" is not a number`},
+	{text: "y\nSun.\nsun\nsun\nsun\nsun\nsun\n", want: `line 2, column 1 (y): "Sun." stands once and looks like a slip for "sun"`},
 	{text: "x,y\n0x1p2,1\n", want: "not a number"},
 	{text: "x,y\n1_0,1\n", want: "not a number"},
 	{text: "x,y\n1/3,1\n", want: "not a number"},
@@ -148,6 +149,20 @@ func TestColumnsAndNotes(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestClassesThatLookAlike(t *testing.T) {
+	table, err := open("y\naa\nAA\n\u00e9\ne\u0301\n\xe9\n\xe8\n", Spec{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := table.Floats()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]float64{1, 0, 2, 2, 4, 3}, d.Y); diff != "" || !strings.Contains(fmt.Sprint(table.Notes), `"AA" and "aa" are kept apart`) {
+		t.Errorf("notes %q (-want +got):\n%s", table.Notes, diff)
 	}
 }
 

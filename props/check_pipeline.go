@@ -82,7 +82,7 @@ func blindTo(cause string, changes ...change) func(Subject, Case) ([]string, err
 				err = sameAnswers(before[:kept], after[:kept], c, cause)
 			}
 			var f *Finding
-			if errors.As(err, &f) && f.Cause == notFinite {
+			if errors.As(err, &f) && f.Cause == notFinite && kept < len(before) {
 				continue // a sound model can overflow on a row moved far out
 			} else if f != nil {
 				if f.sign != "" {

@@ -31,8 +31,10 @@ func (p *probe) whyStray(run func(model Fit, c Case) error) error {
 		if err != nil {
 			return err
 		}
+		// An honest fit that lacks the changed row keeps its rows, so there would be more than n in all.
+		shared := len(again) <= n
 		maps.DeleteFunc(again, func(row string, _ bool) bool { return seen[row] })
-		if len(again) > 1 {
+		if shared && len(again) > n/2 {
 			return &Finding{
 				Input: fmt.Sprintf("%d rows, and then the same with one feature of one row changed", n),
 				Got:   fmt.Sprintf("%d rows changed, in every fit", len(again)),

@@ -42,7 +42,7 @@ func newSums(powers []int, maxBits int, places uint) *sums {
 }
 
 func sumsCapacity(columns float64, maxBits int) float64 {
-	return 4 * float64(maxBits) / max(16, columns)
+	return 8 * float64(maxBits) / max(32, columns)
 }
 
 // guardBits absorb the rounding of up to 2⁶⁴ buckets, with as many bits to spare.

@@ -30,7 +30,7 @@ func (f *processFlags) start(cmd *cobra.Command, command []string) (*remote.Sess
 	if options.Timeout <= 0 || options.StartTimeout <= 0 {
 		return nil, errors.New("a time limit must be positive")
 	}
-	if options.Command = command; f.showOutput {
+	if options.Command, options.Sole = command, true; f.showOutput {
 		options.Echo = cmd.ErrOrStderr()
 	}
 	return remote.Start(cmd.Context(), options)

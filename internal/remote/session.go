@@ -24,6 +24,10 @@ type Options struct {
 	Timeout      time.Duration // for each call
 	StartTimeout time.Duration // until the subjects are declared
 	Echo         io.Writer     // if not nil, gets all that the process prints
+
+	// Sole promises that the program starts no other process while the session
+	// lasts. Close can then also end daemons that the command has left behind.
+	Sole bool
 }
 
 // Session is a command's subjects. It keeps one process, and starts another
@@ -34,6 +38,7 @@ type Session struct {
 	dir      string // holds the adapters
 	env      []string
 	declared []declaration
+	sweep    func() // ends orphans, if not nil
 
 	mu       sync.Mutex // held for a whole batch
 	process  *process   // nil after a failure
@@ -58,6 +63,9 @@ func Start(ctx context.Context, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{ctx: ctx, options: options, dir: dir, broken: map[string]error{}, versions: map[string]string{}}
+	if options.Sole {
+		s.sweep = adoptOrphans()
+	}
 	if s.env, err = install(dir); err == nil {
 		err = s.start()
 	}
@@ -74,6 +82,9 @@ func (s *Session) Close() {
 	defer s.mu.Unlock()
 	if s.process != nil {
 		s.process.stop(4 * grace)
+	}
+	if s.sweep != nil {
+		s.sweep()
 	}
 	os.RemoveAll(s.dir)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/fitcheck/fitcheck/internal/report"
 )
@@ -29,7 +30,8 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A later signal ends the process outright. One that comes at once, as from timeout(1), must not cut the clean-up short.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
 
 	err := newRoot().ExecuteContext(ctx)
 	if err == nil {

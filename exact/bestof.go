@@ -27,18 +27,26 @@ func bestOfApplies(s *Study) error {
 func bestOfCost(s *Study) Cost {
 	n, counts := float64(s.N), float64(s.N/2+1)
 	bits := n * float64(s.Population.features)
-	cost := Cost{
-		Work:   counts*(productWork(bits/2)+bits/16+n/4) + float64(2+8*len(s.Estimators))*reductionWork(bits),
-		Memory: bits * float64(s.workers()+4),
+	workers := float64(s.computing().workers())
+	cost := Cost{Work: 1000 + counts*(bits/32+n/6), Memory: bits * (workers + 4)}
+	if s.Population.features > 1 {
+		cost.Work += counts * productWork(bits/2)
+	}
+	for _, e := range s.Estimators {
+		if e.kind == kindApparent {
+			cost.Work += 2 * reductionWork(2*bits)
+		}
 	}
 	if s.Joint {
-		cost.Work += counts * reductionWork(bits)
-		cost.Memory += counts * bits / 2
+		cost.Memory += counts * (300 + bits/2)
 	}
 	return cost
 }
 
 func runBestOf(ctx context.Context, s *Study) (*Result, error) {
+	if bestOfCost(s).Work > 1<<62 {
+		return nil, errTooManySamples
+	}
 	n, d, one, stride := s.N, s.Population.features, intOf(1), s.computing().workers()
 	first, second, meter := newInts(stride), newInts(stride), s.meter(int64(n/2+1))
 	var atLeast []*big.Int // 2ⁿᴰ·P(errors ≥ k)
@@ -69,20 +77,29 @@ func runBestOf(ctx context.Context, s *Study) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	total, half := new(big.Int).Lsh(one, uint(n*d)), big.NewRat(1, 2)
-	result := &Result{Apparent: exactly(ratFrac(intSum(first), intProduct(total, intOf(n)))), Risk: exactly(half)}
+	perRow, half := big.NewRat(1, int64(n)), big.NewRat(1, 2)
+	result := &Result{Apparent: exactly(dyadic(intSum(first), n*d)).times(perRow), Risk: exactly(half)}
 	for _, e := range s.Estimators {
 		mean, variance := result.Risk, exactly(big.NewRat(1, 4*int64(max(e.size, 1)))) // M fair coins
 		if e.kind == kindApparent {
 			mean = result.Apparent
-			variance = exactly(ratFrac(intSum(second), intProduct(total, intOf(n), intOf(n)))).minus(mean.squared())
+			variance = varianceOf(mean, exactly(dyadic(intSum(second), n*d)).times(ratMul(perRow, perRow)))
 		}
 		bias := mean.minus(result.Risk)
 		result.Estimates = append(result.Estimates, Estimate{e.name, mean, bias, variance, variance.plus(bias.squared()), new(big.Rat)})
 	}
 	for k := 0; k+1 < len(atLeast) && ctx.Err() == nil; k++ {
-		probability := ratFrac(new(big.Int).Sub(atLeast[k], atLeast[k+1]), total)
+		probability := dyadic(new(big.Int).Sub(atLeast[k], atLeast[k+1]), n*d)
 		result.Joint = append(result.Joint, Outcome{big.NewRat(int64(k), int64(n)), half, probability})
 	}
 	return result, ctx.Err()
+}
+
+// dyadic returns num/2^bits, with no search for a common divisor.
+func dyadic(num *big.Int, bits int) *big.Rat {
+	if num.Sign() == 0 {
+		return new(big.Rat)
+	}
+	shared := min(num.TrailingZeroBits(), uint(bits))
+	return lowestTerms(new(big.Int).Rsh(num, shared), new(big.Int).Lsh(intOf(1), uint(bits)-shared))
 }

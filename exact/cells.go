@@ -120,14 +120,14 @@ func cellsCost(s *Study) (cost Cost) {
 		counts, refits := multisetCount(float64(rows)+spare, s.N), float64(c.refits(rows))
 		words := n * float64(l.total.BitLen()) / 96 // of a typical weight
 		cost.Fits += counts * refits
-		cost.Work += counts * (refits*fitWork[rows] + 100 + 20*float64(rows) + 4*words + columns*(30+words))
+		cost.Work += counts * (refits*fitWork[rows] + 150 + 50*float64(rows) + 4*words + columns*(30+words))
 	}
 	tables := float64(len(cells)) * levels * columns
-	cost.Work += tables*(1000+productWork(bits/2)) + 10*columns*reductionWork(bits)
+	cost.Work += tables*(2000+productWork(bits/2)) + columns*(200*n+10*reductionWork(bits))
 	if c.squares {
 		cost.Work += spare * float64(len(cells)*len(c.statistics)) * n * n * (30 + bits/64)
 	}
-	cost.Memory = tables*(300+bits/4) + 8*(s.Population.size()+4)*(n+1)
+	cost.Memory = tables*(300+bits/4) + 8*(s.Population.size()+20)*(n+1)
 	return cost
 }
 

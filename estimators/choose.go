@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -113,7 +114,12 @@ func choose(j job, learners []Learner, s sample, opt Options, by Estimator) (Cho
 		}
 		c.Scores[k] = values[0]
 	}
-	lowest := slices.Min(c.Scores)
-	c.Winner = slices.IndexFunc(c.Scores, func(v float64) bool { return v <= max(lowest, lowest*(1+tie)) })
+	// Rounding moves a prediction by a share of the labels' range, and so a root mean square by as much.
+	lowest, blur := slices.Min(c.Scores), 0.0
+	if learners[0].loss == Squared {
+		blur = 1e-13 * (slices.Max(s.y) - slices.Min(s.y))
+	}
+	slack := tie*math.Abs(lowest) + blur*(2*math.Sqrt(math.Abs(lowest))+blur)
+	c.Winner = slices.IndexFunc(c.Scores, func(v float64) bool { return v <= lowest+slack })
 	return c, nil
 }

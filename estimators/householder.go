@@ -97,37 +97,3 @@ func (r triangle) logDet() float64 {
 	}
 	return sum
 }
-
-// distances sets dst[i] to ‖R⁻ᵀd‖², where d is the given columns of X[i] less m's mean.
-// It solves four rows at once, whose sums the processor can overlap.
-func (r triangle) distances(dst []float64, X [][]float64, m moments, columns []int) {
-	z := make([][4]float64, len(r))
-	inverse := make([]float64, len(r))
-	for k, column := range r {
-		inverse[k] = 1 / column[k]
-	}
-	last := len(X) - 1
-	for i := 0; i <= last; i += 4 {
-		x0, x1, x2, x3 := X[i], X[min(i+1, last)], X[min(i+2, last)], X[min(i+3, last)]
-		var sums [4]float64
-		for k, c := range columns {
-			shift, mean := m.shift[c], m.mean[c]
-			a0, a1, a2, a3 := x0[c]-shift-mean, x1[c]-shift-mean, x2[c]-shift-mean, x3[c]-shift-mean
-			solved := z[:k]
-			for l, v := range r[k][:k] {
-				w := &solved[l]
-				a0 -= v * w[0]
-				a1 -= v * w[1]
-				a2 -= v * w[2]
-				a3 -= v * w[3]
-			}
-			w, v := &z[k], inverse[k]
-			w[0], w[1], w[2], w[3] = a0*v, a1*v, a2*v, a3*v
-			sums[0] += w[0] * w[0]
-			sums[1] += w[1] * w[1]
-			sums[2] += w[2] * w[2]
-			sums[3] += w[3] * w[3]
-		}
-		copy(dst[i:], sums[:])
-	}
-}

@@ -204,12 +204,13 @@ func (r voting) fit(_ job, s sample) (model, error) {
 	return func(j job, X [][]float64) ([]float64, error) { return e.predict(j, t, X, nil) }, nil
 }
 
-// crossPredict does leave-one-out with one search at each site, for k+1 rows.
-// Other folds are refitted, which searches once a row as it is.
+// crossPredict refits folds of more than one row, which searches once a row as it is.
 func (r voting) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
-	if len(folds) < len(s.y) {
-		return refitEach(j, Learner{rule: r}, s, plan{tests: folds})
-	}
+	return withClosedForm(j, s, folds, r.leaveOneOut, refitFolds(r))
+}
+
+// leaveOneOut searches once at each site, for k+1 rows.
+func (r voting) leaveOneOut(j job, s sample) ([]float64, error) {
 	e := r.electorate(s)
 	t, byCell := e.tally(nil), make([]float64, len(e.cells))
 	err := j.chunks(len(e.points), queryRows, func(lo, hi int) {
@@ -221,7 +222,7 @@ func (r voting) crossPredict(j job, s sample, folds [][]int) ([]float64, error) 
 			}
 		}
 	})
-	return pick(pick(byCell, e.cellOf), slices.Concat(folds...)), err
+	return pick(byCell, e.cellOf), err
 }
 
 // inLeafOrder returns a range of the sites, in an order where each is near the last.

@@ -3,7 +3,6 @@ package estimators
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -62,7 +61,7 @@ func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) 
 
 func (linear) merge(a, b moments) moments { return a.merge(b) }
 
-func (r linear) solve(_ sample, m moments) model { return eachRow(r.minimise(m).at) }
+func (r linear) solve(_ sample, m moments) model { return bulk(chunkRows, r.minimise(m).predict) }
 
 // plane is a linear fit.
 type plane struct {
@@ -110,13 +109,9 @@ func (f plane) rank() int {
 	return len(f.basis) + 1
 }
 
-func (f plane) at(x []float64) float64 {
-	p := len(f.slopes)
-	sum, shift := f.level, f.shift[:p]
-	for c, v := range x[:p] {
-		sum += f.slopes[c] * (v - shift[c])
-	}
-	return sum + f.shift[p]
+func (f plane) predict(dst []float64, X [][]float64) {
+	affine(dst, X, f.shift, f.slopes, f.level)
+	floats.AddConst(f.shift[len(f.slopes)], dst)
 }
 
 func (r regression) plane(j job, s sample) (plane, error) {
@@ -133,14 +128,7 @@ func (r regression) throughOrigin() rule {
 }
 
 func (r regression) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
-	if len(folds) < len(s.y) {
-		return r.merging.crossPredict(j, s, folds)
-	}
-	predicted, err := r.leaveOneOut(j, s)
-	if err != nil {
-		return nil, err
-	}
-	return settle(predicted, folds, func(folds [][]int) ([]float64, error) { return r.merging.crossPredict(j, s, folds) })
+	return withClosedForm(j, s, folds, r.leaveOneOut, r.merging.crossPredict)
 }
 
 // leaveOneOut is the closed form y − residual/(1 − leverage). It gives NaN for a
@@ -156,34 +144,17 @@ func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
 	}
 	predicted := make([]float64, len(s.y))
 	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
-		f.r.distances(predicted[lo:hi], s.X[lo:hi], f.moments, f.basis)
-		for i := lo; i < hi; i++ {
-			free := 1 - base - predicted[i]
-			predicted[i] = s.y[i] - (s.y[i]-f.at(s.X[i]))/free
-			if free < 1e-3 {
-				predicted[i] = math.NaN()
+		var distances [blockRows]float64
+		for ; lo < hi; lo += blockRows {
+			X, y, dst := s.X[lo:min(hi, lo+blockRows)], s.y[lo:], predicted[lo:min(hi, lo+blockRows)]
+			f.predict(dst, X)
+			f.r.distances(distances[:], X, f.moments, f.basis)
+			for i, fitted := range dst {
+				free := 1 - base - distances[i]
+				if dst[i] = y[i] - (y[i]-fitted)/free; free < leastFreedom {
+					dst[i] = math.NaN()
+				}
 			}
 		}
 	})
-}
-
-// settle puts a closed form's predictions in the order of the one-row folds, and
-// replaces each NaN by what refit makes of that row's fold.
-func settle(byRow []float64, folds [][]int, refit func(folds [][]int) ([]float64, error)) ([]float64, error) {
-	var open []int
-	for i, p := range byRow {
-		if math.IsNaN(p) {
-			open = append(open, i)
-		}
-	}
-	if open != nil {
-		refitted, err := refit(singletons(open))
-		if err != nil {
-			return nil, err
-		}
-		for k, i := range open {
-			byRow[i] = refitted[k]
-		}
-	}
-	return pick(byRow, slices.Concat(folds...)), nil
 }

@@ -119,7 +119,7 @@ func (m moments) merge(o moments) moments {
 	both := moments{n: m.n + o.n, shift: m.shift, mean: slices.Clone(m.mean), rounding: slices.Clone(m.rounding)}
 	between := grid(len(m.mean), 1)
 	for c := range between {
-		gap := (o.shift[c] - m.shift[c]) + (o.mean[c] - m.mean[c])
+		gap := m.gap(o, c)
 		both.rounding[c] += o.rounding[c]
 		both.mean[c] += gap * o.n / both.n
 		between[c][0] = gap * math.Sqrt(m.n*o.n/both.n)
@@ -128,6 +128,11 @@ func (m moments) merge(o moments) moments {
 	triangulate(root, height)
 	both.root = cloneRows(root)
 	return both
+}
+
+// gap returns o's mean of a column less m's.
+func (m moments) gap(o moments, c int) float64 {
+	return (o.shift[c] - m.shift[c]) + (o.mean[c] - m.mean[c])
 }
 
 // aboutOrigin returns m with its scatter taken about 0 in place of the mean.

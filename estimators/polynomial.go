@@ -108,14 +108,11 @@ func (r polynomial) fit(j job, s sample) (model, error) {
 	}
 	b, f := c.newton, c.plane
 	return bulk(chunkRows, func(dst []float64, X [][]float64) {
-		phi := make([]float64, len(b.scales))
+		f.predict(dst, mapRows(X, len(b.scales), b.features))
 		for i, x := range X {
 			if powers != nil && !slices.Contains(b.nodes, x[0]) {
 				dst[i], _ = horner(powers, x[0]).Float64()
-				continue
 			}
-			b.features(phi, x)
-			dst[i] = f.at(phi)
 		}
 	}), nil
 }
@@ -140,19 +137,13 @@ func (r polynomial) throughOrigin() rule {
 // crossPredict has a closed form for leave-one-out. Other folds are refitted,
 // since a basis that suits all the rows need not suit some of them.
 func (r polynomial) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
-	refit := func(folds [][]int) ([]float64, error) {
-		return refitEach(j, Learner{rule: r}, s, plan{tests: folds})
-	}
-	if len(folds) < len(s.y) {
-		return refit(folds)
-	}
+	return withClosedForm(j, s, folds, r.leaveOneOut, refitFolds(r))
+}
+
+func (r polynomial) leaveOneOut(j job, s sample) ([]float64, error) {
 	_, expanded, err := r.expand(s)
 	if err != nil {
 		return nil, err
 	}
-	predicted, err := r.regression().leaveOneOut(j, expanded)
-	if err != nil {
-		return nil, err
-	}
-	return settle(predicted, folds, refit)
+	return r.regression().leaveOneOut(j, expanded)
 }

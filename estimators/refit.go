@@ -2,6 +2,7 @@ package estimators
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -55,6 +56,47 @@ func refitEach(j job, l Learner, s sample, p plan) ([]float64, error) {
 		return nil
 	})
 	return slices.Concat(predicted...), err
+}
+
+// foldPredictor has the signature of [crossPredictor]'s method.
+type foldPredictor func(j job, s sample, folds [][]int) ([]float64, error)
+
+// refitFolds refits r from scratch for each fold.
+func refitFolds(r rule) foldPredictor {
+	return func(j job, s sample, folds [][]int) ([]float64, error) {
+		return refitEach(j, Learner{rule: r}, s, plan{tests: folds})
+	}
+}
+
+// leastFreedom is the least 1 − leverage that a closed form divides by.
+const leastFreedom = 1e-3
+
+// withClosedForm takes leave-one-out predictions from closed, which gives them row
+// by row, and NaN where it is unsure. Those rows, and all other folds, go to general.
+func withClosedForm(j job, s sample, folds [][]int, closed func(job, sample) ([]float64, error), general foldPredictor) ([]float64, error) {
+	if len(folds) < len(s.y) {
+		return general(j, s, folds)
+	}
+	predicted, err := closed(j.part(0.5), s)
+	if err != nil {
+		return nil, err
+	}
+	var unsure []int
+	for i, p := range predicted {
+		if math.IsNaN(p) {
+			unsure = append(unsure, i)
+		}
+	}
+	if unsure != nil {
+		settled, err := general(j.part(0.5), s, singletons(unsure))
+		if err != nil {
+			return nil, err
+		}
+		for k, i := range unsure {
+			predicted[i] = settled[k]
+		}
+	}
+	return pick(predicted, slices.Concat(folds...)), nil
 }
 
 // reweigh is that of [reweigher], for any learner.

@@ -48,6 +48,21 @@ func binomialTail(n, k int, a, c *big.Int) (num, den *big.Int) {
 	return intProduct(intPower(c, n), new(big.Int).Add(q, t)), q
 }
 
+// roughTail returns P(K ≤ k), for a k below the mean of K successes in m trials at the given odds. The terms are
+// positive and each takes four roundings more than the last, so the error is below m·2⁻⁴⁸ of the result, plus 2⁻³³⁰.
+func roughTail(m, k int, odds float64) float64 {
+	tail, rest := 1.0, 0.0 // in units of P(K = k)
+	for j, term := k, 1.0; j > 0 && term > 0x1p-200; j-- {
+		term *= float64(j) / (float64(m-j+1) * odds)
+		tail += term
+	}
+	for j, term := k, 1.0; j < m && term > 0x1p-200 && rest < 0x1p400; j++ {
+		term *= float64(m-j) * odds / float64(j+1)
+		rest += term
+	}
+	return tail / (tail + rest)
+}
+
 func intOf(v int) *big.Int { return big.NewInt(int64(v)) }
 
 func intPower(base *big.Int, n int) *big.Int { return new(big.Int).Exp(base, intOf(n), nil) }

@@ -47,7 +47,8 @@ func (s *Study) cells() (cells []*cell) {
 		for _, w := range append(slices.Clip(part.weights), part.total) {
 			w.Mul(w, divisor)
 		}
-		c.Population = &Population{features: s.Population.features, classes: s.Population.classes, list: func() *listing { return part }}
+		c.Population = new(*s.Population)
+		c.Population.noSignal, c.Population.list = false, func() *listing { return part }
 		cells = append(cells, c)
 	}
 	return cells

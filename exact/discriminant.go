@@ -24,8 +24,9 @@ type DiscriminantOptions struct {
 type Discriminant struct {
 	Singular bool // whether any covariance is singular
 
-	classes []*big.Rat
-	normals []*normal // by class; nil for one that the sample lacks
+	features int
+	classes  []*big.Rat
+	normals  []*normal // by class; nil for one that the sample lacks
 }
 
 // A normal is one class of a [Discriminant].
@@ -74,7 +75,7 @@ func FitDiscriminant(rows []Row, classes []*big.Rat, options DiscriminantOptions
 		}
 		members[c] = append(members[c], row)
 	}
-	d, p := &Discriminant{classes: classes, normals: make([]*normal, len(classes))}, len(rows[0].X)
+	d := &Discriminant{features: len(rows[0].X), classes: classes, normals: make([]*normal, len(classes))}
 	var groups [][]*normal // classes that share a covariance
 	var scatters [][]*big.Rat
 	for c, rows := range members {
@@ -101,7 +102,7 @@ func FitDiscriminant(rows []Row, classes []*big.Rat, options DiscriminantOptions
 			divisor = max(divisor-len(group), 1) // with no degrees of freedom, the scatter is zero
 		}
 		scatter, scale := integers(scatters[g])
-		shared := newPrecision(p, scatter, scale.Mul(scale, intOf(divisor)))
+		shared := newPrecision(d.features, scatter, scale.Mul(scale, intOf(divisor)))
 		d.Singular = d.Singular || shared.nullity > 0
 		for _, class := range group {
 			class.precision = shared
@@ -125,7 +126,11 @@ func meanAndScatter(rows []Row) (mean, scatter []*big.Rat) {
 }
 
 // Predict returns the most probable class at x, and the smallest of them on a tie. It is a [Model].
+// It returns nil if x is not a full row of features, as does [Discriminant.Scores].
 func (d *Discriminant) Predict(x []*big.Rat) *big.Rat {
+	if !d.accepts(x) {
+		return nil
+	}
 	_, best := d.posteriors(x)
 	return d.classes[best]
 }
@@ -133,6 +138,9 @@ func (d *Discriminant) Predict(x []*big.Rat) *big.Rat {
 // Scores returns, for each class, the logarithm of its posterior at x over that of the predicted class. Each is rounded
 // only at the end. It is −Inf for a class that the sample lacks, or whose posterior vanishes as ε → 0.
 func (d *Discriminant) Scores(x []*big.Rat) []float64 {
+	if !d.accepts(x) {
+		return nil
+	}
 	posteriors, best := d.posteriors(x)
 	scores := slices.Repeat([]float64{math.Inf(-1)}, len(posteriors))
 	for c, posterior := range posteriors {
@@ -142,6 +150,10 @@ func (d *Discriminant) Scores(x []*big.Rat) []float64 {
 		}
 	}
 	return scores
+}
+
+func (d *Discriminant) accepts(x []*big.Rat) bool {
+	return len(x) == d.features && !slices.Contains(x, nil)
 }
 
 func (d *Discriminant) posteriors(x []*big.Rat) (posteriors []*logPosterior, best int) {
@@ -228,7 +240,7 @@ func newPrecision(p int, a []*big.Int, scale *big.Int) *precision {
 // distances returns vᵀ·null·v and vᵀ·Σ⁺·v for v = x − mean.
 func (e *precision) distances(x, mean []*big.Rat) (outside, inside *big.Rat) {
 	p := len(mean)
-	v, scale := integers(slices.Concat(x[:p], mean))
+	v, scale := integers(slices.Concat(x, mean))
 	for i := range p {
 		v[i].Sub(v[i], v[p+i])
 	}

@@ -142,6 +142,10 @@ func TestFitDiscriminantRefusesBadInput(t *testing.T) {
 	if _, err := FitDiscriminant(nil, threeClasses, DiscriminantOptions{}); err == nil {
 		t.Error("no rows: no error")
 	}
+	d := must(FitDiscriminant(rows, threeClasses, DiscriminantOptions{}))
+	if d.Predict(nil) != nil || d.Predict([]*big.Rat{nil}) != nil || d.Scores(threeClasses) != nil {
+		t.Error("an x that is not one number got an answer")
+	}
 }
 
 // Fisher's iris data (1936).

@@ -152,12 +152,17 @@ func smoothersPay(p *Population, n int) bool {
 		float64(bits.Len(uint(n)))*inputs <= 64
 }
 
-// regressionWork estimates the work of a linear fit on q columns, which are powers of the features up to a degree.
-func regressionWork(p *Population, n int, q, degree float64, fast bool) float64 {
+// solveWork estimates the work of one solution on q columns, which are powers of the features up to a degree.
+func solveWork(p *Population, n int, q, degree float64) float64 {
 	inputs := p.inputCount()
 	rank := min(q, inputs, float64(n))
 	limbs := rank * degree * float64(p.bits) / 64
-	work := q * (q*rank + inputs + q) * (4 + 8*limbs + limbs*limbs/4)
+	return q * (q*rank + inputs + q) * (4 + 8*limbs + limbs*limbs/4)
+}
+
+// regressionWork estimates the work of a linear fit, for the same q and degree.
+func regressionWork(p *Population, n int, q, degree float64, fast bool) float64 {
+	inputs, work := p.inputCount(), solveWork(p, n, q, degree)
 	switch {
 	case !fast:
 		return work + 300*q*(inputs+float64(n))

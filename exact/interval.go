@@ -3,6 +3,7 @@ package exact
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 )
 
@@ -48,6 +49,7 @@ func ClopperPearson(level *big.Rat) (Interval, error) {
 	}
 	// Each tail must hold at least u/v.
 	u, v := new(big.Int).Sub(level.Denom(), level.Num()), new(big.Int).Lsh(level.Denom(), 1)
+	least, _ := ratFrac(u, v).Float64()
 	return func(k, m int, p *big.Rat) bool {
 		if !validTrials(k, m, p) || !isProbability(p) {
 			return false
@@ -61,10 +63,13 @@ func ClopperPearson(level *big.Rat) (Interval, error) {
 		if gap.Sign() > 0 {
 			k, a, c = m-k, c, a
 		}
-		// By Cantelli's inequality the tail is at most σ²/(σ² + gap²). That settles far counts at once.
-		variance := intProduct(intOf(m), a, c)
-		if intProduct(v, variance).Cmp(intProduct(u, gap.Add(intProduct(gap, gap), variance))) < 0 {
+		if c.Sign() == 0 {
 			return false
+		}
+		// Integers need only decide where the proven error of float64 leaves a doubt.
+		odds, _ := ratFrac(a, c).Float64()
+		if rough := roughTail(m, k, odds); math.Abs(rough-least) > least*float64(m)*0x1p-46+0x1p-300 {
+			return rough > least
 		}
 		num, den := binomialTail(m, k, a, c)
 		return intProduct(v, num).Cmp(intProduct(u, den, intPower(p.Denom(), m))) >= 0

@@ -90,6 +90,25 @@ func TestIntervalEdges(t *testing.T) {
 	}
 }
 
+// A level can be set so that a tail meets it exactly, or misses by far less than float64 can tell.
+func TestClopperPearsonDecidesAtItsEndPoint(t *testing.T) {
+	const m = 300
+	one, hair := big.NewRat(1, 1), new(big.Rat).SetFloat64(0x1p-1000)
+	for _, c := range []struct {
+		k int
+		p *big.Rat
+	}{{0, big.NewRat(1, 100)}, {85, big.NewRat(1, 3)}, {20, big.NewRat(1, 2)}, {3, big.NewRat(4, 5)}, {297, big.NewRat(999, 1000)}} {
+		tail, _ := exact.Coverage(func(k, _ int, _ *big.Rat) bool { return k <= c.k }, m, c.p)
+		level := new(big.Rat).Sub(one, tail.Add(tail, tail))
+		for want, level := range map[bool]*big.Rat{true: level, false: new(big.Rat).Sub(level, hair)} {
+			clopper, _ := exact.ClopperPearson(level)
+			if clopper(c.k, m, c.p) != want || clopper(m-c.k, m, new(big.Rat).Sub(one, c.p)) != want {
+				t.Errorf("%d of %d at %v: want %v on both sides", c.k, m, c.p, want)
+			}
+		}
+	}
+}
+
 func TestClopperPearsonKeepsItsLevel(t *testing.T) {
 	level := big.NewRat(9, 10)
 	clopper, _ := exact.ClopperPearson(level)

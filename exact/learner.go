@@ -51,8 +51,8 @@ type Learner struct {
 	moreWork func(p *Population, n int, fast bool) float64
 
 	// What else is known of a built-in learner. It holds only while Fast is set.
-	bestOf   bool
-	refitter func(l *listing) *refitter
+	bestOf bool
+	form   *linearForm
 }
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.

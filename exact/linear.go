@@ -22,21 +22,22 @@ func linearApplies(s *Study) error {
 	return s.byMoments()
 }
 
-func (l *Learner) hasRefitter() bool { return l.refitter != nil && l.Fast != nil }
+func (l *Learner) hasForm() bool { return l.form != nil && l.Fast != nil }
 
 func linearCost(s *Study) Cost {
-	st := s.steps(!s.Learner.hasRefitter())
+	st, p := s.steps(true), s.Population
 	designs, seen, weight := multisetCount(st.inputs, s.N), min(st.inputs, float64(s.N)), s.weightLimbs()
-	fit := st.fit
-	if s.Learner.hasRefitter() {
-		fit = 100 + 30*st.inputs
+	fit, words := 2*st.fit, 4*st.inputs*st.inputs // for a column of the smoother, and for a worker
+	if form := s.Learner.form; s.Learner.hasForm() {
+		q := form.columns(p)
+		fit, words = solveWork(p, s.N, q, float64(form.degree))+30*st.inputs, words+st.k*q*q
 	}
-	// The common denominator is at most as long as the limit, and in practice a few bits for each design.
-	bits := min(float64(s.maxBits()), 8*math.Pow(designs, 0.75)) + 64*weight
+	buckets := min(designs, sumsCapacity(st.columns(), s.maxBits()))
+	bits := min(float64(s.maxBits()), 32*math.Sqrt(designs)) + 64*weight // of a figure, roughly
 	return Cost{
 		Fits:   designs * seen,
-		Work:   designs*(200+seen*fit+st.columns()*(50+2*weight)) + 10*st.columns()*reductionWork(bits),
-		Memory: 8*(st.inputs+1)*float64(s.N+1) + 32*st.inputs*st.inputs + min(designs, float64(s.maxBits()/4))*st.columns()*(100+8*weight),
+		Work:   designs*(200+seen*fit+st.columns()*(50+2*weight)) + 10*min(st.columns(), 25)*reductionWork(bits),
+		Memory: 8*(st.inputs+1)*float64(s.N+1) + float64(s.workers())*(8*words+buckets*st.columns()*(60+8*weight)),
 	}
 }
 
@@ -77,10 +78,11 @@ type smoother func(counts []int, hat []integer) error
 
 func (s *Study) smoother(scale *big.Int) smoother {
 	l := s.Population.list()
-	if !s.Learner.hasRefitter() {
+	if !s.Learner.hasForm() {
 		return func(counts []int, hat []integer) error { return s.probe(counts, ratFrac(intOf(1), scale), hat) }
 	}
-	r, byRow, rowAt := s.Learner.refitter(l), make([]int, len(l.rows)), make([]int, len(l.inputs))
+	r := newRefitter(l, s.Learner.form.basis, s.Learner.form.penalty)
+	byRow, rowAt := make([]int, len(l.rows)), make([]int, len(l.inputs))
 	for k, i := range l.input {
 		rowAt[i] = k
 	}

@@ -43,6 +43,17 @@ func polynomial(degree int) Learner {
 	return learner
 }
 
+// A linearForm is what the method "linear" needs to know of a built-in regressor.
+type linearForm struct {
+	basis   func(x []*big.Rat) []*big.Rat
+	degree  int
+	penalty *big.Rat
+}
+
+func (f *linearForm) columns(p *Population) float64 {
+	return float64(len(f.basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1)
+}
+
 // regression returns the learner that fits a linear function of basis(x). The basis reads the first needs features,
 // and raises none past the given degree.
 func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
@@ -52,14 +63,13 @@ func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty 
 		}
 		return nil
 	}
+	form := &linearForm{basis, degree, penalty}
 	return Learner{
-		Loss: Squared, Symmetric: true, Linear: true,
-		Check:    func(p *Population) error { return check(p.features) },
-		Fast:     func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
-		refitter: func(l *listing) *refitter { return newRefitter(l, basis, penalty) },
+		Loss: Squared, Symmetric: true, Linear: true, form: form,
+		Check: func(p *Population) error { return check(p.features) },
+		Fast:  func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
 		moreWork: func(p *Population, n int, fast bool) float64 {
-			columns := len(basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1
-			return regressionWork(p, n, float64(columns), float64(degree), fast)
+			return regressionWork(p, n, form.columns(p), float64(degree), fast)
 		},
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {

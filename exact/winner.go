@@ -2,8 +2,10 @@ package exact
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"sort"
@@ -120,8 +122,17 @@ func (s *Selection) cost() Cost {
 	samples, weight := s.study(0).steps(s.ordered()).count(k, s.N), s.study(0).weightLimbs()+validation.weightLimbs()
 	each := 150 + 10*validation.weightLimbs() + learners*(60+k)
 	cost.Fits = samples * learners
-	cost.Work = samples * (1000 + fits + learners*(100*k+10*weight) + multisetCount(k, s.M)*each)
 	cost.Memory = 8*(k+4)*float64(max(s.N, s.M)+1) + 100*k*learners
+	contests := samples
+	if s.Learners[0].Loss == ZeroOne { // each worker holds one contest for each set of predictions
+		predictions := learners * s.Population.inputCount()
+		workers, distinct := float64(validation.workers()), math.Pow(float64(len(s.Population.classes)), predictions)
+		if distinct <= maxContests {
+			contests = min(samples, workers*distinct)
+		}
+		cost.Memory += min(contests, workers*maxContests) * (4*predictions + (learners+2)*(60+8*weight))
+	}
+	cost.Work = samples*(1000+fits+learners*(100*k+10*weight)) + contests*multisetCount(k, s.M)*each
 	return cost
 }
 
@@ -133,13 +144,14 @@ type judge struct {
 	validation *space
 	fitters    []*fitter
 	fits       []*Predictions
-	losses     [][]*big.Int // by learner and row
+	losses     [][]*big.Int          // by learner and row
+	known      map[string][]*big.Int // the contest between classifiers, by their predictions
 	sums       *sums
 	refused    big.Int
 }
 
 func (s *Selection) newJudge(validation *space) *judge {
-	j := &judge{Selection: s, scorer: newScorer(s.study(0)), validation: validation}
+	j := &judge{Selection: s, scorer: newScorer(s.study(0)), validation: validation, known: map[string][]*big.Int{}}
 	for i := range s.Learners {
 		f := s.study(i).fitter(!s.ordered())
 		j.fitters, j.fits, j.losses = append(j.fitters, f), append(j.fits, f.Predictions), append(j.losses, newInts(len(j.rows)))
@@ -156,11 +168,33 @@ func (j *judge) add(ctx context.Context, training *cursor) error {
 			return err
 		}
 	}
-	den, one := intOf(1), intOf(1)
 	if j.squared {
 		shareDenominator(j.fits)
-		den = j.fits[0].BigDen
+		j.sums.add(j.fits[0].BigDen, training.weight, j.contest(ctx))
+		return ctx.Err()
 	}
+	var key []byte
+	for _, p := range j.fits {
+		for _, class := range p.Values {
+			key = binary.AppendVarint(key, class)
+		}
+	}
+	terms := j.known[string(key)]
+	if terms == nil {
+		if terms = j.contest(ctx); len(j.known) < maxContests {
+			j.known[string(key)] = terms
+		}
+	}
+	j.sums.add(intOf(1), training.weight, terms)
+	return ctx.Err()
+}
+
+// maxContests limits how many contests a judge remembers.
+const maxContests = 1 << 16
+
+// contest returns the judge's columns for the present fits, summed over every multiset of validation rows.
+func (j *judge) contest(ctx context.Context) []*big.Int {
+	one := intOf(1)
 	for i, p := range j.fits {
 		for k, loss := range j.losses[i] {
 			j.addLoss(loss.SetInt64(0), one, p, k, k)
@@ -186,6 +220,5 @@ func (j *judge) add(ctx context.Context, training *cursor) error {
 	for i, p := range j.fits {
 		risk.Add(risk, t.Mul(wins[i], j.risk(&change, p)))
 	}
-	j.sums.add(den, training.weight, terms)
-	return ctx.Err()
+	return terms
 }

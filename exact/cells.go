@@ -31,27 +31,32 @@ type cell struct {
 	moments [][]Figure
 }
 
-func (s *Study) cells() (cells []*cell) {
+// cellSpans returns where each cell's rows begin and end among the population's.
+func (s *Study) cellSpans() (spans [][2]int) {
+	input, from := s.Population.list().input, 0
+	for k := 1; k <= len(input); k++ {
+		if k == len(input) || input[k] != input[from] && !s.Learner.Blind {
+			spans, from = append(spans, [2]int{from, k}), k
+		}
+	}
+	return spans
+}
+
+func (s *Study) newCell(span [2]int) *cell {
 	l := s.Population.list()
-	rows, weights := make([][]Row, len(l.inputs)), make([][]*big.Int, len(l.inputs))
-	for k, row := range l.rows {
-		i := l.input[k]
-		if s.Learner.Blind {
-			i = 0
-		}
-		rows[i], weights[i] = append(rows[i], Row{l.inputs[i], row.Y}), append(weights[i], l.weights[k])
+	rows, weights := slices.Clone(l.rows[span[0]:span[1]]), l.weights[span[0]:span[1]]
+	for k := range rows {
+		rows[k].X = rows[0].X
 	}
-	for i := 0; i < len(rows) && rows[i] != nil; i++ {
-		part, c := newListing(rows[i], weights[i], s.Population.classes), &cell{Study: *s}
-		divisor := new(big.Int).Quo(intSum(weights[i]), part.total)
-		for _, w := range append(slices.Clip(part.weights), part.total) {
-			w.Mul(w, divisor)
-		}
-		c.Population = new(*s.Population)
-		c.Population.noSignal, c.Population.list = false, func() *listing { return part }
-		cells = append(cells, c)
+	part := newListing(rows, weights, s.Population.classes)
+	divisor := new(big.Int).Quo(intSum(weights), part.total) // which newListing took out
+	for _, w := range append(slices.Clip(part.weights), part.total) {
+		w.Mul(w, divisor)
 	}
-	return cells
+	c := &cell{Study: *s}
+	c.Population = new(*s.Population)
+	c.Population.noSignal, c.Population.list = false, func() *listing { return part }
+	return c
 }
 
 // A statistic is the sum of some of a sample's losses. It is held times n and the population's total weight.
@@ -103,25 +108,32 @@ func (c *cellColumns) refits(rows int) int {
 }
 
 func cellsCost(s *Study) (cost Cost) {
-	cells, c, n := s.cells(), s.cellColumns(), float64(s.N)
-	columns, bits, fitWork := float64(len(c.powers)), 64*s.weightLimbs(), map[int]float64{}
+	cells, c, n := s.cellSpans(), s.cellColumns(), float64(s.N)
+	columns, bits := float64(len(c.powers)), 64*s.weightLimbs()
 	levels, spare := n+1, 1.0
 	if len(cells) == 1 {
 		levels, spare = 1, 0
 	}
-	for _, cell := range cells {
-		l := cell.Population.list()
-		rows := len(l.rows)
-		if _, ok := fitWork[rows]; !ok {
-			fitWork[rows] = cell.steps(false).fit + 20
-			if s.Learner.Loss == Squared {
-				fitWork[rows] += 1000
-			}
+	alike := map[int]float64{} // the number of cells with so many rows; the first stands for them all
+	for _, span := range cells {
+		alike[span[1]-span[0]]++
+	}
+	for _, span := range cells {
+		number := alike[span[1]-span[0]]
+		if number == 0 {
+			continue
 		}
-		counts, refits := multisetCount(float64(rows)+spare, s.N), float64(c.refits(rows))
+		delete(alike, span[1]-span[0])
+		cell := s.newCell(span)
+		l, fit := cell.Population.list(), cell.steps(false).fit+20
+		if s.Learner.Loss == Squared {
+			fit += 1000
+		}
+		rows, refits := float64(len(l.rows)), float64(c.refits(len(l.rows)))
+		counts := number * multisetCount(rows+spare, s.N)
 		words := n * float64(l.total.BitLen()) / 96 // of a typical weight
 		cost.Fits += counts * refits
-		cost.Work += counts * (refits*fitWork[rows] + 150 + 50*float64(rows) + 4*words + columns*(30+words))
+		cost.Work += counts * (refits*fit + 150 + 50*rows + 4*words + columns*(30+words))
 	}
 	tables := float64(len(cells)) * levels * columns
 	cost.Work += tables*(2000+productWork(bits/2)) + columns*(200*n+10*reductionWork(bits))
@@ -136,7 +148,10 @@ func runCells(ctx context.Context, s *Study) (*Result, error) {
 	if cellsCost(s).Work > 1<<62 {
 		return nil, errTooManySamples
 	}
-	cells, columns := s.cells(), s.cellColumns()
+	var cells []*cell
+	for _, span := range s.cellSpans() {
+		cells = append(cells, s.newCell(span))
+	}
 	if err := s.predictUnseen(cells); err != nil {
 		return nil, err
 	}
@@ -144,7 +159,7 @@ func runCells(ctx context.Context, s *Study) (*Result, error) {
 	for _, c := range cells {
 		rows = max(rows, len(c.Population.Rows()))
 	}
-	space := newSpace(false, rows+1, s.N)
+	space, columns := newSpace(false, rows, s.N), s.cellColumns()
 	least := 0
 	if len(cells) == 1 {
 		least = s.N

@@ -72,13 +72,13 @@ func noInformation(loss Loss, y, predicted []float64) float64 {
 		}
 		return sum / n
 	}
-	count := map[float64]float64{}
+	seen := map[float64]float64{}
 	for _, label := range y {
-		count[label]++
+		seen[label]++
 	}
 	misses := 0.0
 	for _, p := range predicted {
-		misses += n - count[p]
+		misses += n - seen[p]
 	}
 	return misses / (n * n)
 }
@@ -95,7 +95,7 @@ func runBootstrap(j job, l Learner, s sample, opt Options) (bootstrap, error) {
 	b := bootstrap{lossOut: make([]float64, n), timesOut: make([]int, n)}
 	err := eachResample(j, l, s, s.X, opt, func(counts []int, predicted []float64) {
 		gap := 0.0
-		for i, loss := range l.loss.each(s.y, predicted) {
+		for i, loss := range l.loss.charge(s.y, predicted) {
 			gap += float64(1-counts[i]) * loss
 			out := 1 - min(counts[i], 1) // a branch here would be mispredicted every third row
 			b.lossOut[i] += float64(out) * loss

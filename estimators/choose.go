@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -69,7 +70,7 @@ func TrainValidateTest(ctx context.Context, learners []Learner, X [][]float64, y
 	if opt.Groups != nil {
 		return Trial{}, errors.New("rows set aside at random would split the groups: use Nested with GroupKFold")
 	}
-	rows := random(opt.Seed, -1).Perm(len(y))
+	rows := rand.New(stream(opt.Seed, -1)).Perm(len(y))
 	slices.Sort(rows[test:])
 	seen, unseen := s.subset(rows[test:]), s.subset(rows[:test])
 	j, share := newJob(ctx, opt.Progress), 1/float64(len(learners)+1)

@@ -30,7 +30,7 @@ type majority struct{ sums }
 func (majority) summarize(_ job, s sample, rows, counts []int) ([]float64, error) {
 	votes := make([]float64, len(s.classes))
 	for _, i := range rows {
-		votes[s.class(i)] += float64(weight(counts, i))
+		votes[s.class[i]] += float64(weight(counts, i))
 	}
 	return votes, nil
 }

@@ -47,7 +47,7 @@ func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX
 		for site, p := range predicted {
 			predictions[site].add(p)
 		}
-		t.Total += mean(Squared.each(testY, pick(predicted, of))) / float64(opt.resamples())
+		t.Total += mean(Squared.charge(testY, pick(predicted, of))) / float64(opt.resamples())
 	})
 	if err != nil {
 		return Terms{}, l.blame(err)

@@ -40,7 +40,7 @@ func (discriminant) summarize(j job, s sample, rows, counts []int) ([]moments, e
 		members[c] = make([]int, 0, len(rows)/len(members))
 	}
 	for _, i := range rows {
-		c := s.class(i)
+		c := s.class[i]
 		members[c] = append(members[c], i)
 	}
 	summary := make([]moments, len(members))
@@ -67,14 +67,17 @@ func (d discriminant) solve(s sample, summary []moments) model {
 	if !regular(classes) {
 		return bulk(blockRows, func(dst []float64, X [][]float64) { classify(dst, X, classes) })
 	}
-	measure := quadraticCosts(classes)
+	var measure costFunc
 	if d.pooled {
 		measure = linearCosts(classes)
+	} else {
+		measure = quadraticCosts(classes)
 	}
-	return bulk(chunkRows/4, func(dst []float64, X [][]float64) {
-		inBlocks(len(X), len(classes), func(lo, hi int, costs [][]float64) {
-			measure(costs, X[lo:hi])
-			for i := lo; i < hi; i++ {
+	return bulk(chunkRows, func(dst []float64, X [][]float64) {
+		costs := grid(len(classes), min(len(X), blockRows))
+		inBlocks(X, func(lo int, b *block) {
+			measure(costs, b)
+			for i := lo; i < lo+len(b.rows); i++ {
 				if dst[i] = clearWinner(classes, costs, i-lo); math.IsNaN(dst[i]) {
 					classify(dst[i:i+1], X[i:i+1], classes)
 				}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -96,7 +97,7 @@ func Cp() Estimator {
 		case f.penalty > 0:
 			return 0, errNoCp
 		case n <= rank:
-			return 0, fmt.Errorf("a fit of rank %d to %d rows leaves nothing to estimate the noise from", rank, n)
+			return 0, fmt.Errorf("a fit of rank %d to %s leaves nothing to estimate the noise from", rank, count(n, "row"))
 		}
 		apparent, err := st.apparent()
 		return apparent * float64(n+rank) / float64(n-rank), err
@@ -177,7 +178,7 @@ func (st *study) apparent() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return mean(st.learner.loss.each(st.y, fitted)), nil
+	return mean(st.learner.loss.charge(st.y, slices.Clone(fitted))), nil
 }
 
 // heldOutError is the mean loss over all the test rows of p.
@@ -186,13 +187,10 @@ func heldOutError(j job, l Learner, s sample, p plan) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	y := make([]float64, 0, len(predicted))
-	for _, rows := range p.tests {
-		for _, i := range rows {
-			y = append(y, s.y[i])
-		}
+	if err := checkPredictions(predicted); err != nil {
+		return 0, err
 	}
-	return mean(l.loss.each(y, predicted)), checkPredictions(predicted)
+	return mean(l.loss.charge(pick(s.y, p.tests...), predicted)), nil
 }
 
 func mean(values []float64) float64 {

@@ -3,17 +3,17 @@ package estimators
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 )
 
 // kdTree finds the nearest of some distinct points.
 type kdTree struct {
-	p      int
-	sites  []int     // the points' numbers, leaf by leaf
-	coords []float64 // their features, in that order
-	nodes  []kdNode  // a node's left child follows it
+	p       int
+	order   []int     // where each site stood among the points given; sites are numbered leaf by leaf
+	coords  []float64 // the sites' features
+	offsets []float64 // for each leaf, a row for each feature less its first site's, and a row of squared lengths
+	nodes   []kdNode  // a node's left child follows it
 }
 
 type kdNode struct {
@@ -21,21 +21,41 @@ type kdNode struct {
 	right        int // 0 for a leaf
 	feature      int
 	below, above float64 // the left child's largest value of the feature, and the right's smallest
+	radius       float64 // a leaf's largest squared offset
 }
 
 func newKDTree(points [][]float64) *kdTree {
-	t := &kdTree{p: len(points[0]), sites: upTo(len(points)), coords: slices.Concat(points...)}
+	t := &kdTree{p: len(points[0]), order: upTo(len(points)), coords: slices.Concat(points...)}
+	t.offsets = make([]float64, len(points)*(t.p+1))
 	t.build(0, len(points), grid(2, t.p))
 	return t
 }
 
 func (t *kdTree) point(i int) []float64 { return t.coords[i*t.p : (i+1)*t.p] }
 
+// leafSize grows with the features, since a box then rules out less.
+func (t *kdTree) leafSize() int { return min(16+2*t.p*t.p, 512) }
+
+// tabulate fills in a leaf's offsets, and returns its radius.
+func (t *kdTree) tabulate(lo, hi int) float64 {
+	n, first := hi-lo, t.point(lo)
+	rows := t.offsets[lo*(t.p+1) : hi*(t.p+1)]
+	for i := range n {
+		for c, v := range t.point(lo + i) {
+			v -= first[c]
+			rows[c*n+i] = v
+			rows[t.p*n+i] += v * v
+		}
+	}
+	return floats.Max(rows[t.p*n:])
+}
+
 // build halves the widest feature's range, until the leaves are small.
 func (t *kdTree) build(lo, hi int, box [][]float64) {
 	self := len(t.nodes)
 	t.nodes = append(t.nodes, kdNode{lo: lo, hi: hi})
-	if hi-lo <= 16+4*t.p {
+	if hi-lo <= t.leafSize() {
+		t.nodes[self].radius = t.tabulate(lo, hi)
 		return
 	}
 	low, width := box[0], box[1]
@@ -65,7 +85,7 @@ func (t *kdTree) build(lo, hi int, box [][]float64) {
 		for f := range a {
 			a[f], b[f] = b[f], a[f]
 		}
-		t.sites[i], t.sites[middle] = t.sites[middle], t.sites[i]
+		t.order[i], t.order[middle] = t.order[middle], t.order[i]
 		middle++
 	}
 	t.build(lo, middle, box)
@@ -74,102 +94,18 @@ func (t *kdTree) build(lo, hi int, box [][]float64) {
 	t.nodes[self] = node
 }
 
-// neighbour is a site and its squared distance.
-type neighbour struct {
-	site    int
-	squared float64
-}
-
-// search is the working memory of one goroutine's queries.
-type search struct {
-	*kdTree
-	weights []int // of each site
-	k       int
-
-	x, gaps []float64   // gaps holds each feature's distance to the current node's box
-	size    float64     // ‖x‖
-	found   []neighbour // in order of distance
-	inner   int         // how many of found it takes to weigh k, or all of them
-	weight  int         // of those
-	bound   float64     // the squared distance past which nothing matters
-}
-
-func (t *kdTree) search(weights []int, k int) *search {
-	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p)}
-}
-
-// nearest returns the nearest sites that weigh k together, and any that might tie
-// with the last of them. It is complete up to the squared distance bound. The
-// next call overwrites it.
-func (s *search) nearest(x []float64) (found []neighbour, bound float64) {
-	s.x, s.size, s.found, s.inner, s.weight, s.bound = x, length(x), s.found[:0], 0, 0, math.Inf(1)
-	s.visit(0, 0)
-	return s.found, s.bound
-}
-
-// visit searches a node whose box lies at the given squared distance.
-func (s *search) visit(at int, squared float64) {
-	node := &s.nodes[at]
-	if node.right == 0 {
-		s.scan(node.lo, node.hi)
-		return
-	}
-	v := s.x[node.feature]
-	near, far, gap := at+1, node.right, node.above-v
-	if v-node.below > gap {
-		near, far, gap = far, near, v-node.below
-	}
-	s.visit(near, squared)
-	old := s.gaps[node.feature]
-	if squared += (gap - old) * (gap + old); squared <= s.bound {
-		s.gaps[node.feature] = gap
-		s.visit(far, squared)
-		s.gaps[node.feature] = old
-	}
-}
-
-// scan measures a leaf's points, four at once so that their sums overlap.
-func (s *search) scan(lo, hi int) {
-	x, last := s.x, hi-1
-	for i := lo; i < hi; i += 4 {
-		a, b := s.point(i)[:len(x)], s.point(min(i+1, last))[:len(x)]
-		c, d := s.point(min(i+2, last))[:len(x)], s.point(min(i+3, last))[:len(x)]
-		var sa, sb, sc, sd float64
-		for f, v := range x {
-			da, db, dc, dd := a[f]-v, b[f]-v, c[f]-v, d[f]-v
-			sa, sb, sc, sd = sa+da*da, sb+db*db, sc+dc*dc, sd+dd*dd
-		}
-		if sa > s.bound && sb > s.bound && sc > s.bound && sd > s.bound {
-			continue
-		}
-		for l, squared := range [4]float64{sa, sb, sc, sd} {
-			if i+l < hi && squared <= s.bound && s.weights[s.sites[i+l]] > 0 {
-				s.admit(neighbour{s.sites[i+l], squared})
+// byLeaf orders some queries by the leaf that each falls in, so that one search
+// finds in the cache what the last one left there.
+func (t *kdTree) byLeaf(X [][]float64) []int {
+	leaves := make([]int, len(X))
+	for i, x := range X {
+		for node := t.nodes[0]; node.right != 0; node = t.nodes[leaves[i]] {
+			if leaves[i]++; x[node.feature] > node.below {
+				leaves[i] = node.right
 			}
 		}
 	}
-}
-
-func (s *search) admit(n neighbour) {
-	at := sort.Search(len(s.found), func(i int) bool { return s.found[i].squared > n.squared })
-	s.found = append(s.found, n)
-	copy(s.found[at+1:], s.found[at:])
-	s.found[at] = n
-	if at >= s.inner && s.weight >= s.k {
-		return
-	}
-	s.inner++
-	s.weight += s.weights[n.site]
-	if s.weight < s.k {
-		return
-	}
-	for w := s.weights[s.found[s.inner-1].site]; s.weight-w >= s.k; w = s.weights[s.found[s.inner-1].site] {
-		s.weight -= w
-		s.inner--
-	}
-	edge := s.found[s.inner-1].squared
-	s.bound = edge + blur(edge, s.size)
-	for s.found[len(s.found)-1].squared > s.bound {
-		s.found = s.found[:len(s.found)-1]
-	}
+	order := upTo(len(X))
+	slices.SortFunc(order, func(a, b int) int { return leaves[a] - leaves[b] })
+	return order
 }

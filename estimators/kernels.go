@@ -1,9 +1,23 @@
 package estimators
 
-// The loops in this file take most of the time. Each works on four rows or columns
-// at once, whose independent sums the processor can overlap.
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+)
+
+const (
+	blockRows = 128  // rows worked on at once, to stay in the first-level cache
+	chunkRows = 8192 // rows that are worth a task of their own
+)
+
+// padded is the distance between a block's columns. A power of two would put them
+// all in the same few sets of the cache.
+func padded(rows int) int { return min(rows, blockRows) + 8 }
 
 // affine sets dst[i] to level + slopes·(X[i] − shift).
+// It takes four rows at once, whose sums the processor can overlap.
 func affine(dst []float64, X [][]float64, shift, slopes []float64, level float64) {
 	p, last := len(slopes), len(X)-1
 	shift = shift[:p]
@@ -22,35 +36,72 @@ func affine(dst []float64, X [][]float64, shift, slopes []float64, level float64
 	}
 }
 
-// distances sets dst[i] to ‖R⁻ᵀd‖², where d is the given columns of X[i] less m's mean.
-func (r triangle) distances(dst []float64, X [][]float64, m moments, columns []int) {
-	z := make([][4]float64, len(r))
-	inverse := make([]float64, len(r))
+// ruler measures squared distances ‖R⁻ᵀ(x − mean)‖² over some columns.
+type ruler struct {
+	moments
+	columns []int
+	steps   [][]float64 // −R, with each row divided by its diagonal entry
+	inverse []float64   // of the diagonal
+}
+
+func newRuler(r triangle, m moments, columns []int) ruler {
+	u := ruler{m, columns, grid(len(r), len(r)), make([]float64, len(r))}
 	for k, column := range r {
-		inverse[k] = 1 / column[k]
-	}
-	last := len(X) - 1
-	for i := 0; i <= last; i += 4 {
-		x0, x1, x2, x3 := X[i], X[min(i+1, last)], X[min(i+2, last)], X[min(i+3, last)]
-		var sums [4]float64
-		for k, c := range columns {
-			shift, mean := m.shift[c], m.mean[c]
-			a0, a1, a2, a3 := x0[c]-shift-mean, x1[c]-shift-mean, x2[c]-shift-mean, x3[c]-shift-mean
-			solved := z[:k]
-			for l, v := range r[k][:k] {
-				w := &solved[l]
-				a0 -= v * w[0]
-				a1 -= v * w[1]
-				a2 -= v * w[2]
-				a3 -= v * w[3]
-			}
-			w, v := &z[k], inverse[k]
-			w[0], w[1], w[2], w[3] = a0*v, a1*v, a2*v, a3*v
-			sums[0] += w[0] * w[0]
-			sums[1] += w[1] * w[1]
-			sums[2] += w[2] * w[2]
-			sums[3] += w[3] * w[3]
+		u.inverse[k] = 1 / column[k]
+		for l, v := range column[:k] {
+			u.steps[k][l] = -v * u.inverse[l]
 		}
-		copy(dst[i:], sums[:])
+	}
+	return u
+}
+
+// block holds a few rows column by column, with room to measure them.
+type block struct {
+	rows          [][]float64
+	stride        int
+	columns, work []float64 // made on first use
+}
+
+// inBlocks covers X with blocks, which share their memory. The task gets each one's first row.
+func inBlocks(X [][]float64, task func(lo int, b *block)) {
+	b := &block{stride: padded(len(X))}
+	for lo := 0; lo < len(X); lo += blockRows {
+		b.rows, b.columns = X[lo:min(len(X), lo+blockRows)], b.columns[:0]
+		task(lo, b)
+	}
+}
+
+func (b *block) column(c int) []float64 {
+	if len(b.columns) == 0 {
+		size := len(b.rows[0]) * b.stride
+		b.columns, b.work = slices.Grow(b.columns, size)[:size], slices.Grow(b.work[:0], size)[:size]
+		columns, stride := b.columns, b.stride
+		for at, x := range b.rows {
+			for _, v := range x {
+				columns[at] = v
+				at += stride
+			}
+		}
+	}
+	return b.columns[c*b.stride:][:len(b.rows)]
+}
+
+// measure sets dst[i] to the squared distance of b's row i. It solves for one
+// column of all the rows at a time.
+func (u ruler) measure(dst []float64, b *block) {
+	dst = dst[:len(b.rows)]
+	clear(dst)
+	for k, c := range u.columns {
+		x := b.column(c)
+		z, shift, mean := b.work[k*b.stride:][:len(x)], u.shift[c], u.mean[c]
+		for i, v := range x {
+			z[i] = v - shift - mean
+		}
+		blas64.Implementation().Dgemv(blas.Trans, k, len(z), 1, b.work, b.stride, u.steps[k], 1, 1, z, 1)
+		inverse := u.inverse[k]
+		for i, v := range z[:len(dst)] {
+			v *= inverse
+			dst[i] += v * v
+		}
 	}
 }

@@ -29,17 +29,20 @@ func (loss Loss) check() error {
 	return nil
 }
 
-// each returns the loss of each prediction.
-func (loss Loss) each(y, predicted []float64) []float64 {
-	out := make([]float64, len(y))
+// charge overwrites each prediction with its loss, and returns them.
+func (loss Loss) charge(y, predicted []float64) []float64 {
+	squared := loss == Squared
 	for i, p := range predicted {
-		if loss == Squared {
-			out[i] = (y[i] - p) * (y[i] - p)
-		} else if y[i] != p {
-			out[i] = 1
+		switch {
+		case squared:
+			predicted[i] = (y[i] - p) * (y[i] - p)
+		case y[i] != p:
+			predicted[i] = 1
+		default:
+			predicted[i] = 0
 		}
 	}
-	return out
+	return predicted
 }
 
 // Learner is a rule for fitting a model, with the loss that it is judged by.
@@ -114,7 +117,7 @@ func callModel(predict Predict, X [][]float64) ([]float64, error) {
 		return nil, err
 	}
 	if len(out) != len(X) {
-		return nil, fmt.Errorf("the model made %d predictions for %d rows", len(out), len(X))
+		return nil, fmt.Errorf("the model made %s for %s", count(len(out), "prediction"), count(len(X), "row"))
 	}
 	return slices.Clone(out), checkPredictions(out)
 }
@@ -197,8 +200,8 @@ func (l Learner) fit(j job, s sample) (model, error) {
 
 // told adds to s the classes that l was told of.
 func (l Learner) told(s sample) sample {
-	if l.classes != nil {
-		s.classes = distinct(slices.Concat(s.classes, l.classes))
+	if l.classes != nil && l.loss == ZeroOne {
+		return s.withClasses(slices.Concat(s.classes, l.classes))
 	}
 	return s
 }

@@ -51,7 +51,7 @@ func (r linear) rule() regression { return regression{merging[moments]{r}, r} }
 func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) {
 	p := len(s.X[0])
 	if r.features > p {
-		return moments{}, fmt.Errorf("the data have only %d features", p)
+		return moments{}, fmt.Errorf("the data have only %s", count(p, "feature"))
 	}
 	if r.features != allFeatures {
 		p = r.features
@@ -142,19 +142,19 @@ func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
 	if r.spec.origin {
 		base = 0
 	}
-	predicted := make([]float64, len(s.y))
+	u, predicted := newRuler(f.r, f.moments, f.basis), make([]float64, len(s.y))
 	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
-		var distances [blockRows]float64
-		for ; lo < hi; lo += blockRows {
-			X, y, dst := s.X[lo:min(hi, lo+blockRows)], s.y[lo:], predicted[lo:min(hi, lo+blockRows)]
-			f.predict(dst, X)
-			f.r.distances(distances[:], X, f.moments, f.basis)
+		distances := make([]float64, blockRows)
+		inBlocks(s.X[lo:hi], func(at int, b *block) {
+			y, dst := s.y[lo+at:], predicted[lo+at:][:len(b.rows)]
+			f.predict(dst, b.rows)
+			u.measure(distances, b)
 			for i, fitted := range dst {
 				free := 1 - base - distances[i]
 				if dst[i] = y[i] - (y[i]-fitted)/free; free < leastFreedom {
 					dst[i] = math.NaN()
 				}
 			}
-		}
+		})
 	})
 }

@@ -8,9 +8,6 @@ import (
 const (
 	epsilon  = 0x1p-52 // the gap between 1 and the next float64
 	maxNoise = 1e-5    // the most of a difference between values that is ever put down to their rounding
-
-	blockRows = 192  // rows factored at once, to stay in the first-level cache
-	chunkRows = 8192 // rows that are worth a task of their own
 )
 
 // moments holds the mean and the scatter of some rows, with no digit lost to an
@@ -24,87 +21,6 @@ type moments struct {
 	// rounding bounds the squared error that each column came with. A multiple of
 	// a column by 0.1 is that column in another unit, although it was rounded.
 	rounding []float64
-}
-
-// table is the first p columns of X, and then y unless it is nil.
-type table struct {
-	X [][]float64
-	p int
-	y []float64
-}
-
-func (t table) width() int { return t.p + min(1, len(t.y)) }
-
-func (t table) at(row, column int) float64 {
-	if column < t.p {
-		return t.X[row][column]
-	}
-	return t.y[row]
-}
-
-// moments takes the given rows, each counts[row] times, or once if counts is nil.
-func (t table) moments(j job, rows, counts []int) (moments, error) {
-	size := max(chunkRows, 8*t.p)
-	var all moments
-	err := inOrder(j, (len(rows)+size-1)/size, false, func(_ job, i int) (moments, error) {
-		return t.factor(rows[i*size:min(len(rows), (i+1)*size)], counts), nil
-	}, func(m moments) { all = all.merge(m) })
-	return all, err
-}
-
-// factor finds the R of [1, x − shift] block by block. R's first row then holds
-// the mean, and the others the scatter about it.
-func (t table) factor(rows, counts []int) moments {
-	width := t.width()
-	m := moments{shift: t.typical(rows), mean: make([]float64, width), rounding: make([]float64, width)}
-	block := max(blockRows, 2*width)
-	height := min(len(rows), block+width+1)
-	a, top := grid(width+1, height), 0
-	for some := range slices.Chunk(rows, block) {
-		for c := range a {
-			a[c] = a[c][:height]
-		}
-		for _, i := range some {
-			w := float64(weight(counts, i))
-			m.n += w
-			w = math.Sqrt(w)
-			a[0][top] = w
-			for c, v := range t.X[i][:t.p] {
-				a[c+1][top] = w * (v - m.shift[c])
-			}
-			if t.y != nil {
-				a[width][top] = w * (t.y[i] - m.shift[t.p])
-			}
-			top++
-		}
-		top = triangulate(a, top)
-	}
-	m.root = grid(width, top-1)
-	for c, column := range a[1:] {
-		m.mean[c] = column[0] / a[0][0]
-		copy(m.root[c], column[1:])
-		// Without an offset, the data's rounding is less than the factorization's own.
-		offset := math.Sqrt(m.n) * math.Abs(m.shift[c]+m.mean[c])
-		if offset > 4*length(m.root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !short(t.at(i, c)) }) {
-			m.rounding[c] = 4 * epsilon * epsilon * offset * offset
-		}
-	}
-	return m
-}
-
-// typical returns each column's median over a few evenly spaced rows.
-func (t table) typical(rows []int) []float64 {
-	out := make([]float64, t.width())
-	var buffer [7]float64
-	few := buffer[:min(len(buffer), len(rows))]
-	for c := range out {
-		for k := range few {
-			few[k] = t.at(rows[k*len(rows)/len(few)], c)
-		}
-		slices.Sort(few)
-		out[c] = few[len(few)/2]
-	}
-	return out
 }
 
 // merge returns the moments of both sets of rows. Their scatter is the two

@@ -3,10 +3,12 @@ package estimators_test
 import (
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/fitcheck/fitcheck/estimators"
@@ -91,7 +93,8 @@ func drawFeatures(t *rapid.T, n, free int, units []string) [][]*big.Rat {
 }
 
 func drawProblem(t *rapid.T, units []string, labels *rapid.Generator[int]) problem {
-	n := rapid.IntRange(1, 12).Draw(t, "rows")
+	// From 32 rows up, a well-conditioned design is factored another way.
+	n := rapid.OneOf(rapid.IntRange(1, 12), rapid.IntRange(1, 6), rapid.IntRange(4, 12), rapid.IntRange(32, 40)).Draw(t, "rows")
 	p := problem{queries: drawFeatures(t, n+2, 3, units)}
 	for _, x := range p.queries[:n] {
 		p.rows = append(p.rows, exact.Row{X: x, Y: integer(labels.Draw(t, "label"))})
@@ -152,9 +155,6 @@ func TestPolynomialsMatchTheOracle(t *testing.T) {
 			x := []*big.Rat{new(big.Rat).Mul(unit, integer(offset+step))}
 			if p.queries = append(p.queries, x); i < n {
 				p.rows = append(p.rows, exact.Row{X: x, Y: integer(values.Draw(t, "y"))})
-			} else if step == 1000 {
-				// So far out, rounding the labels' mean already moves a high degree's answer.
-				p.queries = p.queries[:len(p.queries)-1]
 			}
 		}
 		holdToOracle(t, "polynomial:"+strconv.Itoa(rapid.IntRange(0, 7).Draw(t, "degree")), p, 1e-7)
@@ -231,4 +231,52 @@ func TestBestPredictorMatchesTheOracle(t *testing.T) {
 		}
 		holdToOracle(t, "best-predictor", p, 0)
 	})
+}
+
+func TestCoefficientsMatchTheOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawProblem(t, []string{"1", "1/4", "3"}, values)
+		X, y, _ := p.floats()
+		// With no intercept to take it up, an offset of 1e9 in two columns makes them parallel to 18 digits.
+		offset := 1 + floats.Norm(X[0], 1)
+		penalty, origin := rapid.IntRange(0, 2).Draw(t, "penalty"), rapid.Bool().Draw(t, "origin") && offset < 1e6
+		l := estimators.Ridge(float64(penalty))
+		if origin {
+			l = l.ThroughOrigin()
+		}
+		got := must(l.Coefficients(X, y))
+		want := must(exact.FitLinear(p.rows, exact.LinearOptions{Ridge: integer(penalty), NoIntercept: origin}))
+		// An offset multiplies the slopes' error into the intercept, and with no intercept into the slopes.
+		tolerance := 1e-12
+		if origin {
+			tolerance *= offset
+		}
+		if got.Rank != want.Rank || !allNear(got.Slopes, rounded(want.Slopes...), tolerance) || !near(got.Intercept, rounded(want.Intercept)[0], 1e-12*offset) {
+			t.Fatalf("on X = %v, y = %v got %+v, want %v + %v of rank %d", X, y, got, want.Intercept, want.Slopes, want.Rank)
+		}
+	})
+}
+
+// Enough sites for a tree of several levels, on a grid so that distances tie.
+func TestNeighboursInADeepTree(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for _, unit := range []string{"1", "0.1"} {
+		var p problem
+		for i := range 260 {
+			x := make([]*big.Rat, 2)
+			for c := range x {
+				x[c] = new(big.Rat).Mul(number(unit), integer(2000+r.IntN(20)))
+			}
+			if i < 40 {
+				p.queries = append(p.queries, x)
+			} else {
+				p.rows = append(p.rows, exact.Row{X: x, Y: integer(r.IntN(5))})
+			}
+		}
+		for _, name := range []string{"knn:1", "knn:6"} {
+			if got, want := predictBoth(name, p); !slices.Equal(got, want) {
+				t.Errorf("%s in units of %s: got %v, want %v", name, unit, got, want)
+			}
+		}
+	}
 }

@@ -96,7 +96,7 @@ func withClosedForm(j job, s sample, folds [][]int, closed func(job, sample) ([]
 			predicted[i] = settled[k]
 		}
 	}
-	return pick(predicted, slices.Concat(folds...)), nil
+	return pick(predicted, folds...), nil
 }
 
 // reweigh is that of [reweigher], for any learner.

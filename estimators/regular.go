@@ -14,11 +14,19 @@ func regular(classes []gaussian) bool {
 	return !slices.ContainsFunc(classes, func(g gaussian) bool { return g.rest != nil })
 }
 
-// inBlocks covers n rows with ranges that stay in the cache, and lends each a table of costs.
-func inBlocks(n, classes int, task func(lo, hi int, costs [][]float64)) {
-	costs := grid(classes, min(n, blockRows))
-	for lo := 0; lo < n; lo += blockRows {
-		task(lo, min(n, lo+blockRows), costs)
+// costFunc fills in the costs of a block of rows.
+type costFunc func(costs [][]float64, b *block)
+
+// squaredDistances measures from each class's mean, under its scatter.
+func squaredDistances(classes []gaussian) costFunc {
+	rulers := make([]ruler, len(classes))
+	for c, g := range classes {
+		rulers[c] = newRuler(g.r, g.moments, g.basis)
+	}
+	return func(costs [][]float64, b *block) {
+		for c, u := range rulers {
+			u.measure(costs[c], b)
+		}
 	}
 }
 
@@ -40,11 +48,12 @@ func clearWinner(classes []gaussian, costs [][]float64, row int) float64 {
 	return math.NaN()
 }
 
-func quadraticCosts(classes []gaussian) func(costs, X [][]float64) {
-	return func(costs, X [][]float64) {
+func quadraticCosts(classes []gaussian) costFunc {
+	measure := squaredDistances(classes)
+	return func(costs [][]float64, b *block) {
+		measure(costs, b)
 		for c, g := range classes {
-			g.r.distances(costs[c], X, g.moments, g.basis)
-			for i := range X {
+			for i := range b.rows {
 				costs[c][i] = g.df*costs[c][i] + g.constant
 			}
 		}
@@ -52,7 +61,7 @@ func quadraticCosts(classes []gaussian) func(costs, X [][]float64) {
 }
 
 // linearCosts gives each class's cost less the first's, which under one covariance is linear in x.
-func linearCosts(classes []gaussian) func(costs, X [][]float64) {
+func linearCosts(classes []gaussian) costFunc {
 	first := classes[0]
 	slopes, levels := grid(len(classes), len(first.basis)), make([]float64, len(classes))
 	for c, g := range classes {
@@ -64,9 +73,9 @@ func linearCosts(classes []gaussian) func(costs, X [][]float64) {
 		}
 		levels[c] -= floats.Dot(slopes[c], first.mean)
 	}
-	return func(costs, X [][]float64) {
+	return func(costs [][]float64, b *block) {
 		for c := 1; c < len(classes); c++ {
-			affine(costs[c], X, first.shift, slopes[c], levels[c])
+			affine(costs[c], b.rows, first.shift, slopes[c], levels[c])
 		}
 	}
 }
@@ -105,15 +114,15 @@ func (r analysis) leaveOneOut(j job, s sample) ([]float64, error) {
 			apart[c][k] = floats.Dot(w, w)
 		}
 	}
-	return predicted, j.part(0.5).chunks(len(s.y), chunkRows/4, func(start, end int) {
-		inBlocks(end-start, len(classes), func(lo, hi int, costs [][]float64) {
-			for c, g := range classes {
-				g.r.distances(costs[c], s.X[start+lo:start+hi], g.moments, g.basis)
-			}
-			for i, label := range s.y[start+lo : start+hi] {
+	measure := squaredDistances(classes)
+	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
+		costs := grid(len(classes), blockRows)
+		inBlocks(s.X[lo:hi], func(at int, b *block) {
+			measure(costs, b)
+			for i, label := range s.y[lo+at:][:len(b.rows)] {
 				own, _ := slices.BinarySearch(labels, label)
 				if r.spec.withoutRow(costs, i, classes, own, apart[own]) {
-					predicted[start+lo+i] = clearWinner(classes, costs, i)
+					predicted[lo+at+i] = clearWinner(classes, costs, i)
 				}
 			}
 		})

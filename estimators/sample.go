@@ -1,6 +1,7 @@
 package estimators
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -19,6 +20,7 @@ type sample struct {
 	y       []float64
 	groups  []float64 // nil if there are none
 	classes []float64 // ascending; a subset keeps those of the whole
+	class   []int     // the place of each row's label among them
 }
 
 // newSample checks the data, and that l can be fitted to data at all.
@@ -37,7 +39,7 @@ func newSample(l Learner, X [][]float64, y, groups []float64) (sample, error) {
 	}
 	s := sample{X: X, y: y, groups: groups}
 	if l.loss == ZeroOne {
-		s.classes = distinct(y)
+		s = s.withClasses(y)
 	}
 	return s, nil
 }
@@ -45,21 +47,27 @@ func newSample(l Learner, X [][]float64, y, groups []float64) (sample, error) {
 // subset returns the given rows, which may repeat.
 func (s sample) subset(rows []int) sample {
 	s.X, s.y = pick(s.X, rows), pick(s.y, rows)
+	if s.class != nil {
+		s.class = pick(s.class, rows)
+	}
 	if s.groups != nil {
 		s.groups = pick(s.groups, rows)
 	}
 	return s
 }
 
-// class returns the place of row i's label among the classes.
-func (s sample) class(i int) int {
-	c, _ := slices.BinarySearch(s.classes, s.y[i])
-	return c
+// withClasses returns s with the given classes, which must include its labels.
+func (s sample) withClasses(labels []float64) sample {
+	s.classes, s.class = distinct(labels), make([]int, len(s.y))
+	for i, label := range s.y {
+		s.class[i], _ = slices.BinarySearch(s.classes, label)
+	}
+	return s
 }
 
 func checkData(X [][]float64, y []float64) error {
 	if len(X) != len(y) {
-		return fmt.Errorf("X has %d rows but y has %d labels", len(X), len(y))
+		return fmt.Errorf("X has %s but y has %s", count(len(X), "row"), count(len(y), "label"))
 	}
 	if err := checkLabels(y); err != nil {
 		return err
@@ -78,23 +86,25 @@ func checkLabels(y []float64) error {
 }
 
 func checkRows(X [][]float64, features int) error {
-	for i, x := range X {
-		if len(x) != features {
-			return fmt.Errorf("ragged rows: X[%d] has %d features, not %d", i, len(x), features)
+	return job{ctx: context.Background()}.each((len(X)+chunkRows-1)/chunkRows, false, func(_ job, chunk int) error {
+		for i := chunk * chunkRows; i < min(len(X), (chunk+1)*chunkRows); i++ {
+			if len(X[i]) != features {
+				return fmt.Errorf("ragged rows: X[%d] has length %d, not %d", i, len(X[i]), features)
+			}
+			if j := firstUnusable(X[i]); j >= 0 {
+				return fmt.Errorf("X[%d][%d] is %s", i, j, unusable(X[i][j]))
+			}
 		}
-		if j := firstUnusable(x); j >= 0 {
-			return fmt.Errorf("X[%d][%d] is %s", i, j, unusable(x[j]))
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func checkGroups(groups []float64, n int) error {
 	if groups != nil && len(groups) != n {
-		return fmt.Errorf("there are %d groups' labels for %d rows", len(groups), n)
+		return fmt.Errorf("Options.Groups has length %d, not %d", len(groups), n)
 	}
 	if i := firstUnusable(groups); i >= 0 {
-		return fmt.Errorf("Groups[%d] is %s", i, unusable(groups[i]))
+		return fmt.Errorf("Options.Groups[%d] is %s", i, unusable(groups[i]))
 	}
 	return nil
 }
@@ -135,6 +145,14 @@ func unusable(v float64) string {
 	return fmt.Sprintf("%g, beyond the limit of ±%g", v, largest)
 }
 
+// count returns "1 row" or "2 rows".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // distinct returns the values that occur, in ascending order.
 func distinct(values []float64) []float64 {
 	seen := map[float64]bool{}
@@ -149,10 +167,17 @@ func distinct(values []float64) []float64 {
 	return out
 }
 
-func pick[T any](values []T, rows []int) []T {
-	out := make([]T, len(rows))
-	for k, i := range rows {
-		out[k] = values[i]
+// pick returns the values at some rows, set after set.
+func pick[T any](values []T, sets ...[]int) []T {
+	n := 0
+	for _, rows := range sets {
+		n += len(rows)
+	}
+	out := make([]T, 0, n)
+	for _, rows := range sets {
+		for _, i := range rows {
+			out = append(out, values[i])
+		}
 	}
 	return out
 }

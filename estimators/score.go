@@ -31,7 +31,7 @@ func TestError(model Predict, loss Loss, X [][]float64, y []float64) (Score, err
 }
 
 func score(loss Loss, y, predicted []float64) Score {
-	losses := loss.each(y, predicted)
+	losses := loss.charge(y, predicted)
 	s := Score{Loss: loss, Rows: len(y), Mean: mean(losses)}
 	floats.AddConst(-s.Mean, losses)
 	s.StdErr = floats.Norm(losses, 2) / float64(s.Rows)
@@ -85,7 +85,7 @@ func (method IntervalMethod) Interval(errors, m int, level float64) (low, high f
 		return 0, 0, err
 	}
 	if errors < 0 || errors > m {
-		return 0, 0, fmt.Errorf("there cannot be %d errors among %d rows", errors, m)
+		return 0, 0, fmt.Errorf("there cannot be %s among %s", count(errors, "error"), count(m, "row"))
 	}
 	k, n, z := float64(errors), float64(m), normalQuantile(level)
 	switch method {

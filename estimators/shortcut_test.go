@@ -130,7 +130,7 @@ func BenchmarkEstimate(b *testing.B) {
 	for _, size := range []struct {
 		name string
 		n, p int
-	}{{"1000x10", 1000, 10}, {"100000x20", 100000, 20}, {"100000x3", 100000, 3}} {
+	}{{"1000x10", 1000, 10}, {"100000x20", 100000, 20}, {"100000x3", 100000, 3}, {"30000x20", 30000, 20}, {"100000x8", 100000, 8}} {
 		for _, name := range []string{"least-squares", "ridge:1", "polynomial:5", "lda", "qda", "knn:5", "histogram"} {
 			l := must(estimators.ParseLearner(name))
 			X, y := synthetic(l, size.n, size.p)

@@ -13,7 +13,7 @@ type sites struct {
 
 // newSites also returns the site of each row of X. The points share X's memory.
 func newSites(X [][]float64) (sites, []int) {
-	t, of := sites{number: map[string]int{}}, make([]int, len(X))
+	t, of := sites{number: make(map[string]int, len(X)/2)}, make([]int, len(X))
 	var key []byte
 	for i, x := range X {
 		key = siteKey(key, x)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 )
@@ -39,13 +40,16 @@ func without(n int, sets ...[]int) []int {
 	return slices.DeleteFunc(upTo(n), func(i int) bool { return out[i] })
 }
 
-// random returns one of a seed's independent streams. Stream 0 shuffles, and
-// stream b+1 draws resample b.
-func random(seed uint64, stream int) *rand.Rand {
+// stream returns one of a seed's independent streams. Stream 0 shuffles for the
+// estimators, b+1 draws resample b, and −1 sets aside the final test rows.
+func stream(seed uint64, number int) *rand.PCG {
 	// PCG's nearby states are correlated, so scramble both words first.
 	scramble := func(v uint64) uint64 { return rand.NewPCG(v, v).Uint64() }
-	return rand.New(rand.NewPCG(scramble(seed), scramble(^uint64(stream))))
+	return rand.NewPCG(scramble(seed), scramble(^uint64(number)))
 }
+
+// shuffled returns 0, …, n−1 in random order.
+func shuffled(n int, seed uint64) []int { return rand.New(stream(seed, 0)).Perm(n) }
 
 // Holdout fits on all but m rows, drawn at random, and scores those m.
 func Holdout(m int) Estimator {
@@ -53,9 +57,9 @@ func Holdout(m int) Estimator {
 		func(s sample, seed uint64) (plan, error) {
 			n := len(s.y)
 			if m >= n {
-				return plan{}, fmt.Errorf("holding out %d of %d rows leaves none to fit on", m, n)
+				return plan{}, fmt.Errorf("holding out %d of %s leaves none to fit on", m, count(n, "row"))
 			}
-			return plan{tests: [][]int{slices.Sorted(slices.Values(random(seed, 0).Perm(n)[:m]))}}, nil
+			return plan{tests: [][]int{slices.Sorted(slices.Values(shuffled(n, seed)[:m]))}}, nil
 		})
 }
 
@@ -63,14 +67,14 @@ func Holdout(m int) Estimator {
 // over all rows. The first n mod k folds hold one more row.
 func KFold(k int) Estimator {
 	return folded("kfold", k, func(s sample, seed uint64) (plan, error) {
-		return deal(random(seed, 0).Perm(len(s.y)), k)
+		return deal(shuffled(len(s.y), seed), k)
 	})
 }
 
 // StratifiedKFold is [KFold] with each class spread over the folds as evenly as can be.
 func StratifiedKFold(k int) Estimator {
 	e := folded("stratified-kfold", k, func(s sample, seed uint64) (plan, error) {
-		rows := random(seed, 0).Perm(len(s.y))
+		rows := shuffled(len(s.y), seed)
 		return deal(slices.Concat(byValue(rows, s.y)...), k)
 	})
 	e.needsClasses = true
@@ -86,9 +90,9 @@ func GroupKFold(k int) Estimator {
 		}
 		groups := byValue(upTo(len(s.y)), s.groups)
 		if len(groups) < k {
-			return plan{}, fmt.Errorf("%d groups cannot fill %d folds", len(groups), k)
+			return plan{}, fmt.Errorf("%s cannot fill %d folds", count(len(groups), "group"), k)
 		}
-		groups = pick(groups, random(seed, 0).Perm(len(groups)))
+		groups = pick(groups, shuffled(len(groups), seed))
 		slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
 		folds, sizes := make([][]int, k), make([]int, k)
 		for _, rows := range groups {
@@ -110,7 +114,7 @@ func Forward(k int) Estimator {
 		func(s sample, _ uint64) (plan, error) {
 			n := len(s.y)
 			if k >= n {
-				return plan{}, fmt.Errorf("%d rows cannot fill %d folds and a first training set", n, k)
+				return plan{}, fmt.Errorf("%s cannot fill %s and a first training set", count(n, "row"), count(k, "fold"))
 			}
 			size := n / (k + 1)
 			tests := slices.Collect(slices.Chunk(upTo(n)[n-k*size:], size))
@@ -153,7 +157,7 @@ func checkSplit(split Split, n int) error {
 	for k, i := range slices.Concat(split.Train, split.Test) {
 		switch {
 		case i < 0 || i >= n:
-			return fmt.Errorf("names row %d, but there are %d rows", i, n)
+			return fmt.Errorf("names row %d, but the last is %d", i, n-1)
 		case k < len(split.Train):
 			trained[i] = true
 		case trained[i]:
@@ -170,7 +174,7 @@ func folded(stem string, k int, draw planner) Estimator {
 // deal hands all the rows out to k folds in turn, like cards.
 func deal(rows []int, k int) (plan, error) {
 	if len(rows) < k {
-		return plan{}, fmt.Errorf("%d rows cannot fill %d folds", len(rows), k)
+		return plan{}, fmt.Errorf("%s cannot fill %d folds", count(len(rows), "row"), k)
 	}
 	foldOf := make([]int, len(rows))
 	for turn, i := range rows {
@@ -211,9 +215,11 @@ func singletons(rows []int) [][]int {
 
 // resample returns how often each of n rows is drawn into resample b.
 func resample(n int, seed uint64, b int) []int {
-	counts, r := make([]int, n), random(seed, b+1)
+	counts, r := make([]int, n), stream(seed, b+1)
 	for range n {
-		counts[r.IntN(n)]++
+		// The bias of this scaling is under n/2⁶⁴.
+		i, _ := bits.Mul64(r.Uint64(), uint64(n))
+		counts[i]++
 	}
 	return counts
 }

@@ -34,11 +34,11 @@ func Standardized(l Learner) Learner {
 // the F statistic does. The features keep their order, the first wins a tie, and
 // the choice is made from each training set alone.
 func Selected(k int, l Learner) Learner {
-	name := fmt.Sprintf("%s on the best %d features", l.name, k)
+	name := fmt.Sprintf("%s on the best %s", l.name, count(k, "feature"))
 	return after(name, atLeast(1, k, "the number of features"), l, func(s sample) (int, func(dst, x []float64), error) {
 		scores := associations(s, l.loss)
 		if k > len(scores) {
-			return 0, nil, fmt.Errorf("the data have only %d features", len(scores))
+			return 0, nil, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
 		}
 		kept := upTo(len(scores))
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })

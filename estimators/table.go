@@ -1,0 +1,149 @@
+package estimators
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+)
+
+// table is the first p columns of X, and then y unless it is nil.
+type table struct {
+	X [][]float64
+	p int
+	y []float64
+}
+
+func (t table) width() int { return t.p + min(1, len(t.y)) }
+
+func (t table) at(row, column int) float64 {
+	if column < t.p {
+		return t.X[row][column]
+	}
+	return t.y[row]
+}
+
+// moments takes the given rows, each counts[row] times, or once if counts is nil.
+func (t table) moments(j job, rows, counts []int) (moments, error) {
+	size := max(chunkRows, 8*t.p)
+	var all moments
+	err := inOrder(j, (len(rows)+size-1)/size, false, func(_ job, i int) (moments, error) {
+		return t.chunk(rows[i*size:min(len(rows), (i+1)*size)], counts), nil
+	}, func(m moments) { all = all.merge(m) })
+	return all, err
+}
+
+// chunk factors the design [1, x − shift] of some rows. R's first row then holds
+// their mean, and the others their scatter about it.
+func (t table) chunk(rows, counts []int) moments {
+	d := design{t, t.typical(rows), counts}
+	r := d.cholesky(rows)
+	if r == nil {
+		r = d.householder(rows)
+	}
+	m := moments{shift: d.shift, mean: make([]float64, t.width()), root: r[1:], rounding: make([]float64, t.width())}
+	for _, i := range rows {
+		m.n += float64(weight(counts, i))
+	}
+	for c, column := range m.root {
+		m.mean[c], m.root[c] = column[0]/r[0][0], column[1:]
+		// Without an offset, the data's rounding is less than the factorization's own.
+		offset := math.Sqrt(m.n) * math.Abs(m.shift[c]+m.mean[c])
+		if offset > 4*length(m.root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !short(t.at(i, c)) }) {
+			m.rounding[c] = 4 * epsilon * epsilon * offset * offset
+		}
+	}
+	return m
+}
+
+// typical returns each column's median over a few evenly spaced rows.
+func (t table) typical(rows []int) []float64 {
+	out := make([]float64, t.width())
+	var buffer [7]float64
+	few := buffer[:min(len(buffer), len(rows))]
+	for c := range out {
+		for k := range few {
+			few[k] = t.at(rows[k*len(rows)/len(few)], c)
+		}
+		slices.Sort(few)
+		out[c] = few[len(few)/2]
+	}
+	return out
+}
+
+// design is the matrix with a row √count·[1, x − shift] for each row of a table.
+type design struct {
+	table
+	shift  []float64
+	counts []int
+}
+
+// fill writes some rows of the design, column by column, stride entries apart.
+func (d design) fill(dst []float64, stride int, rows []int) {
+	for k, i := range rows {
+		w := math.Sqrt(float64(weight(d.counts, i)))
+		dst[k] = w
+		at, shift := k+stride, d.shift[:d.p]
+		for c, v := range d.X[i][:len(shift)] {
+			dst[at] = w * (v - shift[c])
+			at += stride
+		}
+		if d.y != nil {
+			dst[at] = w * (d.y[i] - d.shift[d.p])
+		}
+	}
+}
+
+// householder returns the columns of R, folding in one block of rows at a time.
+func (d design) householder(rows []int) [][]float64 {
+	width := d.width() + 1
+	block := max(blockRows, 2*width)
+	height := min(len(rows), block+width)
+	flat, a, top := make([]float64, width*height), make([][]float64, width), 0
+	for some := range slices.Chunk(rows, block) {
+		d.fill(flat[top:], height, some)
+		for c := range a {
+			a[c] = flat[c*height:]
+		}
+		top = triangulate(a, top+len(some))
+	}
+	return cloneRows(a)
+}
+
+// maxInflation is the most that the normal equations may magnify a rounding error.
+const maxInflation = 1e3
+
+// cholesky finds R three times as fast, from the normal equations. It returns nil
+// unless they prove harmless: the columns' variance inflation factors, whose sum
+// bounds the growth of the error, must average under maxInflation.
+func (d design) cholesky(rows []int) [][]float64 {
+	width := d.width() + 1
+	if len(rows) < max(32, 2*width) {
+		return nil
+	}
+	stride := padded(len(rows))
+	block, gram := make([]float64, width*stride), make([]float64, width*width)
+	for some := range slices.Chunk(rows, blockRows) {
+		d.fill(block, stride, some)
+		for c := range width {
+			blas64.Implementation().Dgemv(blas.NoTrans, c+1, len(some), 1, block, stride, block[c*stride:], 1, 1, gram[c*width:], 1)
+		}
+	}
+	l, ok := lapack64.Potrf(blas64.Symmetric{N: width, Stride: width, Data: slices.Clone(gram), Uplo: blas.Lower})
+	r := slices.Collect(slices.Chunk(slices.Clone(l.Data), width))
+	if !ok || !lapack64.Trtri(l) {
+		return nil
+	}
+	inflation := 0.0
+	for k := range width {
+		for c, v := range l.Data[k*width:][:k+1] {
+			inflation += v * v * gram[c*width+c]
+		}
+	}
+	if inflation <= maxInflation*float64(width) {
+		return r
+	}
+	return nil
+}

@@ -259,7 +259,7 @@ func TestFailureReplays(t *testing.T) {
 	}
 	child := func(pattern string, env ...string) string {
 		cmd := exec.Command(os.Args[0], "-test.run", pattern)
-		cmd.Env = append(env, "FITCHECK_CHILD=1")
+		cmd.Env = append([]string{"FITCHECK_CHILD=1"}, env...)
 		out, err := cmd.Output()
 		if err == nil {
 			t.Fatalf("the child passed:\n%s", out)

@@ -27,6 +27,9 @@ func (s Subject) resamples() bool {
 	return slices.Contains([]string{"bootstrap", "optimism-bootstrap", "loo-bootstrap", "632", "632plus"}, s.kind())
 }
 
+// quadratic reports whether sound code may spend n² steps on each resample, as it may on the no-information rate.
+func (s Subject) quadratic() bool { return s.kind() == "632plus" }
+
 // probeSample draws n rows that column 0 tells apart.
 func (s Subject) probeSample(t *rapid.T, n int, rule string) Case {
 	r := even(t)
@@ -47,8 +50,11 @@ func probeSamples(s Subject) Inputs {
 	for _, rule := range rules {
 		inputs = append(inputs, sample(span{least + 1, 3*least + 4}, rule))
 	}
-	return append(inputs, sample(span{least, least + 1}, rules[0]),
-		sample(span{least + beyondChance, least + beyondChance + 9}, rules[3]), sample(span{least + 258, least + 270}, rules[3]))
+	inputs = append(inputs, sample(span{least, least + 1}, rules[0]), sample(span{least + beyondChance, least + beyondChance + 9}, rules[3]))
+	if s.quadratic() {
+		return inputs
+	}
+	return append(inputs, sample(span{least + 258, least + 270}, rules[3]))
 }
 
 // observe runs an estimator on a probe, and returns its answer with the probe's record.

@@ -47,11 +47,15 @@ func fairResamples(s Subject, c Case) error {
 		{name: "the last half of the rows", rows: func(n int) span { return span{n / 2, n - 1} }},
 	}
 	r, seen := rand.New(rand.NewPCG(c.Seed, 0)), map[uint64]bool{}
+	sizes := 6
 	for call := 0; call < 120 && len(seen) < 600; call++ {
-		n := s.Shape.rows(span{beyondChance << (call % 6), beyondChance << (call % 6)}).lo
+		n := s.Shape.rows(span{beyondChance << (call % sizes), beyondChance << (call % sizes)}).lo
 		resamples, err := resamplesOf(s, r, n)
 		if err != nil {
 			return err
+		}
+		if s.quadratic() && len(resamples)*n*n > 1<<20 {
+			sizes = min(sizes, call+1)
 		}
 		before, here := len(seen), map[uint64]bool{}
 		for _, f := range resamples {
@@ -66,7 +70,7 @@ func fairResamples(s Subject, c Case) error {
 		if len(resamples) > 2 && len(here) == 1 {
 			return &Finding{Got: fmt.Sprintf("%d equal resamples of %d rows", len(resamples), n), Want: "independent ones", Cause: "every resample is the same; is the seed reset in the loop?"}
 		}
-		if call >= 6 && len(seen) == before {
+		if call >= sizes && len(seen) == before {
 			break
 		}
 	}

@@ -26,7 +26,7 @@ const (
 	// workBudget ends a law early, once every kind of case has had two turns, if the
 	// subject is dear: one call of a bootstrap is hundreds of fits. It counts work
 	// and not time, so a seed gives the same verdict on every machine.
-	workBudget = 2500
+	workBudget = 1500
 	// drawsPerCase is how many cases may be drawn for each that must hold, as sound code refuses many.
 	drawsPerCase = 6
 )

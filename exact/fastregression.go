@@ -157,7 +157,7 @@ func solveWork(p *Population, n int, q, degree float64) float64 {
 	inputs := p.inputCount()
 	rank := min(q, inputs, float64(n))
 	limbs := rank * degree * float64(p.bits) / 64
-	return q * (q*rank + inputs + q) * (4 + 8*limbs + limbs*limbs/4)
+	return q * (q*rank + inputs + q) * (4 + 20*limbs + limbs*limbs/4)
 }
 
 // regressionWork estimates the work of a linear fit, for the same q and degree.

@@ -85,7 +85,7 @@ func (s *steps) sampleWork(limbs float64) float64 {
 		work += 1000
 	}
 	if len(s.Estimators) == 0 {
-		if !s.ordered && s.innerRows() > 1 {
+		if !s.ordered && s.innerRows() > 1 && (s.Learner.Loss == ZeroOne || s.Population.bits <= 16) { // it fits words
 			work = s.k + s.columns()*weight
 		}
 		return work + s.fit
@@ -160,6 +160,7 @@ func (s *steps) bootstrapWork(limbs float64) (work float64) {
 		return 0
 	}
 	for _, size := range s.pointSizes() {
+		work += s.count(s.k, s.N) * s.k * (100 + 5*limbs)
 		for rows := 1; rows <= size && float64(rows) <= s.k; rows++ {
 			r, columns := float64(rows), s.k+2
 			if size == s.N {
@@ -170,7 +171,7 @@ func (s *steps) bootstrapWork(limbs float64) (work float64) {
 				products += multisetCount(float64(min(j, rows-1)+1), size-rows) * multisetCount(float64(rows-j+2), s.N)
 			}
 			supports := multisetCount(s.k-r+1, rows)
-			work += supports * columns * (s.count(r, s.N)*(150+5*limbs) + 1.5*products*s.hornerLimbs(limbs))
+			work += supports * columns * (multisetCount(r, s.N)*(50+2*limbs) + 1.5*products*s.hornerLimbs(limbs))
 		}
 	}
 	return work
@@ -181,7 +182,7 @@ func (s *steps) hornerBytes(limbs float64) float64 {
 	if s.pointSizes() == nil {
 		return 0
 	}
-	return multisetCount(min(s.k, float64(s.N)), s.N) * (s.k + 2) * (100 + 48*s.hornerLimbs(limbs))
+	return multisetCount(min(s.k, float64(s.N)), s.N) * (s.k + 2) * (16 + 40*s.hornerLimbs(limbs))
 }
 
 func (s *steps) hornersThatFit(bits int) int {
@@ -217,7 +218,7 @@ func (s *steps) costAt(limbs float64) (cost Cost) {
 	cost.Memory += cost.Fits*8*(s.inputs+4) + s.hornerBytes(limbs)
 	if s.pointSizes() != nil {
 		value := 48 + 8*s.hornerLimbs(limbs)
-		cost.Memory += 4*value*multisetCount(s.k, s.N) + value*(s.k+2)*multisetCount(s.k, s.N-1)
+		cost.Memory += value * ((s.k+6)*multisetCount(s.k, s.N) + (s.k+2)*multisetCount(s.k, s.N-1))
 	}
 	for _, e := range s.Estimators {
 		if sizes := e.folds(s.N); sizes != nil && !s.ordered && sizes[0].count < s.N {

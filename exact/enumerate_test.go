@@ -2,6 +2,8 @@ package exact
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"math/big"
 	"strings"
 	"testing"
@@ -159,6 +161,39 @@ func TestBoundsAreNarrow(t *testing.T) {
 		s.Method, s.Estimators, s.Limits.Bits = "multisets", c.estimators, 8
 		for name, f := range figuresOf(mustRun(t, s)) {
 			if f.Exact() != strings.HasSuffix(name, "noise") || ratSub(f.High, f.Low).Cmp(must(ParseNumber(c.width))) > 0 {
+				t.Errorf("%s is %v", name, f)
+			}
+		}
+	}
+}
+
+// The worst fit for word arithmetic has every residual as large as its terms allow, on a sample of 2ᵏ − 1 rows.
+func TestBlocksAtTheEdgeOfAWord(t *testing.T) {
+	for bits := 54; bits < 64; bits++ {
+		y := int64(math.MaxInt64 >> (63 - bits))
+		contrary := Learner{
+			Symmetric: true,
+			Fit: func([]Row, []*big.Rat) (Model, error) {
+				return func([]*big.Rat) *big.Rat { return big.NewRat(-y, 1) }, nil
+			},
+			Fast: func(*Population, int) FastFit {
+				return func(_ []int, out *Predictions) bool { out.Values[0], out.Den = -y, 1; return true }
+			},
+		}
+		population := parsePopulation(fmt.Sprint(y, ";", y-1), "")
+		result := mustRun(t, Study{Population: population, Learner: contrary, N: 7})
+		want := must(population.Risk(must(contrary.Fit(nil, nil)), Squared)).RatString()
+		wantText(t, want+" "+want, result.Apparent, result.Risk)
+	}
+}
+
+func TestBoundsKeepTheirDigitsOnTinyLabels(t *testing.T) {
+	for _, estimators := range [][]Estimator{nil, mustEstimators("loo")} {
+		s := workload("line", 4)
+		s.Population = parsePopulation("0 -1e-60; 1 0; 1 2e-60; 2 3e-60; 4 8e-60", "")
+		s.Method, s.Estimators, s.Limits.Bits = "multisets", estimators, 8
+		for name, f := range figuresOf(mustRun(t, s)) {
+			if ratMul(ratSub(f.High, f.Low), ratInt(1e8)).Cmp(new(big.Rat).Abs(f.High)) > 0 {
 				t.Errorf("%s is %v", name, f)
 			}
 		}

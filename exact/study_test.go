@@ -220,3 +220,39 @@ func TestCursorsAgreeWhereverTheyStart(t *testing.T) {
 		wantText(t, fmt.Sprint(space.size(n), intPower(intOf(10), n)), c.rank, total)
 	}
 }
+
+// Fractions stay exact while they slow a study by a modest factor, and for longer if Limits.Bits is raised.
+func TestLongFractionsAreKeptWhileAffordable(t *testing.T) {
+	for _, c := range []struct {
+		estimator               string
+		n, limit, kept, rounded int
+	}{
+		{"loo", 6, DefaultBits, 60_000, 130_000},
+		{"loo", 30, DefaultBits, 5000, 8000},
+		{"632", 10, DefaultBits, 3000, 10_000},
+		{"632", 13, DefaultBits, 1100, 1800},
+		{"632", 13, 4 * DefaultBits, 5000, 10_000},
+	} {
+		s := workload("line", c.n)
+		s.Estimators, s.Limits.Bits = mustEstimators(c.estimator), c.limit
+		if steps := s.steps(false); !steps.affords(c.kept) || steps.affords(c.rounded) {
+			t.Errorf("%+v: affords %v and %v", c, steps.affords(c.kept), steps.affords(c.rounded))
+		}
+	}
+}
+
+// Dealing folds takes a table of binomial coefficients, and leaving one row out does not.
+func TestFoldsCountTheirMemory(t *testing.T) {
+	s := Study{Population: parsePopulation("0; 1", ""), Learner: mustLearner("majority"), N: 20_000, Method: "multisets"}
+	s.Limits, s.Estimators = Limits{Work: math.Inf(1), Memory: 2e7}, mustEstimators("loo")
+	must(s.Cost())
+	s.Estimators = mustEstimators("kfold:2")
+	wantError(t, errorOf(s.Cost()), "bytes of memory")
+}
+
+func TestFastFormsDeclineTablesTooLargeToKeep(t *testing.T) {
+	wide := must(NoSignal(11))
+	if mustLearner("knn:1").Fast(wide, 1) != nil || mustLearner("polynomial:100").Fast(wide, 1) != nil {
+		t.Error("a form was built")
+	}
+}

@@ -2,8 +2,6 @@ package estimators
 
 import (
 	"math"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // LDA is linear discriminant analysis. Priors are the classes' shares of the rows,
@@ -94,14 +92,6 @@ type gaussian struct {
 	constant float64 // log pdet Σ − 2 log n_c
 }
 
-// covariance is Σ = scatter/df.
-type covariance struct {
-	span
-	df     float64
-	lifts  [][]float64 // (UᵀU)⁻¹t for each of the rest
-	doubts [][]float64 // bounds on the errors of each t
-}
-
 // gaussians returns the classes that have rows, in order.
 func (d discriminant) gaussians(s sample, summary []moments) []gaussian {
 	var classes []gaussian
@@ -124,35 +114,4 @@ func (d discriminant) gaussians(s sample, summary []moments) []gaussian {
 		}
 	}
 	return classes
-}
-
-func newCovariance(classes ...moments) *covariance {
-	var v covariance
-	noise := make([]float64, len(classes[0].root))
-	roots := make([][][]float64, len(classes))
-	for c, m := range classes {
-		roots[c] = m.root
-		floats.Add(noise, m.noise())
-		v.df += m.n - 1
-	}
-	a, _ := stack(len(noise), roots...)
-	v.span = newSpan(a, noise)
-	if v.rest == nil {
-		return &v
-	}
-	rank := len(v.basis)
-	inverse := grid(rank, rank) // by rows
-	for k, row := range inverse {
-		row[k] = 1
-		v.r.solveT(row)
-	}
-	v.lifts, v.doubts = grid(len(v.rest), rank), grid(len(v.rest), rank)
-	for i, d := range v.rest {
-		copy(v.lifts[i], d.t)
-		v.u.solveGram(v.lifts[i])
-		for k := range d.t {
-			v.doubts[i][k] = d.noise * length(inverse[k][:len(d.t)])
-		}
-	}
-	return &v
 }

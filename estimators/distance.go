@@ -22,10 +22,10 @@ func compareDistances(x, a, b []float64) int {
 	var buffer [8]float64
 	gap, slack := expansion(buffer[:0]), 0.0
 	for c, v := range x {
-		da, db := math.Abs(a[c]-v), math.Abs(b[c]-v)
-		if da == db {
+		if a[c] == b[c] {
 			continue
 		}
+		da, db := math.Abs(a[c]-v), math.Abs(b[c]-v)
 		if noise := roundingBetween(v, a[c]) + roundingBetween(v, b[c]); math.Abs(da-db) > noise {
 			slack += noise * (da + db)
 			gap = gap.plusProduct(da, da).plusProduct(db, -db)

@@ -89,6 +89,25 @@ func (r triangle) solveGram(b []float64) {
 	r.solve(b)
 }
 
+// inverse returns the rows of R⁻¹.
+func (r triangle) inverse() [][]float64 {
+	rows := grid(len(r), len(r))
+	for k, row := range rows {
+		row[k] = 1
+		r.solveT(row)
+	}
+	return rows
+}
+
+// condition estimates how much solving with R magnifies a relative error in its columns.
+func (r triangle) condition() float64 {
+	sum := 0.0
+	for k, row := range r.inverse() {
+		sum = math.Hypot(sum, length(r[k][:k+1])*length(row))
+	}
+	return sum
+}
+
 // logDet returns log det RᵀR.
 func (r triangle) logDet() float64 {
 	sum := 0.0

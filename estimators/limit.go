@@ -18,12 +18,12 @@ type cost struct {
 	off, slack []float64 // the part of x − μ off Σ's span, and a bound on its error
 	rank       int
 	rest, size float64 // the last term, and the size of what was added to make it
-	within     []float64
+	work       [][]float64
 }
 
 func newCost(p int) *cost {
-	space := grid(3, p)
-	return &cost{off: space[0], slack: space[1], within: space[2]}
+	space := grid(5, p)
+	return &cost{off: space[0], slack: space[1], work: space[2:]}
 }
 
 // classify sets each dst[i] to the class of least cost at X[i].
@@ -40,78 +40,43 @@ func classify(dst []float64, X [][]float64, classes []gaussian) {
 }
 
 func (g *gaussian) cost(c *cost, x []float64) {
-	g.centre(c.off, x)
-	for k, v := range c.off {
-		c.slack[k] = 16*epsilon*math.Abs(v) + roundingBetween(x[k], g.shift[k])
+	rank := len(g.basis)
+	off, slack, z := c.work[0], c.work[1], c.work[2][:rank]
+	for k, column := range g.order {
+		off[k] = (x[column] - g.shift[column]) - g.mean[column]
+		slack[k] = 16*epsilon*math.Abs(off[k]) + roundingBetween(x[column], g.shift[column])
 	}
-	z := c.within[:len(g.basis)]
 	distance := func() float64 {
 		g.r.solveT(z)
 		return floats.Dot(z, z)
 	}
-	for k, column := range g.basis {
-		z[k] = c.off[column]
-	}
+	copy(z, off)
 	squared := distance()
-	// A dependent feature's excess is how far it is from what the basis predicts.
-	off, reach := false, 1/math.Sqrt(g.n)+math.Sqrt(squared)
-	for _, d := range g.rest {
-		excess, slack := c.off[d.column], d.noise*reach+c.slack[d.column]
-		for k, t := range d.t {
-			excess -= t * c.off[g.basis[k]]
-			slack += math.Abs(t) * c.slack[g.basis[k]]
+
+	// Leave in each dependent feature its excess over what the basis predicts.
+	g.t.down(-1, off, off)
+	g.absT.down(1, slack, slack)
+	outside, reach := false, 1/math.Sqrt(g.n)+math.Sqrt(squared)
+	for i, d := range g.rest {
+		if slack[rank+i] += d.noise * reach; math.Abs(off[rank+i]) > slack[rank+i] {
+			outside = true
+		} else {
+			off[rank+i], slack[rank+i] = 0, 0
 		}
-		if math.Abs(excess) <= slack {
-			excess, slack = 0, 0
-		}
-		c.off[d.column], c.slack[d.column], off = excess, slack, off || excess != 0
 	}
-	for k, column := range g.basis {
-		z[k], c.off[column], c.slack[column] = c.off[column], 0, 0
-	}
-	if off {
-		g.project(c)
+	clear(off[:rank])
+	clear(slack[:rank])
+	if outside {
+		g.project(off, slack, c.work[2])
 		for k, column := range g.basis {
-			z[k] -= c.off[column]
+			z[k] = (x[column] - g.shift[column]) - g.mean[column] - off[k]
 		}
 		squared = distance()
 	}
-	c.rank, c.rest, c.size = len(g.basis), g.df*squared+g.constant, g.df*squared+math.Abs(g.constant)+1
-}
-
-// project turns the dependent features' excesses, in c.off, into the vector
-// orthogonal to the span that has them. It carries their slack through the same
-// steps, together with that which comes from the doubt about each t.
-func (v *covariance) project(c *cost) {
-	v.lift(c.off, func(factor float64) float64 { return -factor })
-	v.lower(c.off, func(factor float64) float64 { return factor })
-	for i, d := range v.rest {
-		for k, doubt := range v.doubts[i] {
-			c.slack[v.basis[k]] += doubt * math.Abs(c.off[d.column])
-			c.slack[d.column] += doubt * math.Abs(c.off[v.basis[k]])
-		}
+	for k, column := range g.order {
+		c.off[column], c.slack[column] = off[k], slack[k]
 	}
-	v.lower(c.slack, math.Abs)
-	v.lift(c.slack, math.Abs)
-	v.lower(c.slack, math.Abs)
-}
-
-// lift adds to the basis's entries of x each dependent entry times f of its lift.
-func (v *covariance) lift(x []float64, f func(float64) float64) {
-	for i, d := range v.rest {
-		for k, factor := range v.lifts[i] {
-			x[v.basis[k]] += f(factor) * x[d.column]
-		}
-	}
-}
-
-// lower adds to each dependent entry of x the basis's entries times f of its t.
-func (v *covariance) lower(x []float64, f func(float64) float64) {
-	for _, d := range v.rest {
-		for k, factor := range d.t {
-			x[d.column] += f(factor) * x[v.basis[k]]
-		}
-	}
+	c.rank, c.rest, c.size = rank, g.df*squared+g.constant, g.df*squared+math.Abs(g.constant)+1
 }
 
 // less compares the terms in 1/ε, log ε and 1, in that order. The first is

@@ -142,6 +142,7 @@ func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
 	if r.spec.origin {
 		base = 0
 	}
+	least := leastFreedom(f.r)
 	u, predicted := newRuler(f.r, f.moments, f.basis), make([]float64, len(s.y))
 	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
 		distances := make([]float64, blockRows)
@@ -151,7 +152,7 @@ func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
 			u.measure(distances, b)
 			for i, fitted := range dst {
 				free := 1 - base - distances[i]
-				if dst[i] = y[i] - (y[i]-fitted)/free; free < leastFreedom {
+				if dst[i] = y[i] - (y[i]-fitted)/free; free < least {
 					dst[i] = math.NaN()
 				}
 			}

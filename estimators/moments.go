@@ -16,7 +16,7 @@ type moments struct {
 	n     float64
 	shift []float64   // values from the data, so that a constant column gives exact zeros
 	mean  []float64   // of x − shift
-	root  [][]float64 // the columns of R, where RᵀR = Σ (x − x̄)(x − x̄)ᵀ
+	root  [][]float64 // the columns of an R, no taller than wide, with RᵀR = Σ (x − x̄)(x − x̄)ᵀ
 
 	// rounding bounds the squared error that each column came with. A multiple of
 	// a column by 0.1 is that column in another unit, although it was rounded.
@@ -41,8 +41,10 @@ func (m moments) merge(o moments) moments {
 		between[c][0] = gap * math.Sqrt(m.n*o.n/both.n)
 	}
 	root, height := stack(len(m.mean), m.root, o.root, between)
-	triangulate(root, height)
-	both.root = cloneRows(root)
+	if both.root = root; height > len(root) {
+		triangulate(root, height)
+		both.root = cloneRows(root)
+	}
 	return both
 }
 

@@ -68,8 +68,9 @@ func refitFolds(r rule) foldPredictor {
 	}
 }
 
-// leastFreedom is the least 1 − leverage that a closed form divides by.
-const leastFreedom = 1e-3
+// leastFreedom is the least 1 − leverage that a closed form may divide by, and
+// still keep about nine digits, when the leverage comes from solving with r.
+func leastFreedom(r triangle) float64 { return min(1e-3, 1e-6*(1+r.condition())) }
 
 // withClosedForm takes leave-one-out predictions from closed, which gives them row
 // by row, and NaN where it is unsure. Those rows, and all other folds, go to general.

@@ -129,13 +129,16 @@ func (r analysis) leaveOneOut(j job, s sample) ([]float64, error) {
 	})
 }
 
+// leastShrinkage is as far as one row may shrink a scatter and leave the closed form accurate.
+const leastShrinkage = 1e-3
+
 // withoutRow turns a row's squared distances into its costs under the fit that
 // lacks it, unless that fit loses a class or comes near to losing a rank. Under one
 // scatter, apart holds the squared distance of each mean from that of the row's own class.
 func (d discriminant) withoutRow(costs [][]float64, row int, classes []gaussian, own int, apart []float64) bool {
 	distance, a := costs[own][row], classes[own].n/(classes[own].n-1)
 	free := 1 - a*distance
-	if classes[own].n < 2 || free < leastFreedom {
+	if classes[own].n < 2 || free < leastShrinkage {
 		return false
 	}
 	for c := range classes {

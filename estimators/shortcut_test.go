@@ -93,6 +93,37 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 	}
 }
 
+// An outlier, or more features than rows, takes a leverage as near to 1 as one likes.
+func TestLeaveOneOutAtHighLeverage(t *testing.T) {
+	for _, name := range []string{"least-squares", "ridge:0.001", "polynomial:2"} {
+		l := must(estimators.ParseLearner(name))
+		for _, features := range []int{2, 20} {
+			X, y := synthetic(l, 10, features)
+			for range 9 {
+				X[0][0] *= 10
+				got, want := must(estimators.LeaveOneOutPredictions(l, X, y)), must(estimators.LeaveOneOutPredictions(l.Plain(), X, y))
+				if !allNear(got, want, 1e-8) {
+					t.Errorf("%s on %d features, one of them %.0g: got %v, want %v", name, features, X[0][0], got, want)
+				}
+			}
+		}
+	}
+}
+
+// A mean loss can hide two rows that are wrong in opposite ways.
+func TestDiscriminantsLeaveOutRowForRow(t *testing.T) {
+	for _, l := range []estimators.Learner{estimators.LDA(), estimators.QDA()} {
+		all, labels := synthetic(l, 1500, 2)
+		for lo := 0; lo < len(all); lo += 15 {
+			X, y := all[lo:lo+15], labels[lo:lo+15]
+			got, want := must(estimators.LeaveOneOutPredictions(l, X, y)), must(estimators.LeaveOneOutPredictions(l.Plain(), X, y))
+			if !slices.Equal(got, want) {
+				t.Errorf("%s on X = %v, y = %v: got %v, want %v", l.Name(), X, y, got, want)
+			}
+		}
+	}
+}
+
 func TestThreadsChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, name := range []string{"least-squares", "qda", "knn:3"} {

@@ -81,7 +81,7 @@ func TrainValidateTest(ctx context.Context, learners []Learner, X [][]float64, y
 	winner := learners[c.Winner]
 	predicted, err := winner.fitPredict(j.part(share), seen, unseen.X)
 	if err != nil {
-		return Trial{}, winner.blame(err)
+		return Trial{}, blame(winner.name, err)
 	}
 	j.finish()
 	return Trial{c, score(winner.loss, unseen.y, predicted)}, nil

@@ -44,10 +44,10 @@ func (l Learner) Coefficients(X [][]float64, y []float64) (Coefficients, error) 
 	}
 	r, ok := l.rule.(linearRule)
 	if !ok {
-		return Coefficients{}, l.blame(errNotLinear)
+		return Coefficients{}, blame(l.name, errNotLinear)
 	}
 	c, err := r.coefficients(job{ctx: context.Background()}, s)
-	return c, l.blame(err)
+	return c, blame(l.name, err)
 }
 
 func (r regression) coefficients(j job, s sample) (Coefficients, error) {

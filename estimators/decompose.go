@@ -30,7 +30,7 @@ func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX
 		return Terms{}, fmt.Errorf("test set: %w", err)
 	}
 	if l.loss != Squared {
-		return Terms{}, l.blame(errors.New("the decomposition is for squared loss"))
+		return Terms{}, blame(l.name, errors.New("the decomposition is for squared loss"))
 	}
 	if err := opt.check(); err != nil {
 		return Terms{}, err
@@ -50,7 +50,7 @@ func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX
 		t.Total += mean(Squared.charge(testY, pick(predicted, of))) / float64(opt.resamples())
 	})
 	if err != nil {
-		return Terms{}, l.blame(err)
+		return Terms{}, blame(l.name, err)
 	}
 	for site, label := range labels {
 		p, share := predictions[site], label.n/float64(len(testY))

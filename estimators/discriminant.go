@@ -45,7 +45,7 @@ func (discriminant) summarize(j job, s sample, rows, counts []int) ([]moments, e
 	for c, own := range members {
 		var err error
 		part := j.part(float64(len(own)) / float64(max(1, len(rows))))
-		if summary[c], err = (table{X: s.X, p: len(s.X[0])}).moments(part, own, counts); err != nil {
+		if summary[c], err = (table{s.X, len(s.X[0]), nil, s.rounding}).moments(part, own, counts); err != nil {
 			return nil, err
 		}
 	}

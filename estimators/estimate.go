@@ -48,14 +48,7 @@ func (e Estimator) check() error {
 	if e.name == "" {
 		return errors.New("the estimator is empty: make one with ParseEstimator or a constructor")
 	}
-	return e.blame(e.err)
-}
-
-func (e Estimator) blame(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", e.name, err)
+	return blame(e.name, e.err)
 }
 
 func heldOut(name string, err error, draw planner) Estimator {
@@ -149,7 +142,7 @@ func estimate(j job, l Learner, s sample, opt Options, estimators ...Estimator) 
 			whole = 1
 		}
 		if err != nil {
-			return nil, e.blame(err)
+			return nil, blame(e.name, err)
 		}
 	}
 	part := func(fits int) job { return j.part(float64(fits) / float64(whole+resamples+splits)) }
@@ -166,7 +159,7 @@ func estimate(j job, l Learner, s sample, opt Options, estimators ...Estimator) 
 			values[k], err = e.value(st)
 		}
 		if err != nil {
-			return nil, l.blame(e.blame(err))
+			return nil, blame(l.name, blame(e.name, err))
 		}
 	}
 	j.finish()

@@ -233,13 +233,13 @@ func TestDecompositionFollowsItsDefinitions(t *testing.T) {
 	for _, split := range splits("632", y, opt) {
 		for i, p := range must(must(l.Fit(pick(X, split.Train), pick(y, split.Train)))(testX)) {
 			predictions[i] = append(predictions[i], p)
-			want.Total += math.Pow(p-testY[i], 2) / 35
+			want.Total += lossOf(l, p, testY[i]) / 35
 		}
 	}
 	for i, own := range predictions {
 		mean, variance := stat.PopMeanVariance(own, nil)
-		want.Noise += math.Pow(testY[i]-means[i], 2) / 5
-		want.Bias2 += math.Pow(mean-means[i], 2) / 5
+		want.Noise += lossOf(l, testY[i], means[i]) / 5
+		want.Bias2 += lossOf(l, mean, means[i]) / 5
 		want.Variance += variance / 5
 	}
 	got := must(estimators.Decompose(t.Context(), l, X, y, testX, testY, opt))

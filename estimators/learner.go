@@ -176,7 +176,7 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 	j := job{ctx: ctx}
 	m, err := l.fit(j, s)
 	if err != nil {
-		return nil, l.blame(err)
+		return nil, blame(l.name, err)
 	}
 	features := len(X[0])
 	return func(X [][]float64) ([]float64, error) {
@@ -188,7 +188,7 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 			err = checkPredictions(out)
 		}
 		if err != nil {
-			return nil, l.blame(err)
+			return nil, blame(l.name, err)
 		}
 		return out, nil
 	}, nil
@@ -223,15 +223,15 @@ func (l Learner) check() error {
 	if l.rule == nil {
 		return errors.New("the learner is empty: make one with NewLearner or ParseLearner")
 	}
-	return l.blame(l.err)
+	return blame(l.name, l.err)
 }
 
-// blame names l in err.
-func (l Learner) blame(err error) error {
+// blame puts the name of a learner or an estimator before err.
+func blame(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", l.name, err)
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 // atLeast checks a whole-number parameter.

@@ -25,6 +25,12 @@ func TestKnownPredictions(t *testing.T) {
 		{"through the origin", estimators.Polynomial(2).ThroughOrigin(), column(1), []float64{1}, []float64{3}, 6},
 		{"a large offset hides no feature", estimators.LeastSquares(), column(1e15, 1e15+1), []float64{0, 1}, []float64{1e15 + 5}, 5},
 		{"no features", estimators.Polynomial(0), [][]float64{{}, {}}, []float64{1, 2}, []float64{}, 1.5},
+		{"no features for knn", estimators.KNN(1), make([][]float64, 3), []float64{1, 2, 2}, []float64{}, 2},
+		{"no features for lda", estimators.LDA(), make([][]float64, 3), []float64{1, 2, 2}, []float64{}, 2},
+		{"no features for qda", estimators.QDA(), make([][]float64, 3), []float64{1, 2, 2}, []float64{}, 2},
+		{"a rounded tie hides no small feature", estimators.KNN(1), [][]float64{{0.3, 2e-12}, {0.1, 1e-12}}, []float64{0, 1}, []float64{0.2, 0}, 1},
+		{"an offset makes no tie", estimators.KNN(1), column(1e9-3*0x1p-23, 1e9+2*0x1p-23), []float64{0, 1}, []float64{1e9}, 1},
+		{"only rounding makes a tie", estimators.KNN(1), column(0.1, 0.3-1e-14), []float64{0, 1}, []float64{0.2}, 1},
 		{"0.2 lies midway", estimators.KNN(1), column(0.1, 0.3), []float64{0, 1}, []float64{0.2}, 0},
 		{"0.2 lies midway for lda too", estimators.LDA(), column(200.3, 200.1), []float64{0, 1}, []float64{200.2}, 0},
 		{"a small feature settles a large tie", estimators.KNN(1), [][]float64{{3e9, 4e9, 2e-9}, {5e9, 0, 1e-9}}, []float64{0, 1}, []float64{0, 0, 0}, 1},
@@ -42,6 +48,22 @@ func TestKnownPredictions(t *testing.T) {
 	} {
 		if got := must(must(c.learner.Fit(c.X, c.y))([][]float64{c.x}))[0]; !near(got, c.want, 1e-12) {
 			t.Errorf("%s: %s predicts %v, want %v", c.name, c.learner.Name(), got, c.want)
+		}
+	}
+}
+
+func TestStepsKeepACopyRedundant(t *testing.T) {
+	X, y := synthetic(estimators.LDA(), 20, 2)
+	for _, x := range X {
+		x[0] = 2e5 + math.Round(10*x[0])/10
+		x[1] = 3 * x[0]
+	}
+	for _, l := range []estimators.Learner{estimators.LeastSquares(), estimators.LDA()} {
+		want := estimate(l, X, y, estimators.Options{}, "apparent", "loo")
+		for _, l := range []estimators.Learner{estimators.Standardized(l), estimators.Standardized(estimators.Selected(2, estimators.Standardized(l)))} {
+			if got := estimate(l, X, y, estimators.Options{}, "apparent", "loo"); !allNear(got, want, 1e-9) {
+				t.Errorf("%s: got %v, want %v", l.Name(), got, want)
+			}
 		}
 	}
 }

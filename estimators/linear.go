@@ -56,7 +56,7 @@ func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) 
 	if r.features != allFeatures {
 		p = r.features
 	}
-	return table{s.X, p, s.y}.moments(j, rows, counts)
+	return table{s.X, p, s.y, s.rounding}.moments(j, rows, counts)
 }
 
 func (linear) merge(a, b moments) moments { return a.merge(b) }

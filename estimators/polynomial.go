@@ -61,7 +61,7 @@ func (r polynomial) expand(s sample) (newton, sample, error) {
 		scale = math.Ldexp(1, -math.Ilogb(top))
 		b.nodes, b.scales = append(b.nodes, s.X[at][0]), append(b.scales, scale)
 	}
-	s.X = mapRows(s.X, len(b.scales), b.features)
+	s.X, s.rounding = mapRows(s.X, len(b.scales), b.features), nil
 	return b, s, nil
 }
 

@@ -17,11 +17,11 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 	fit := func(l e.Learner) error { return errOf(l.Fit(X, y)) }
 	by := func(estimator e.Estimator) error { return errOf(e.Estimate(ctx, line, X, y, none, estimator)) }
 	on := func(train, test []int) error { return by(e.OnSplits([]e.Split{{Train: train, Test: test}})) }
-	answering := func(answer []float64, err error) error {
+	answering := func(by e.Estimator, answer []float64, err error) error {
 		own := e.NewLearner("own", e.Squared, func([][]float64, []float64) (e.Predict, error) {
 			return func([][]float64) ([]float64, error) { return answer, err }, nil
 		})
-		return errOf(e.Estimate(ctx, own, X, y, none, e.LeaveOneOut()))
+		return errOf(e.Estimate(ctx, own, X, y, none, by))
 	}
 	interval := func(method e.IntervalMethod, k, m int, level float64) error {
 		_, _, err := method.Interval(k, m, level)
@@ -30,7 +30,7 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 	_, _, badLevel := e.Score{Loss: e.Squared}.Interval(e.Wilson, 0)
 	for want, err := range map[string]error{
 		"there are no rows":                        errOf(line.Fit(nil, nil)),
-		"X has 3 rows but y has 1 label":           errOf(line.Fit(X, y[:1])),
+		"X and y differ: 3 and 1":                  errOf(line.Fit(X, y[:1])),
 		"ragged rows: X[1] has length 2, not 1":    errOf(line.Fit([][]float64{{0}, {1, 2}, {3}}, y)),
 		"X[0] has length 0, not 1":                 errOf(must(line.Fit(X, y))([][]float64{{}})),
 		"X[2][0] is NaN":                           errOf(line.Fit(column(0, 1, nan), y)),
@@ -67,9 +67,10 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 		`unknown loss "hinge"`:                     fit(e.NewLearner("own", "hinge", line.Fit)),
 		"the function that fits is nil":            fit(e.NewLearner("own", e.Squared, nil)),
 		"the model is nil":                         errOf(e.TestError(nil, e.Squared, X, y)),
-		"own: loo: split 0: singular":              answering(nil, errors.New("singular")),
-		"made 2 predictions for 1 row":             answering([]float64{1, 2}, nil),
-		"a prediction is NaN":                      answering([]float64{nan}, nil),
+		"own: loo: split 0: singular":              answering(e.LeaveOneOut(), nil, errors.New("singular")),
+		"own: loo-bootstrap: resample 0: empty":    answering(e.LeaveOneOutBootstrap(), nil, errors.New("empty")),
+		"made 2 predictions for 1 row":             answering(e.LeaveOneOut(), []float64{1, 2}, nil),
+		"a prediction is NaN":                      answering(e.LeaveOneOut(), []float64{nan}, nil),
 		"a prediction is -Inf":                     errOf(must(e.Polynomial(9).Fit(X, y))(column(1e99))),
 		"kfold:1: the number of folds":             errOf(e.ParseEstimator("kfold:1")),
 		"3 rows cannot fill 4 folds":               by(e.KFold(4)),

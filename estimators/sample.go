@@ -16,11 +16,12 @@ const (
 
 // sample is a data set that has been checked.
 type sample struct {
-	X       [][]float64
-	y       []float64
-	groups  []float64 // nil if there are none
-	classes []float64 // ascending; a subset keeps those of the whole
-	class   []int     // the place of each row's label among them
+	X        [][]float64
+	y        []float64
+	groups   []float64 // nil if there are none
+	rounding []float64 // if not nil, an error in each feature that a step has hidden
+	classes  []float64 // ascending; a subset keeps those of the whole
+	class    []int     // the place of each row's label among them
 }
 
 // newSample checks the data, and that l can be fitted to data at all.
@@ -67,7 +68,7 @@ func (s sample) withClasses(labels []float64) sample {
 
 func checkData(X [][]float64, y []float64) error {
 	if len(X) != len(y) {
-		return fmt.Errorf("X has %s but y has %s", count(len(X), "row"), count(len(y), "label"))
+		return fmt.Errorf("the lengths of X and y differ: %d and %d", len(X), len(y))
 	}
 	if err := checkLabels(y); err != nil {
 		return err
@@ -80,7 +81,7 @@ func checkLabels(y []float64) error {
 		return errors.New("there are no rows")
 	}
 	if i := firstUnusable(y); i >= 0 {
-		return fmt.Errorf("y[%d] is %s", i, unusable(y[i]))
+		return fmt.Errorf("label y[%d] is %s", i, unusable(y[i]))
 	}
 	return nil
 }
@@ -92,7 +93,7 @@ func checkRows(X [][]float64, features int) error {
 				return fmt.Errorf("ragged rows: X[%d] has length %d, not %d", i, len(X[i]), features)
 			}
 			if j := firstUnusable(X[i]); j >= 0 {
-				return fmt.Errorf("X[%d][%d] is %s", i, j, unusable(X[i][j]))
+				return fmt.Errorf("feature X[%d][%d] is %s", i, j, unusable(X[i][j]))
 			}
 		}
 		return nil

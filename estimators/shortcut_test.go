@@ -93,6 +93,21 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 	}
 }
 
+func TestBestPredictorShortcuts(t *testing.T) {
+	l := estimators.BestPredictor()
+	X, y := synthetic(l, 30, 8)
+	for i, x := range X {
+		for c := range x {
+			x[c] = math.Copysign(1, x[c])
+		}
+		X[i], y[i] = x[1:], x[0]
+	}
+	opt, names := estimators.Options{Resamples: 20}, []string{"loo", "kfold:4", "632plus", "optimism-bootstrap"}
+	if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !slices.Equal(got, want) {
+		t.Errorf("%v are %v, but %v by refitting", names, got, want)
+	}
+}
+
 // An outlier, or more features than rows, takes a leverage as near to 1 as one likes.
 func TestLeaveOneOutAtHighLeverage(t *testing.T) {
 	for _, name := range []string{"least-squares", "ridge:0.001", "polynomial:2"} {

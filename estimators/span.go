@@ -47,7 +47,7 @@ func newSpan(a [][]float64, noise []float64) span {
 				d.noise += math.Abs(t) * noise[s.basis[i]]
 			}
 			left := length(a[d.column][k:])
-			if left <= d.noise {
+			if left <= d.noise || left*left <= negligible {
 				s.rest = append(s.rest, d)
 				continue
 			}
@@ -67,10 +67,11 @@ func newSpan(a [][]float64, noise []float64) span {
 		}
 		reflect(a[pivot.column], k, others)
 		s.basis, s.r = append(s.basis, pivot.column), append(s.r, a[pivot.column][:k+1])
-		for i, d := range open {
+		for i := range open {
+			d := &open[i]
 			along := a[d.column][k] / s.r[k][k]
 			floats.AddScaled(d.t, -along, pivot.t)
-			open[i].t = append(d.t, along)
+			d.t = append(d.t, along)
 		}
 	}
 	if s.rest != nil {

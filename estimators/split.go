@@ -247,7 +247,7 @@ func (e Estimator) Splits(y []float64, opt Options) ([]Split, error) {
 	case e.draw != nil:
 		p, err := e.draw(sample{y: y, groups: opt.Groups}, opt.Seed)
 		if err != nil {
-			return nil, e.blame(err)
+			return nil, blame(e.name, err)
 		}
 		for k := range p.tests {
 			split := p.split(len(y), k)

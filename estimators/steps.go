@@ -13,18 +13,24 @@ import (
 // (divisor n). Means and scales come from each training set alone, so no
 // estimator leaks held-out rows into them. A constant feature is only centred.
 func Standardized(l Learner) Learner {
-	return after("standardized "+l.name, nil, l, func(s sample) (int, func(dst, x []float64), error) {
+	return after("standardized "+l.name, nil, l, func(s sample) (transform, error) {
 		p := len(s.X[0])
 		m := moments{shift: slices.Clone(s.X[0]), mean: make([]float64, p)}
-		scale, column := make([]float64, p), make([]float64, len(s.X))
+		scale, rounding, column := make([]float64, p), make([]float64, p), make([]float64, len(s.X))
+		copy(rounding, s.rounding)
 		for c := range p {
 			m.mean[c] = centreColumn(column, s.X, c)
 			scale[c] = cmp.Or(floats.Norm(column, 2)/math.Sqrt(float64(len(column))), 1)
+			// Centring removes the offset that showed how coarsely the values were rounded.
+			if slices.ContainsFunc(s.X, func(x []float64) bool { return !short(x[c]) }) {
+				rounding[c] += 2 * epsilon * math.Abs(m.shift[c]+m.mean[c])
+			}
 		}
-		return p, func(dst, x []float64) {
+		floats.Div(rounding, scale)
+		return transform{p, rounding, func(dst, x []float64) {
 			m.centre(dst, x)
 			floats.Div(dst, scale)
-		}, nil
+		}}, nil
 	})
 }
 
@@ -35,35 +41,45 @@ func Standardized(l Learner) Learner {
 // the choice is made from each training set alone.
 func Selected(k int, l Learner) Learner {
 	name := fmt.Sprintf("%s on the best %s", l.name, count(k, "feature"))
-	return after(name, atLeast(1, k, "the number of features"), l, func(s sample) (int, func(dst, x []float64), error) {
+	return after(name, atLeast(1, k, "the number of features"), l, func(s sample) (transform, error) {
 		scores := associations(s, l.loss)
 		if k > len(scores) {
-			return 0, nil, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
+			return transform{}, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
 		}
 		kept := upTo(len(scores))
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 		kept = kept[:k]
 		slices.Sort(kept)
-		return k, func(dst, x []float64) {
+		t := transform{width: k, fill: func(dst, x []float64) {
 			for i, c := range kept {
 				dst[i] = x[c]
 			}
-		}, nil
+		}}
+		if s.rounding != nil {
+			t.rounding = pick(s.rounding, kept)
+		}
+		return t, nil
 	})
 }
 
-// after returns l fitted after a step, which is itself fitted on the training set
-// and gives a function that fills new rows of some width from old ones.
-func after(name string, err error, l Learner, step func(s sample) (int, func(dst, x []float64), error)) Learner {
+// transform is a fitted step: it fills a new row from an old one.
+type transform struct {
+	width    int
+	rounding []float64 // as in a sample
+	fill     func(dst, x []float64)
+}
+
+// after returns l fitted after a step, which is itself fitted on the training set.
+func after(name string, err error, l Learner, step func(s sample) (transform, error)) Learner {
 	return Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check()),
 		rule: ruleFunc(func(j job, s sample) (model, error) {
-			width, transform, err := step(s)
+			t, err := step(s)
 			if err != nil {
 				return nil, err
 			}
-			s.X = mapRows(s.X, width, transform)
+			s.X, s.rounding = mapRows(s.X, t.width, t.fill), t.rounding
 			m, err := l.fit(j, s)
-			return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, width, transform)) }, err
+			return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, t.width, t.fill)) }, err
 		})}
 }
 

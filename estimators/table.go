@@ -11,9 +11,10 @@ import (
 
 // table is the first p columns of X, and then y unless it is nil.
 type table struct {
-	X [][]float64
-	p int
-	y []float64
+	X        [][]float64
+	p        int
+	y        []float64
+	rounding []float64 // as in a sample
 }
 
 func (t table) width() int { return t.p + min(1, len(t.y)) }
@@ -53,6 +54,9 @@ func (t table) chunk(rows, counts []int) moments {
 		offset := math.Sqrt(m.n) * math.Abs(m.shift[c]+m.mean[c])
 		if offset > 4*length(m.root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !short(t.at(i, c)) }) {
 			m.rounding[c] = 4 * epsilon * epsilon * offset * offset
+		}
+		if t.rounding != nil && c < t.p {
+			m.rounding[c] += m.n * t.rounding[c] * t.rounding[c]
 		}
 	}
 	return m

@@ -124,7 +124,7 @@ func report(w io.Writer, rows []row) error {
 		}
 		fmt.Fprintf(w, layout, r.name, ours, theirs, threeDigits(ratio), target, r.against+theirs.note)
 	}
-	fmt.Fprintf(w, "\n%d targets met, %d missed.\n", met, missed)
+	fmt.Fprintf(w, "\nTargets: %d met, %d missed.\n", met, missed)
 	if failed > 0 {
 		return fmt.Errorf("%d of %d rows could not run", failed, len(rows))
 	}

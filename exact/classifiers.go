@@ -55,16 +55,18 @@ func checkSigns(rows []Row) error {
 }
 
 func majority() Learner {
-	learner := voting(fastMajority, func([]Row, []*big.Rat) func(int) bool {
-		return func(int) bool { return true }
+	learner := voting(fastMajority, func([]Row) electorate {
+		return func([]*big.Rat) func(int) bool { return func(int) bool { return true } }
 	})
 	learner.Blind = true
 	return learner
 }
 
 func histogram() Learner {
-	learner := voting(fastHistogram, func(sample []Row, x []*big.Rat) func(int) bool {
-		return func(i int) bool { return compareInputs(sample[i].X, x) == 0 }
+	learner := voting(fastHistogram, func(sample []Row) electorate {
+		return func(x []*big.Rat) func(int) bool {
+			return func(i int) bool { return compareInputs(sample[i].X, x) == 0 }
+		}
 	})
 	learner.Local = true
 	return learner
@@ -73,33 +75,51 @@ func histogram() Learner {
 // knn lets every row as near as the k-th vote.
 func knn(k int) Learner {
 	fast := func(p *Population, _ int) FastFit { return fastKNN(p, k) }
-	learner := voting(fast, func(sample []Row, x []*big.Rat) func(int) bool {
-		distances := make([]*big.Rat, len(sample))
+	learner := voting(fast, func(sample []Row) electorate {
+		points := make([][]*big.Rat, len(sample))
 		for i, row := range sample {
-			distances[i] = squaredDistance(row.X, x)
+			points[i] = row.X
 		}
-		radius := slices.SortedFunc(slices.Values(distances), compareRats)[min(k, len(sample))-1]
-		return func(i int) bool { return compareRats(distances[i], radius) <= 0 }
+		from := distancesTo(points)
+		return func(x []*big.Rat) func(int) bool {
+			distances := from(x)
+			radius := slices.SortedFunc(slices.Values(distances), (*big.Int).Cmp)[min(k, len(sample))-1]
+			return func(i int) bool { return distances[i].Cmp(radius) <= 0 }
+		}
 	})
 	learner.moreWork = func(p *Population, n int, fast bool) float64 {
 		if pairs := p.inputCount() * p.size(); fast && pairs <= maxNeighbours {
 			return 3 * pairs * min(1, float64(k+1)/float64(n))
 		}
-		return 500 * p.inputCount() * float64(n) * float64(p.features)
+		return 100 * p.inputCount() * float64(n) * float64(p.features)
 	}
 	return learner
 }
 
-func squaredDistance(a, b []*big.Rat) *big.Rat {
-	distance := new(big.Rat)
-	for j := range a {
-		distance.Add(distance, Squared.Of(a[j], b[j]))
+// distancesTo returns a function that gives the squared distances from x to the points, all times one positive number.
+func distancesTo(points [][]*big.Rat) func(x []*big.Rat) []*big.Int {
+	coordinates, scale := integers(slices.Concat(points...))
+	return func(x []*big.Rat) []*big.Int {
+		at, atScale := integers(x)
+		forAt, forPoints, _ := cancel(scale, atScale)
+		var difference, square big.Int
+		distances := newInts(len(points))
+		for j, v := range at {
+			v.Mul(v, forAt)
+			for i, distance := range distances {
+				difference.Sub(difference.Mul(coordinates[i*len(at)+j], forPoints), v)
+				distance.Add(distance, square.Mul(&difference, &difference))
+			}
+		}
+		return distances
 	}
-	return distance
 }
 
+// An electorate tells which rows of a sample may vote at x.
+type electorate func(x []*big.Rat) (votes func(i int) bool)
+
 // voting returns the classifier that predicts the commonest class among the rows that may vote at x.
-func voting(fast func(*Population, int) FastFit, voters func(sample []Row, x []*big.Rat) func(i int) bool) Learner {
+func voting(fast func(*Population, int) FastFit, enrol func(sample []Row) electorate) Learner {
 	return Learner{Loss: ZeroOne, Symmetric: true, Fast: fast, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
 		if err := checkRows(sample); err != nil {
 			return nil, err
@@ -110,8 +130,9 @@ func voting(fast func(*Population, int) FastFit, voters func(sample []Row, x []*
 				return nil, fmt.Errorf("the label %s is not one of the classes", row.Y.RatString())
 			}
 		}
+		voters := enrol(sample)
 		return func(x []*big.Rat) *big.Rat {
-			votes, votesAt := make([]int, len(classes)), voters(sample, x)
+			votes, votesAt := make([]int, len(classes)), voters(x)
 			for i, c := range class {
 				if votesAt(i) {
 					votes[c]++

@@ -115,17 +115,9 @@ func fastKNN(p *Population, k int) FastFit {
 	if len(l.inputs)*len(l.rows) > maxNeighbours {
 		return nil
 	}
-	coordinates, _ := integers(slices.Concat(l.inputs...))
-	lists, distances := make([][]neighbour, len(l.inputs)), newInts(len(l.inputs))
-	var difference, square big.Int
-	for i := range lists {
-		for other, distance := range distances {
-			distance.SetInt64(0)
-			for j := range p.features {
-				difference.Sub(coordinates[i*p.features+j], coordinates[other*p.features+j])
-				distance.Add(distance, square.Mul(&difference, &difference))
-			}
-		}
+	lists, from := make([][]neighbour, len(l.inputs)), distancesTo(l.inputs)
+	for i, x := range l.inputs {
+		distances := from(x)
 		nearer := func(a, b neighbour) int { return distances[l.input[a.row]].Cmp(distances[l.input[b.row]]) }
 		list := make([]neighbour, len(l.rows))
 		for row := range list {

@@ -10,12 +10,13 @@ import (
 // A refitter fits a linear model on one multiset of a population's rows after another.
 type refitter struct {
 	*solver
-	list     *listing
-	counts   []int       // the rows taken so far
-	products []system    // what each row adds to the normal equations
-	columns  [][]integer // the design's columns at each input; all are 0 in one more place, but the last, which is not
-	out      []integer   // the prediction at each input, and last their denominator
-	safeFit  uint64      // coefficients below this give predictions that fit words
+	list         *listing
+	counts       []int       // the rows taken so far
+	products     []system    // what each row adds to the normal equations
+	columns      [][]integer // the design's columns at each input; all are 0 in one more place, but the last, which is not
+	out          []integer   // the prediction at each input, and last their denominator
+	wordProducts bool        // the normal equations of every sample to come fit words
+	safeFit      uint64      // coefficients below this give predictions that fit words
 }
 
 // largest returns the greatest magnitude in z, but at least 1. That of a long value is 2⁶³.
@@ -57,7 +58,14 @@ func (r *refitter) take(counts []int) {
 	for k, count := range counts {
 		if change := int64(count - r.counts[k]); change != 0 {
 			r.counts[k] = count
-			r.addScaled(r.normal.cells, &integer{word: change}, r.products[k].cells)
+			cells, products := r.normal.cells, r.products[k].cells
+			if !r.wordProducts {
+				r.addScaled(cells, &integer{word: change}, products)
+				continue
+			}
+			for i := range products {
+				cells[i].word += change * products[i].word
+			}
 		}
 	}
 }
@@ -182,6 +190,7 @@ func fastRegression(p *Population, n int, basis func(x []*big.Rat) []*big.Rat, p
 		return nil
 	}
 	r, inputs := newRefitter(l, basis, penalty), len(l.inputs)
+	r.wordProducts = !slices.ContainsFunc(r.products, func(s system) bool { return largest(s.cells) > math.MaxInt64/uint64(n) })
 	if !smoothersPay(p, n) {
 		return r.predict
 	}

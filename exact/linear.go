@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 )
@@ -33,10 +32,9 @@ func linearCost(s *Study) Cost {
 		fit, words = solveWork(p, s.N, q, float64(form.degree))+30*st.inputs, words+st.k*q*q
 	}
 	buckets := min(designs, sumsCapacity(st.columns(), s.maxBits()))
-	bits := min(float64(s.maxBits()), 32*math.Sqrt(designs)) + 64*weight // of a figure, roughly
 	return Cost{
 		Fits:   designs * seen,
-		Work:   designs*(200+seen*fit+st.columns()*(50+2*weight)) + 10*min(st.columns(), 25)*reductionWork(bits),
+		Work:   designs*(200+seen*fit+st.columns()*(50+2*weight)) + st.finalWork(),
 		Memory: 8*(st.inputs+1)*float64(s.N+1) + float64(s.workers())*(8*words+buckets*st.columns()*(60+8*weight)),
 	}
 }

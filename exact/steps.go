@@ -203,6 +203,7 @@ func (s *steps) costAt(limbs float64) (cost Cost) {
 	if s.Learner.Loss == Squared {
 		buckets := min(samples, float64(s.workers())*sumsCapacity(s.columns(), s.maxBits()))
 		cost.Memory += buckets * s.columns() * 24 * (2 + weight)
+		cost.Work += s.finalWork()
 	}
 	if s.Joint {
 		outcomes := samples
@@ -226,6 +227,12 @@ func (s *steps) costAt(limbs float64) (cost Cost) {
 		}
 	}
 	return cost
+}
+
+// finalWork returns the work of reducing a regressor's figures, whose length grows with the multisets of inputs.
+func (s *steps) finalWork() float64 {
+	bits := min(float64(s.maxBits()), 32*math.Sqrt(multisetCount(s.inputs, s.N))) + 64*s.weightLimbs()
+	return 10 * min(s.columns(), 25) * reductionWork(bits)
 }
 
 // affords reports whether the estimators can be worked out over a denominator of so many bits. Exact fractions may

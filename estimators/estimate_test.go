@@ -98,6 +98,14 @@ func TestBootstrapsFollowTheirDefinitions(t *testing.T) {
 	})
 }
 
+func TestTheEdgesOfWhatIsAllowed(t *testing.T) {
+	for _, l := range []estimators.Learner{estimators.LeastSquares(), estimators.Polynomial(estimators.MaxDegree)} {
+		if got := estimate(l, column(0, 1), []float64{1, 4}, estimators.Options{}, "loo", "kfold:2", "holdout:1", "forward:1"); !allNear(got, []float64{9, 9, 9, 9}, 0) {
+			t.Errorf("%s on two rows: got %v", l.Name(), got)
+		}
+	}
+}
+
 func TestCpCountsTheRank(t *testing.T) {
 	X, y := [][]float64{{1, 0}, {0, 1}, {1, 0}, {0, 1}, {1, 0}, {0, 1}}, []float64{0, 1, 2, 3, 4, 5}
 	// RSS = 16 at rank 2, so σ̂² = 4.
@@ -141,6 +149,7 @@ func TestProgressRisesInSmallStepsToOne(t *testing.T) {
 	for name, run := range map[string]func(opt estimators.Options){
 		"estimate": func(opt estimators.Options) { estimate(learners[0], X, y, opt, "apparent", "loo", "632") },
 		"folds":    func(opt estimators.Options) { estimate(estimators.LDA(), X, y, opt, "kfold:20") },
+		"shortcut": func(opt estimators.Options) { estimate(estimators.LDA(), X, y, opt, "loo", "forward:20") },
 		"choose": func(opt estimators.Options) {
 			must(estimators.Choose(t.Context(), learners, X, y, opt, estimators.KFold(9)))
 		},

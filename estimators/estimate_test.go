@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -141,6 +142,21 @@ func TestOwnLearnersShareFitsAndAreCalledOneAtATime(t *testing.T) {
 		}
 	}
 	must(estimators.Nested(t.Context(), []estimators.Learner{own, safe}, X, y, estimators.Options{}, estimators.LeaveOneOut(), estimators.KFold(3)))
+}
+
+// Each fit waits for the other, so this hangs unless they overlap.
+func TestAConcurrentLearnerUsesTheCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	var both sync.WaitGroup
+	both.Add(2)
+	own := estimators.NewLearner("own", estimators.Squared, func([][]float64, []float64) (estimators.Predict, error) {
+		both.Done()
+		both.Wait()
+		return zero, nil
+	})
+	if got := estimate(own.Concurrent(), column(0, 1), []float64{1, 3}, estimators.Options{}, "loo")[0]; got != 5 {
+		t.Errorf("got %v, want 5", got)
+	}
 }
 
 func TestProgressRisesInSmallStepsToOne(t *testing.T) {

@@ -25,7 +25,7 @@ MODELS = {
     "ridge:1": Ridge(alpha=1),
     "lda": LinearDiscriminantAnalysis(),
     "qda": QuadraticDiscriminantAnalysis(),
-    "knn:5": KNeighborsClassifier(5, n_jobs=-1),
+    "knn:5": KNeighborsClassifier(5),
 }
 
 
@@ -53,6 +53,8 @@ def measure(job: str, learner: str, path: str) -> tuple[float, int, int]:
     model = MODELS[learner]
     features, labels = loaded(path)
     n = len(labels)
+    if learner.startswith("knn"):
+        model.set_params(n_jobs=-1 if n > 1000 else None)  # threads slow a small search
     scoring = "accuracy" if is_classifier(model) else "neg_mean_squared_error"
     folds = KFold(10, shuffle=True, random_state=1)
     if job == "kfold":

@@ -30,6 +30,7 @@ func TestKnownPredictions(t *testing.T) {
 		{"no features for qda", estimators.QDA(), make([][]float64, 3), []float64{1, 2, 2}, []float64{}, 2},
 		{"a rounded tie hides no small feature", estimators.KNN(1), [][]float64{{0.3, 2e-12}, {0.1, 1e-12}}, []float64{0, 1}, []float64{0.2, 0}, 1},
 		{"an offset makes no tie", estimators.KNN(1), column(1e9-3*0x1p-23, 1e9+2*0x1p-23), []float64{0, 1}, []float64{1e9}, 1},
+		{"nor does it for lda", estimators.LDA(), column(1e9-3*0x1p-23, 1e9+2*0x1p-23), []float64{0, 1}, []float64{1e9}, 1},
 		{"only rounding makes a tie", estimators.KNN(1), column(0.1, 0.3-1e-14), []float64{0, 1}, []float64{0.2}, 1},
 		{"0.2 lies midway", estimators.KNN(1), column(0.1, 0.3), []float64{0, 1}, []float64{0.2}, 0},
 		{"0.2 lies midway for lda too", estimators.LDA(), column(200.3, 200.1), []float64{0, 1}, []float64{200.2}, 0},

@@ -18,13 +18,13 @@ linters:
     depguard:
       rules:
         exact and estimators:
-          files: ["**/exact/**", "**/estimators/**", "!$test"]
+          files: ["${config-path}/exact/**", "${config-path}/estimators/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/fitcheck/fitcheck
               desc: the oracle and the float code check each other, so they share nothing
         props:
-          files: ["**/props/**", "!$test"]
+          files: ["${config-path}/props/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/fitcheck/fitcheck/exact
@@ -32,7 +32,7 @@ linters:
             - pkg: github.com/fitcheck/fitcheck
               desc: props meets all code but the oracle as a subject
         fuzz:
-          files: ["**/fuzz/**", "!$test"]
+          files: ["${config-path}/fuzz/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/fitcheck/fitcheck/props

@@ -92,7 +92,8 @@ func classifications(s Subject) Inputs {
 	few, some := span{3, 8}, span{10, 30}
 	plain := g.clouds(some, span{1, 3}, 3, 24)
 	tiny, many := g.clouds(span{2, 8}, span{1, 2}, 3, 12), g.clouds(span{40, 70}, span{2, 5}, 6, 12)
-	units := moved(plain, []float64{1.0 / 16, 1.0 / (1 << 17), 1024}, 0)
+	units := moved(plain, []float64{1.0 / 16, 1024}, 0)
+	minute := moved(plain, []float64{1.0 / (1 << 17), 1.0 / (1 << 24)}, 0)
 	switch s.kind() {
 	case "best-predictor":
 		return kinds(g.signs(span{1, 6}, span{1, 3}), g.signs(some, span{2, 12}), g.signs(span{300, 700}, span{2, 3}))
@@ -101,10 +102,10 @@ func classifications(s Subject) Inputs {
 	case "knn":
 		k := s.number()
 		plain = g.clouds(span{k + 2, k + 14}, span{1, 3}, 3, 10)
-		return kinds(tiny, g.clouds(span{2, max(k, 2)}, span{1, 2}, 2, 4), g.cells(some), moved(plain, []float64{1.0 / 64, 1.0 / (1 << 20), 1024}, 0),
+		return kinds(tiny, g.clouds(span{2, max(k, 2)}, span{1, 2}, 2, 4), g.cells(some), moved(plain, []float64{1.0 / 64, 1024}, 0), minute,
 			moved(g.clouds(span{2*k + 4, 2*k + 16}, span{1, 3}, 3, 10), []float64{1}, 1e9), many, plain, g.clouds(span{k + 260, k + 330}, span{2, 2}, 3, 2))
 	case "lda", "qda":
-		return kinds(tiny, plain, g.clouds(span{7, 12}, span{1, 1}, 2, 24), units, moved(plain, []float64{1}, 2020),
+		return kinds(tiny, plain, g.clouds(span{7, 12}, span{1, 1}, 2, 24), units, minute, moved(plain, []float64{1}, 2020),
 			padded(g.clouds(some, span{2, 3}, 2, 12)), many, g.repeated(g.clouds(span{8, 12}, span{1, 2}, 2, 12), 600))
 	}
 	return kinds(plain, tiny, units, many)

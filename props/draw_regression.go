@@ -2,6 +2,7 @@ package props
 
 import (
 	"math"
+	"slices"
 
 	"pgregory.net/rapid"
 )
@@ -15,7 +16,7 @@ func Regressions(shape Shape) *rapid.Generator[Case] { return rapid.OneOf(regres
 type regression struct{ Shape }
 
 func (g regression) all() Inputs {
-	return kinds(g.tiny, g.fractions, g.redundant, g.units, g.offsets, g.collinear, g.wide, g.many, g.shiftedLabels)
+	return kinds(g.tiny, g.fractions, g.dummies, g.redundant, g.units, g.offsets, g.collinear, g.wide, g.many, g.shiftedLabels)
 }
 
 func (g regression) table(t *rapid.T, rows, features span, value func() float64) Case {
@@ -46,6 +47,17 @@ func (g regression) fractions(t *rapid.T) Case {
 	return c
 }
 
+// dummies is the dummy trap: a column for every level of a category, so that they add up to the intercept.
+func (g regression) dummies(t *rapid.T) Case {
+	c, r := g.table(t, span{6, 20}, span{2, 4}, spread(even(t), 9)), even(t)
+	levels := max(c.features()-r.IntN(2), min(c.features(), 2))
+	for i, x := range slices.Concat(c.X, c.TestX) {
+		clear(x[:levels])
+		x[max(i, r.IntN(2*levels))%levels] = 1
+	}
+	return c
+}
+
 // redundant has a column that the others, with the intercept, already span.
 func (g regression) redundant(t *rapid.T) Case {
 	c := g.generic(t, span{2, 4})
@@ -53,10 +65,6 @@ func (g regression) redundant(t *rapid.T) Case {
 	j := span{0, d - 1}.draw(t)
 	a, b := (j+1)%d, (j+d-1)%d
 	pick(t,
-		func() { // the dummy trap
-			c.rewrite(a, func(v float64) float64 { return math.Abs(math.Mod(v, 2)) })
-			c.derive(j, func(x []float64) float64 { return 1 - x[a] })
-		},
 		func() { c.derive(j, func(x []float64) float64 { return x[a] }) },
 		func() { c.derive(j, func([]float64) float64 { return 3 }) },
 		func() { c.derive(j, func(x []float64) float64 { return 2*x[a] - 3*x[b] + 32 }) },

@@ -20,6 +20,7 @@ var checks = []Law{
 		Roles:       learnersAndFamily,
 		Inputs:      claiming(samplesOnly(regressions), linearKinds...),
 		Check:       plain(exactMinimum),
+		Cases:       200,
 	},
 	{
 		Name:        "repeated-rows",

@@ -21,9 +21,6 @@ var (
 
 // parseFloat reads a finite number in decimal notation, with a point.
 func parseFloat(s string) (float64, error) {
-	if v, ok := quickFloat(s); ok {
-		return v, nil
-	}
 	if len(s) > maxDigits {
 		return 0, errLong
 	}
@@ -31,12 +28,17 @@ func parseFloat(s string) (float64, error) {
 	switch size := math.Abs(v); {
 	case errors.Is(err, strconv.ErrRange):
 		return 0, errRange
-	case err != nil, !(size <= math.MaxFloat64), strings.ContainsAny(s, "xX_"): // strconv takes Go's syntax too
+	case err != nil, !(size <= math.MaxFloat64), isGoSyntax(s):
 		return 0, errNotNumber
 	case size < 1e-308 && !isZero(s):
 		return 0, errRange
 	}
 	return v, nil
+}
+
+// isGoSyntax reports whether a number that strconv took has underscores or is hexadecimal.
+func isGoSyntax(number string) bool {
+	return strings.IndexByte(number, '_') >= 0 || len(number) > 2 && (number[1]|0x20 == 'x' || number[2]|0x20 == 'x')
 }
 
 func isZero(number string) bool {

@@ -10,9 +10,12 @@ import (
 
 // Squares and their sums neither overflow nor vanish between these magnitudes.
 const (
-	largest  = 1e100
+	largest  = MaxValue
 	smallest = 1e-100
 )
+
+// MaxValue is the largest size of a feature or a label.
+const MaxValue = 1e100
 
 // sample is a data set that has been checked.
 type sample struct {

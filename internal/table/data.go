@@ -30,7 +30,7 @@ type kind[T any] struct {
 
 var (
 	floats = kind[float64]{
-		parse:    parseFloat,
+		parse:    parseBounded,
 		fromInt:  func(i int) float64 { return float64(i) },
 		negative: func(v float64) bool { return v < 0 },
 		maxCells: maxFloats,

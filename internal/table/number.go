@@ -10,12 +10,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/exact"
 )
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errRange     = errors.New("is past the limit on a number's size, 1e-308 to 1.8e308")
+	errRange     = errors.New("is past the limit on a number's size")
+	errExtreme   = fmt.Errorf("%w, 1e-308 to 1.8e308", errRange)
+	errLarge     = fmt.Errorf("%w, ±%g; change the column's unit", errRange, estimators.MaxValue)
 	errLong      = fmt.Errorf("is past the limit of %d characters for a number", maxDigits)
 )
 
@@ -27,11 +30,11 @@ func parseFloat(s string) (float64, error) {
 	v, err := strconv.ParseFloat(s, 64)
 	switch size := math.Abs(v); {
 	case errors.Is(err, strconv.ErrRange):
-		return 0, errRange
+		return 0, errExtreme
 	case err != nil, !(size <= math.MaxFloat64), isGoSyntax(s):
 		return 0, errNotNumber
 	case size < 1e-308 && !isZero(s):
-		return 0, errRange
+		return 0, errExtreme
 	}
 	return v, nil
 }
@@ -39,6 +42,15 @@ func parseFloat(s string) (float64, error) {
 // isGoSyntax reports whether a number that strconv took has underscores or is hexadecimal.
 func isGoSyntax(number string) bool {
 	return strings.IndexByte(number, '_') >= 0 || len(number) > 2 && (number[1]|0x20 == 'x' || number[2]|0x20 == 'x')
+}
+
+// parseBounded is parseFloat, for the numbers that package estimators takes.
+func parseBounded(s string) (float64, error) {
+	v, err := parseFloat(s)
+	if math.Abs(v) > estimators.MaxValue {
+		return 0, errLarge
+	}
+	return v, err
 }
 
 func isZero(number string) bool {

@@ -79,6 +79,8 @@ var refused = []struct {
 	spec Spec
 	want string
 }{
+	{text: "x,y\n1,2\n-1e101,3\n", want: `line 3, column 1 (x): "-1e101" is past the limit on a number's size, ±1e+100`},
+	{text: "x,y\n1,1e200\n", want: `line 2, column 2 (y): "1e200" is past the limit`},
 	{text: " \n", want: "the file is empty"},
 	{text: "x,y\n", want: "no rows below the header on line 1"},
 	{text: "PK\x03\x04\x00", want: "not a text file"},

@@ -53,7 +53,9 @@ func discriminant(options DiscriminantOptions) func() Learner {
 				if options.Quadratic {
 					covariances = classes
 				}
-				return 30*covariances*cells*features*min(features, float64(n)) + classes*(1000*cells+p.inputCount()*(3000+100*cells))
+				rank := min(features, float64(n))
+				long := math.Pow(rank*float64(p.bits)/64, 2) // the products of words in one product of minors
+				return covariances*cells*features*rank*(30+long) + classes*(1000*cells+p.inputCount()*(3000+100*cells+20*long))
 			},
 		}
 	}

@@ -160,17 +160,9 @@ func smoothersPay(p *Population, n int) bool {
 		float64(bits.Len(uint(n)))*inputs <= 64
 }
 
-// solveWork estimates the work of one solution on q columns, which are powers of the features up to a degree.
-func solveWork(p *Population, n int, q, degree float64) float64 {
-	inputs := p.inputCount()
-	rank := min(q, inputs, float64(n))
-	limbs := rank * degree * float64(p.bits) / 64
-	return q * (q*rank + inputs + q) * (4 + 20*limbs + limbs*limbs/4)
-}
-
-// regressionWork estimates the work of a linear fit, for the same q and degree.
-func regressionWork(p *Population, n int, q, degree float64, fast bool) float64 {
-	inputs, work := p.inputCount(), solveWork(p, n, q, degree)
+// regressionWork estimates the work of a linear fit.
+func regressionWork(p *Population, n int, form *linearForm, fast bool) float64 {
+	q, inputs, work := form.columns(p), p.inputCount(), form.solveWork(p, n)
 	switch {
 	case !fast:
 		return work + 300*q*(inputs+float64(n))

@@ -141,6 +141,9 @@ func (m *arithmetic) reduce(z []integer) {
 	var divisor integer
 	divisor.set(&z[len(z)-1])
 	for i := range z {
+		if z[i].word == 0 {
+			continue
+		}
 		if divisor.word == isLong || z[i].word == isLong {
 			divisor.setBig(m.t.GCD(nil, nil, divisor.big(&m.a), z[i].big(&m.b)))
 			continue
@@ -150,5 +153,9 @@ func (m *arithmetic) reduce(z []integer) {
 			divisor.word, rest = rest, divisor.word%rest
 		}
 	}
-	m.cross(z, &integerOne, &integer{}, z, &divisor)
+	for i := 0; divisor.word != 1 && i < len(z); i++ {
+		if z[i].word != 0 { // most of a smoother is zero
+			m.cross(z[i:], &integerOne, &integer{}, z[i:i+1], &divisor)
+		}
+	}
 }

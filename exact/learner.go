@@ -50,6 +50,9 @@ type Learner struct {
 	// moreWork, if set, is the work of a fit beyond that of reading the sample and the inputs.
 	moreWork func(p *Population, n int, fast bool) float64
 
+	// fitBytes, if set, is the memory that one worker's fits take.
+	fitBytes func(p *Population, n int) float64
+
 	// What else is known of a built-in learner. It holds only while Fast is set.
 	bestOf bool
 	form   *linearForm

@@ -27,14 +27,19 @@ func linearCost(s *Study) Cost {
 	st, p := s.steps(true), s.Population
 	designs, seen, weight := multisetCount(st.inputs, s.N), min(st.inputs, float64(s.N)), s.weightLimbs()
 	fit, words := 2*st.fit, 4*st.inputs*st.inputs // for a column of the smoother, and for a worker
+	entry := 200.0                                // to reduce and apply an entry of the smoother, in a column that is not zero
 	if form := s.Learner.form; s.Learner.hasForm() {
-		q := form.columns(p)
-		fit, words = solveWork(p, s.N, q, float64(form.degree))+30*st.inputs, words+st.k*q*q
+		q, limbs := form.columns(p), form.limbs(p, s.N)
+		fit, entry, words = form.solveWork(p, s.N), 30, words+st.k*q*q
+		if limbs > 0.5 { // the products of two entries pass a word
+			entry += 200*limbs + 10*limbs*limbs
+		}
 	}
+	fit += entry * st.inputs
 	buckets := min(designs, sumsCapacity(st.columns(), s.maxBits()))
 	return Cost{
 		Fits:   designs * seen,
-		Work:   designs*(200+seen*fit+st.columns()*(50+2*weight)) + st.finalWork(),
+		Work:   designs*(200+seen*fit+5*st.inputs*st.inputs+st.columns()*(50+2*weight)) + st.finalWork(),
 		Memory: 8*(st.inputs+1)*float64(s.N+1) + float64(s.workers())*(8*words+buckets*st.columns()*(60+8*weight)),
 	}
 }

@@ -127,6 +127,9 @@ func (s *Study) cheapest() (best method, least Cost, err error) {
 		}
 		cost := m.cost(s)
 		cost.Method = m.name
+		if s.Learner.fitBytes != nil {
+			cost.Memory += min(float64(s.workers()), cost.Fits+1) * s.Learner.fitBytes(s.Population, s.N)
+		}
 		within, bestWithin := s.Limits.refuse(cost) == nil, s.Limits.refuse(least) == nil
 		if best.run == nil || within && !bestWithin || within == bestWithin && cost.Work <= least.Work {
 			best, least = m, cost

@@ -19,7 +19,7 @@ type Row struct {
 type Population struct {
 	features int
 	classes  []*big.Rat
-	bits     int             // the length of the longest feature or label
+	bits     int             // see longestNumber
 	noSignal bool            // made by NoSignal
 	list     func() *listing // returns nil if the rows are too many to list
 }
@@ -35,6 +35,7 @@ type listing struct {
 }
 
 const (
+	maxWeightBits     = 1 << 30 // for all rows together
 	maxNoSignal       = 100_000
 	maxListedNoSignal = 16 // 2¹⁷ rows
 )
@@ -63,6 +64,10 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 	}
 	slices.SortFunc(classes, compareRats)
 	classes = slices.CompactFunc(classes, func(a, b *big.Rat) bool { return compareRats(a, b) == 0 })
+	if bits := denominatorBits(weights); bits > maxWeightBits/len(rows) {
+		return nil, fmt.Errorf("the weights' common denominator has up to %d bits, past the limit of %d for %d rows; round the weights",
+			bits, maxWeightBits/len(rows), len(rows))
+	}
 	whole, _ := integers(weights)
 	l := newListing(rows, whole, classes)
 	if len(l.rows) == 0 {
@@ -71,13 +76,37 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 	return &Population{features: len(rows[0].X), classes: classes, bits: longestNumber(l.rows), list: func() *listing { return l }}, nil
 }
 
+// longestNumber returns the greatest length of a value, or of a column's common denominator, which the fits multiply by.
 func longestNumber(rows []Row) (bits int) {
-	length := func(v *big.Rat) int { return max(v.Num().BitLen(), v.Denom().BitLen()) }
-	for _, row := range rows {
-		bits = max(bits, length(row.Y))
-		for _, v := range row.X {
-			bits = max(bits, length(v))
+	column := make([]*big.Rat, len(rows))
+	for j := range len(rows[0].X) + 1 {
+		for k, row := range rows {
+			if column[k] = row.Y; j < len(row.X) {
+				column[k] = row.X[j]
+			}
+			bits = max(bits, column[k].Num().BitLen())
 		}
+		bits = max(bits, denominatorBits(column))
+	}
+	return bits
+}
+
+// denominatorBits returns the length of the values' common denominator, or an upper bound if that is long.
+func denominatorBits(values []*big.Rat) int {
+	den, rest, beyond := intOf(1), new(big.Int), map[string]int{}
+	for _, v := range values {
+		switch {
+		case v.IsInt() || rest.Rem(den, v.Denom()).Sign() == 0:
+		case den.BitLen() > 4096:
+			beyond[string(v.Denom().Bytes())] = v.Denom().BitLen()
+		default:
+			_, more, _ := cancel(den, v.Denom())
+			den.Mul(den, more)
+		}
+	}
+	bits := den.BitLen()
+	for _, more := range beyond {
+		bits += more
 	}
 	return bits
 }

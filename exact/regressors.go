@@ -54,6 +54,37 @@ func (f *linearForm) columns(p *Population) float64 {
 	return float64(len(f.basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1)
 }
 
+// limbs estimates the length of the numbers in a fit to n rows, which are minors of the normal equations.
+func (f *linearForm) limbs(p *Population, n int) float64 {
+	bits := f.degree * p.bits
+	if f.penalized() {
+		bits += (f.penalty.Num().BitLen() + f.penalty.Denom().BitLen()) / 2
+	}
+	return f.rank(p, n) * float64(bits) / 64
+}
+
+// rank bounds the rank of the normal equations of n rows.
+func (f *linearForm) rank(p *Population, n int) float64 {
+	if f.penalized() {
+		return f.columns(p)
+	}
+	return min(f.columns(p), p.inputCount(), float64(n))
+}
+
+func (f *linearForm) penalized() bool { return f.penalty != nil && f.penalty.Sign() > 0 }
+
+// solveWork estimates the work of one solution of the normal equations, with its predictions.
+func (f *linearForm) solveWork(p *Population, n int) float64 {
+	q, inputs, limbs := f.columns(p), p.inputCount(), f.limbs(p, n)
+	return q * (q*f.rank(p, n) + inputs + q) * (4 + 20*limbs + limbs*limbs/4)
+}
+
+// solveBytes estimates the memory of a solver, and of the products that a refitter keeps for each row.
+func (f *linearForm) solveBytes(p *Population, n int) float64 {
+	cells := f.columns(p) * f.columns(p)
+	return cells*(64+8*f.limbs(p, n)) + min(p.size()*cells/2, maxProducts)*(16+float64(f.degree*p.bits))
+}
+
 // regression returns the learner that fits a linear function of basis(x). The basis reads the first needs features,
 // and raises none past the given degree.
 func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
@@ -69,8 +100,9 @@ func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty 
 		Check: func(p *Population) error { return check(p.features) },
 		Fast:  func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
 		moreWork: func(p *Population, n int, fast bool) float64 {
-			return regressionWork(p, n, form.columns(p), float64(degree), fast)
+			return regressionWork(p, n, form, fast)
 		},
+		fitBytes: form.solveBytes,
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {
 				return nil, err

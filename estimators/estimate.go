@@ -37,6 +37,8 @@ type Estimator struct {
 	err          error
 	value        func(st *study) (float64, error) // nil if draw is set
 	draw         planner                          // for estimators that hold rows out
+	splits       int                              // how many draw makes, or more if that is one a row
+	refits       bool                             // draw gives its own training sets, so no shortcut applies
 	resamples    bool
 	needsClasses bool
 }
@@ -51,8 +53,17 @@ func (e Estimator) check() error {
 	return blame(e.name, e.err)
 }
 
-func heldOut(name string, err error, draw planner) Estimator {
-	return Estimator{name: name, err: err, draw: draw}
+// Folds returns how many test sets e holds out of so many rows: 0 for the bootstraps and the corrections.
+func (e Estimator) Folds(rows int) int { return min(rows, e.splits) }
+
+func heldOut(name string, splits int, err error, draw planner) Estimator {
+	return Estimator{name: name, err: err, draw: draw, splits: splits}
+}
+
+// refitting marks an estimator whose plan lists its training sets.
+func refitting(e Estimator) Estimator {
+	e.refits = true
+	return e
 }
 
 // Apparent is the training error: the mean loss on the rows that were fitted.

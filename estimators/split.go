@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -53,7 +54,7 @@ func shuffled(n int, seed uint64) []int { return rand.New(stream(seed, 0)).Perm(
 
 // Holdout fits on all but m rows, drawn at random, and scores those m.
 func Holdout(m int) Estimator {
-	return heldOut(fmt.Sprintf("holdout:%d", m), atLeast(1, m, "the number of rows held out"),
+	return heldOut(fmt.Sprintf("holdout:%d", m), 1, atLeast(1, m, "the number of rows held out"),
 		func(s sample, seed uint64) (plan, error) {
 			n := len(s.y)
 			if m >= n {
@@ -110,7 +111,7 @@ func GroupKFold(k int) Estimator {
 // Forward is for rows in time order. It scores the last k blocks of ⌊n/(k+1)⌋
 // rows, each by a fit on all the rows before it.
 func Forward(k int) Estimator {
-	return heldOut(fmt.Sprintf("forward:%d", k), atLeast(1, k, "the number of folds"),
+	return refitting(heldOut(fmt.Sprintf("forward:%d", k), k, atLeast(1, k, "the number of folds"),
 		func(s sample, _ uint64) (plan, error) {
 			n := len(s.y)
 			if k >= n {
@@ -119,12 +120,12 @@ func Forward(k int) Estimator {
 			size := n / (k + 1)
 			tests := slices.Collect(slices.Chunk(upTo(n)[n-k*size:], size))
 			return plan{tests, func(f int) []int { return upTo(tests[f][0]) }}, nil
-		})
+		}))
 }
 
 // LeaveOneOut scores each row by a fit on all the others.
 func LeaveOneOut() Estimator {
-	return heldOut("loo", nil, func(s sample, _ uint64) (plan, error) {
+	return heldOut("loo", math.MaxInt, nil, func(s sample, _ uint64) (plan, error) {
 		if len(s.y) < 2 {
 			return plan{}, errors.New("leaving out the only row leaves none to fit on")
 		}
@@ -139,14 +140,14 @@ func OnSplits(splits []Split) Estimator {
 	for _, split := range splits {
 		trains, tests = append(trains, slices.Clone(split.Train)), append(tests, slices.Clone(split.Test))
 	}
-	return heldOut("splits", atLeast(1, len(splits), "the number of splits"), func(s sample, _ uint64) (plan, error) {
+	return refitting(heldOut("splits", len(splits), atLeast(1, len(splits), "the number of splits"), func(s sample, _ uint64) (plan, error) {
 		for k := range tests {
 			if err := checkSplit(Split{trains[k], tests[k]}, len(s.y)); err != nil {
 				return plan{}, fmt.Errorf("split %d %w", k, err)
 			}
 		}
 		return plan{tests, func(k int) []int { return trains[k] }}, nil
-	})
+	}))
 }
 
 func checkSplit(split Split, n int) error {
@@ -168,7 +169,7 @@ func checkSplit(split Split, n int) error {
 }
 
 func folded(stem string, k int, draw planner) Estimator {
-	return heldOut(fmt.Sprintf("%s:%d", stem, k), atLeast(2, k, "the number of folds"), draw)
+	return heldOut(fmt.Sprintf("%s:%d", stem, k), k, atLeast(2, k, "the number of folds"), draw)
 }
 
 // deal hands all the rows out to k folds in turn, like cards.

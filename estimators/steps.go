@@ -13,7 +13,7 @@ import (
 // (divisor n). Means and scales come from each training set alone, so no
 // estimator leaks held-out rows into them. A constant feature is only centred.
 func Standardized(l Learner) Learner {
-	return after("standardized "+l.name, nil, l, func(s sample) (transform, error) {
+	return after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
 		p := len(s.X[0])
 		m := moments{shift: slices.Clone(s.X[0]), mean: make([]float64, p)}
 		scale, rounding, column := make([]float64, p), make([]float64, p), make([]float64, len(s.X))
@@ -41,7 +41,7 @@ func Standardized(l Learner) Learner {
 // the choice is made from each training set alone.
 func Selected(k int, l Learner) Learner {
 	name := fmt.Sprintf("%s on the best %s", l.name, count(k, "feature"))
-	return after(name, atLeast(1, k, "the number of features"), l, func(s sample) (transform, error) {
+	return after(name, atLeast(1, k, "the number of features"), l, k, func(s sample) (transform, error) {
 		scores := associations(s, l.loss)
 		if k > len(scores) {
 			return transform{}, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
@@ -70,17 +70,25 @@ type transform struct {
 }
 
 // after returns l fitted after a step, which is itself fitted on the training set.
-func after(name string, err error, l Learner, step func(s sample) (transform, error)) Learner {
-	return Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check()),
-		rule: ruleFunc(func(j job, s sample) (model, error) {
-			t, err := step(s)
-			if err != nil {
-				return nil, err
-			}
-			s.X, s.rounding = mapRows(s.X, t.width, t.fill), t.rounding
-			m, err := l.fit(j, s)
-			return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, t.width, t.fill)) }, err
-		})}
+func after(name string, err error, l Learner, width int, step func(s sample) (transform, error)) Learner {
+	return Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check()), rule: stepped{step, width, l}}
+}
+
+// stepped is the rule of [after].
+type stepped struct {
+	step  func(s sample) (transform, error)
+	width int // the features that the step keeps; 0 is all
+	next  Learner
+}
+
+func (r stepped) fit(j job, s sample) (model, error) {
+	t, err := r.step(s)
+	if err != nil {
+		return nil, err
+	}
+	s.X, s.rounding = mapRows(s.X, t.width, t.fill), t.rounding
+	m, err := r.next.fit(j, s)
+	return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, t.width, t.fill)) }, err
 }
 
 // centreColumn sets dst to column c of X less its mean, and returns the mean less X[0][c].

@@ -21,7 +21,7 @@ type estimateOptions struct {
 	standardize                 bool
 	chooseBy, outer             string
 	test, interval              string
-	level                       float64
+	level, maxWork, maxGiB      float64
 	format, plot                string
 	estimators.Options
 }
@@ -63,6 +63,7 @@ Estimators: ` + strings.Join(estimators.EstimatorNames(), ", "),
 	flags.Float64Var(&o.level, "level", 0.95, "the confidence level of the test error's interval")
 	choiceFlag(cmd, &o.interval, "interval", "the interval for a test error rate",
 		estimators.Wilson.String(), estimators.Wald.String(), estimators.ClopperPearson.String())
+	limitFlags(cmd, &o.maxWork, &o.maxGiB, defaultEstimateWork)
 	columnFlags(cmd, &o.columns)
 	formatFlag(cmd, &o.format, "csv")
 	plotFlag(cmd, &o.plot)
@@ -77,6 +78,7 @@ Estimators: ` + strings.Join(estimators.EstimatorNames(), ", "),
 // An analysis is everything that a run of estimate will do, checked.
 type analysis struct {
 	data, test   *table.Data[float64] // test is nil without --test
+	classes      int                  // how many; 0 under squared loss
 	learners     []estimators.Learner
 	estimators   []estimators.Estimator
 	inner, outer estimators.Estimator // if report.Winner is set
@@ -88,6 +90,9 @@ type analysis struct {
 func (o *estimateOptions) run(cmd *cobra.Command, args []string) error {
 	if o.Resamples < 1 {
 		return fmt.Errorf("--resamples must be at least 1, not %d", o.Resamples)
+	}
+	if !(o.level > 0 && o.level < 1) {
+		return fmt.Errorf("--level must lie between 0 and 1, as 0.95 does, not %v", o.level)
 	}
 	data, source, err := load(cmd, args[0], o.columns, (*table.Table).Floats)
 	if err != nil {
@@ -101,24 +106,25 @@ func (o *estimateOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.planEstimators(a); err != nil {
 		return err
 	}
+	if err := o.checkCost(a); err != nil {
+		return err
+	}
 	if o.test != "" {
 		if err := o.planTest(cmd, a); err != nil {
 			return err
 		}
 	}
-	if err := a.run(cmd.Context()); err != nil {
+	r, err := interruptible(cmd.Context(), func() (*report.Estimate, error) { return &a.report, a.run(cmd.Context()) })
+	if err != nil {
 		return err
 	}
-	if err := report.Write(cmd.OutOrStdout(), o.format, a.report); err != nil || o.plot == "" {
+	if err := report.Write(cmd.OutOrStdout(), o.format, *r); err != nil || o.plot == "" {
 		return err
 	}
-	return plot.Estimate(a.report).Save(o.plot)
+	return plot.Estimate(*r).Save(o.plot)
 }
 
 func (o *estimateOptions) planTest(cmd *cobra.Command, a *analysis) error {
-	if !(o.level > 0 && o.level < 1) {
-		return fmt.Errorf("--level must lie between 0 and 1, as 0.95 does, not %v", o.level)
-	}
 	train := a.report.Data
 	if sameFile(train.Name, o.test) {
 		a.note("The test file is the training file, so its error is the apparent one and its interval does not bound the risk.")

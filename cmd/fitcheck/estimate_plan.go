@@ -44,8 +44,8 @@ func (o *estimateOptions) planLearners(a *analysis) error {
 		return fmt.Errorf("%s needs numbers as labels: %w", names[0], a.data.NotNumeric)
 	}
 	if n := len(a.data.Y); loss == estimators.ZeroOne {
-		if classes := len(slices.Compact(slices.Sorted(slices.Values(a.data.Y)))); classes > max(5, n/2) {
-			a.note(fmt.Sprintf("Each distinct label is a class, and the %d rows have %d. If the label is a quantity, use a regressor.", n, classes))
+		if a.classes = len(slices.Compact(slices.Sorted(slices.Values(a.data.Y)))); a.classes > max(5, n/2) {
+			a.note(fmt.Sprintf("Each distinct label is a class, and the %d rows have %d. If the label is a quantity, use a regressor.", n, a.classes))
 		}
 	}
 	a.report.Loss = string(loss)

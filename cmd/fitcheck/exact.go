@@ -58,8 +58,7 @@ Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
 	flags.BoolVar(&o.perInput, "per-x", false, "give noise, bias2 and variance at each x")
 	flags.BoolVar(&o.joint, "joint", false, "give the joint distribution of a sample's apparent error and risk")
 	flags.StringVar(&o.columns.Weight, "weight", "", "the `column` of row weights (default equal weights)")
-	flags.Float64Var(&o.maxWork, "max-work", exact.DefaultWork, "refuse a study of more `steps`, each about a nanosecond on one core")
-	flags.Float64Var(&o.maxGiB, "max-memory", exact.DefaultMemory/(1<<30), "refuse a study that needs more `GiB`")
+	limitFlags(cmd, &o.maxWork, &o.maxGiB, exact.DefaultWork)
 	flags.IntVar(&o.maxBits, "max-bits", exact.DefaultBits, "give proven bounds where a sum's denominator would have more `bits`")
 	choiceFlag(cmd, &o.method, "method", "how to compute; all give the same figures", exact.MethodNames()...)
 	flags.StringArrayVar(&o.subjects, "subject", nil, "study the learner of this `name` that COMMAND declares")
@@ -120,7 +119,7 @@ func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	studies, err := runJobs(cmd.Context(), jobs)
+	studies, err := interruptible(cmd.Context(), func() ([]report.Study, error) { return runJobs(cmd.Context(), jobs) })
 	if err != nil {
 		return err
 	}
@@ -153,7 +152,7 @@ func (o *exactOptions) population(cmd *cobra.Command, name string) (population, 
 	for i := range rows {
 		rows[i] = exact.Row{X: data.X[i], Y: data.Y[i]}
 	}
-	p, err := exact.NewPopulation(rows, data.Weights)
+	p, err := interruptible(cmd.Context(), func() (*exact.Population, error) { return exact.NewPopulation(rows, data.Weights) })
 	if err != nil {
 		return population{}, fmt.Errorf("%s: %w", name, err)
 	}
@@ -198,6 +197,7 @@ func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]
 		return nil, fmt.Errorf("--plot draws at most %d learners against n, or %[1]d sizes against the learner", plot.MaxRows)
 	}
 	var jobs []job
+	total := 0.0
 	for _, e := range entrants {
 		if e.Loss == exact.Squared && pop.notNumeric != nil {
 			return nil, fmt.Errorf("%s needs numbers as labels: %w", e.Name, pop.notNumeric)
@@ -220,8 +220,12 @@ func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]
 			if err != nil {
 				return nil, studyError(study, limitAdvice(err))
 			}
-			jobs = append(jobs, job{study, notes, cost.Work + 1})
+			jobs, total = append(jobs, job{study, notes, cost.Work + 1}), total+cost.Work
 		}
+	}
+	if total > o.maxWork {
+		return nil, fmt.Errorf("the %d studies are too large together: they need about %.3g steps of work, and the limit is %.3g; ask for fewer, or raise --max-work",
+			len(jobs), total, o.maxWork)
 	}
 	return jobs, nil
 }

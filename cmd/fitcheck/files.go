@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -21,11 +20,14 @@ func columnFlags(cmd *cobra.Command, spec *table.Spec) {
 
 // load reads a file with one of the readers of table.Table, and tells the user what was skipped.
 func load[T any](cmd *cobra.Command, path string, spec table.Spec, read func(*table.Table) (*table.Data[T], error)) (*table.Data[T], report.Source, error) {
-	t, err := open(cmd.Context(), path, spec)
+	t, err := interruptible(cmd.Context(), func() (*table.Table, error) { return table.Open(path, spec) })
 	if err != nil {
 		return nil, report.Source{}, err
 	}
-	data, err := read(t)
+	data, err := interruptible(cmd.Context(), func() (*table.Data[T], error) { return read(t) })
+	if cmd.Context().Err() != nil {
+		return nil, report.Source{}, cmd.Context().Err() // read may still be adding notes
+	}
 	for _, note := range t.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "fitcheck: note:", report.Safe(note))
 	}
@@ -35,23 +37,6 @@ func load[T any](cmd *cobra.Command, path string, spec table.Spec, read func(*ta
 	return data, report.Source{
 		Name: t.Name, Rows: len(data.Y), Label: t.Label, Classes: data.Classes, Features: t.Features, Weight: t.Weight, Group: t.Group,
 	}, nil
-}
-
-// open is table.Open, given up when ctx ends, since a read from a terminal or a pipe can block.
-func open(ctx context.Context, path string, spec table.Spec) (*table.Table, error) {
-	var t *table.Table
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		t, err = table.Open(path, spec)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return t, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // looksLikeClasses decides the default learner: labels are classes if they take two values, or are

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/plot"
 )
 
@@ -73,4 +74,10 @@ func (p *plotPath) Set(path string) error {
 
 func plotFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().Var((*plotPath)(path), "plot", "also draw the results in this .svg, .png or .pdf file")
+}
+
+// limitFlags adds the flags that bound a run.
+func limitFlags(cmd *cobra.Command, work, gib *float64, defaultWork float64) {
+	cmd.Flags().Float64Var(work, "max-work", defaultWork, "refuse a run of more `steps`, each about a nanosecond on one core")
+	cmd.Flags().Float64Var(gib, "max-memory", exact.DefaultMemory/(1<<30), "refuse a run that needs more `GiB`")
 }

@@ -4,6 +4,8 @@ package main
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"io"
 	"os/exec"
 	"strings"
@@ -33,5 +35,17 @@ func TestSignalsEndALongRun(t *testing.T) {
 		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || string(rest) != "fitcheck: interrupted\n" {
 			t.Errorf("%v: %v, after %q", signal, err, rest)
 		}
+	}
+}
+
+func TestWorkThatIgnoresItsContextIsGivenUp(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := interruptible(ctx, func() (int, error) {
+		cancel()
+		<-t.Context().Done()
+		return 1, nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

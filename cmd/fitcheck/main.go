@@ -46,3 +46,24 @@ func run() int {
 	fmt.Fprintln(os.Stderr, "fitcheck:", report.SafeLines(err.Error()))
 	return int(exitUndecided)
 }
+
+// interruptible waits for do, but gives it up soon after ctx ends. A read from a pipe, or one long fit, would not notice.
+func interruptible[T any](ctx context.Context, do func() (T, error)) (none T, _ error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = do()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-time.After(time.Second / 4): // enough to clear the progress bar
+	}
+	return none, ctx.Err()
+}

@@ -84,7 +84,7 @@ func (s solution) trainingError(c Case) *big.Rat {
 
 // solve fits exactly. It skips a case that careful float64 code need not solve.
 func (m linearModel) solve(c Case) (solution, error) {
-	if !m.powers && m.columns > c.features() {
+	if len(c.X) < 2 || !m.powers && m.columns > c.features() {
 		return solution{}, ErrSkip
 	}
 	rows := make([]exact.Row, len(c.X))

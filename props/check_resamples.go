@@ -18,6 +18,9 @@ const leastLeftOut, mostLeftOut = 0.35, 0.38
 // fixed seed makes resamples of different sizes share random numbers.
 const surprise = 40
 
+// mostPairs ends the test of a subject that may visit every pair of rows for each resample.
+const mostPairs = 1_500_000
+
 // seeded is the one kind of input for a law that draws samples of its own.
 func seeded(rule string) *rapid.Generator[Case] {
 	return rapid.Map(rapid.Uint64(), func(seed uint64) Case { return Case{Seed: seed, Rule: rule} })
@@ -47,15 +50,14 @@ func fairResamples(s Subject, c Case) error {
 		{name: "the last half of the rows", rows: func(n int) span { return span{n / 2, n - 1} }},
 	}
 	r, seen := rand.New(rand.NewPCG(c.Seed, 0)), map[uint64]bool{}
-	sizes := 6
-	for call := 0; call < 120 && len(seen) < 600; call++ {
-		n := s.Shape.rows(span{beyondChance << (call % sizes), beyondChance << (call % sizes)}).lo
+	for call, pairs := 0, 0; call < 120 && len(seen) < 600 && pairs < mostPairs; call++ {
+		n := s.Shape.rows(span{beyondChance << (call % 6), beyondChance << (call % 6)}).lo
 		resamples, err := resamplesOf(s, r, n)
 		if err != nil {
 			return err
 		}
-		if s.quadratic() && len(resamples)*n*n > 1<<20 {
-			sizes = min(sizes, call+1)
+		if s.quadratic() {
+			pairs += len(resamples) * n * n
 		}
 		before, here := len(seen), map[uint64]bool{}
 		for _, f := range resamples {
@@ -70,7 +72,7 @@ func fairResamples(s Subject, c Case) error {
 		if len(resamples) > 2 && len(here) == 1 {
 			return &Finding{Got: fmt.Sprintf("%d equal resamples of %d rows", len(resamples), n), Want: "independent ones", Cause: "every resample is the same; is the seed reset in the loop?"}
 		}
-		if call >= sizes && len(seen) == before {
+		if call >= 6 && len(seen) == before {
 			break
 		}
 	}

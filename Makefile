@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PEERS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fitcheck/python/bin
 PYTHON_FILES = $(shell git ls-files '*.py')
 
-.PHONY: test race lint lint-python faults fuzz peers install-peers bench
+.PHONY: test race lint lint-adapters faults fuzz peers install-peers bench
 
 test:
 	go test ./...
@@ -19,10 +19,11 @@ lint:
 	$(GOLANGCI_LINT) run
 	cd internal/peers/golibs && $(GOLANGCI_LINT) run
 
-lint-python: install-peers
+lint-adapters: install-peers
 	$(PEERS)/ruff check $(PYTHON_FILES)
 	$(PEERS)/ruff format --check $(PYTHON_FILES)
 	$(PEERS)/mypy $(PYTHON_FILES)
+	Rscript -e 'lints <- lintr::lint_dir(); print(lints); quit(status = length(lints) > 0)'
 
 # FLAGS='-only lda -v' narrows the run and prints the findings.
 faults:
@@ -37,7 +38,7 @@ fuzz:
 	done
 
 install-peers:
-	bash internal/peers/install.sh
+	sh internal/peers/install.sh
 
 peers: install-peers
 	FITCHECK_PYTHON=$(PEERS)/python go test -count=1 -timeout 30m ./internal/peers/... ./internal/remote/... ./cmd/...

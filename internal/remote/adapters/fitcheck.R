@@ -7,7 +7,7 @@
 # A function refuses an input with stop().
 
 # The parent is base, so that nothing in the user's workspace masks what is called here.
-fitcheck <- local(envir = new.env(parent = baseenv()), {
+fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_linter. A whole module.
   subjects <- list()
   models <- new.env()
   requests <- replies <- NULL

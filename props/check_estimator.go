@@ -51,6 +51,12 @@ func probeSamples(s Subject) Inputs {
 		inputs = append(inputs, sample(span{least + 1, 3*least + 4}, rule))
 	}
 	inputs = append(inputs, sample(span{least, least + 1}, rules[0]), sample(span{least + beyondChance, least + beyondChance + 9}, rules[3]))
+	if k := s.number(); s.kind() == "kfold" {
+		// One row over a multiple of K is where sizes that are rounded up can leave a fold empty.
+		for _, n := range []int{k + 1, 2*k + 1, 2*k + 1, 2*k + 1, 3*k + 1} {
+			inputs = append(inputs, sample(span{n, n}, rules[len(inputs)%len(rules)]))
+		}
+	}
 	if s.quadratic() {
 		return inputs
 	}

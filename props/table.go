@@ -136,7 +136,6 @@ var checks = []Law{
 		Roles:       []Role{RoleEstimator},
 		Inputs:      probeSamples,
 		Check:       estimateRecomputed,
-		Cases:       56,
 	},
 	{
 		Name:        "fair-resamples",

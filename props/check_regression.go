@@ -60,7 +60,7 @@ func exactMinimum(s Subject, c Case) error {
 		_, y := c.Sample()
 		return &Finding{
 			Got:   "training error " + decimal(meanSquare(got, y)) + m.name,
-			Want:  fraction(want.trainingError(c)),
+			Want:  fraction(want.trainingError),
 			Cause: "the fitted values are not those of the exact minimum" + whyMissed(m, got, c),
 		}
 	})

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"sync/atomic"
 
-	"gonum.org/v1/gonum/stat/combin"
 	"pgregory.net/rapid"
 )
 
@@ -138,7 +136,7 @@ func testErrorUnbiased(s Subject, c Case) error {
 		return ErrSkip
 	}
 	var answers []*big.Rat
-	for _, rows := range combin.Cartesian(slices.Repeat([]int{len(c.X)}, c.M)) {
+	for _, rows := range samples(upTo(len(c.X)), c.M) {
 		var set Case
 		for _, row := range rows {
 			set.X, set.Y = append(set.X, c.X[row]), append(set.Y, c.Y[row])

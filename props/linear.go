@@ -69,17 +69,10 @@ func (m linearModel) design(x []float64) []*big.Rat {
 
 // solution is the exact fit of a linear model to a case.
 type solution struct {
-	predict func(x []float64) *big.Rat
-	unique  bool    // predictions are fixed at every x, and not only on the sample
-	slack   float64 // the mean squared distance from it that rounding can explain
-}
-
-func (s solution) trainingError(c Case) *big.Rat {
-	var loss average
-	for i, x := range c.X {
-		loss.add(square(sub(s.predict(x), rat(c.Y[i]))))
-	}
-	return loss.value()
+	predict       func(x []float64) *big.Rat
+	trainingError *big.Rat
+	unique        bool    // predictions are fixed at every x, and not only on the sample
+	slack         float64 // the mean squared distance from it that rounding can explain
 }
 
 // solve fits exactly. It skips a case that careful float64 code need not solve.
@@ -104,9 +97,10 @@ func (m linearModel) solve(c Case) (solution, error) {
 		floor = 1e-6*math.Abs(c.Y[0]) + 1e-9
 	}
 	return solution{
-		predict: func(x []float64) *big.Rat { return fit.Predict(m.design(x)) },
-		unique:  fit.Rank == m.columns+1 || m.penalty != nil && m.penalty.Sign() > 0,
-		slack:   fitTolerance*stat.PopVariance(c.Y, nil) + floor*floor,
+		predict:       func(x []float64) *big.Rat { return fit.Predict(m.design(x)) },
+		trainingError: fit.MSE,
+		unique:        fit.Rank == m.columns+1 || m.penalty != nil && m.penalty.Sign() > 0,
+		slack:         fitTolerance*stat.PopVariance(c.Y, nil) + floor*floor,
 	}, nil
 }
 

@@ -29,7 +29,7 @@ func TestKnownMinima(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", test.c, err)
 		}
-		if got := fit.trainingError(test.c).RatString(); got != test.want {
+		if got := fit.trainingError.RatString(); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.c, got, test.want)
 		}
 	}

@@ -99,6 +99,24 @@ func TestReusedAnswerIsAFinding(t *testing.T) {
 	}
 }
 
+func TestLawMayChangeThePredictionsThatItGets(t *testing.T) {
+	law := props.Law{
+		Name:   "scribbles",
+		Roles:  []props.Role{props.RoleLearner},
+		Inputs: func(s props.Subject) props.Inputs { return props.Inputs{props.Regressions(s.Shape)} },
+		Check: func(s props.Subject, c props.Case) ([]string, error) {
+			model, err := s.Func.(props.Fit)(c.X, c.Y)
+			for i := 0; i < 2 && err == nil; i++ {
+				var predictions []float64
+				predictions, err = model(c.X)
+				clear(predictions)
+			}
+			return nil, err
+		},
+	}
+	props.Config{Laws: []props.Law{law}}.Test(t, props.Learner("mean", "regressor", mean))
+}
+
 func TestSeedDecidesTheCases(t *testing.T) {
 	seen := func(seed uint64) (labels [][]float64) {
 		props.Config{Seed: seed, Cases: 10}.Audit(t.Context(), props.Learner("spy", "regressor", func(X [][]float64, y []float64) (props.Predict, error) {

@@ -76,7 +76,7 @@ func (s Subject) guardFit(fit Fit, X [][]float64, y []float64) (Predict, error) 
 			err = &Finding{Got: showAll(last.y), Want: showAll(last.wasY), Cause: "a later call overwrote predictions that the model had returned"}
 		}
 		last = loan{y: got, wasY: slices.Clone(got)}
-		return last.wasY, orMalformed(err, got, len(X))
+		return slices.Clone(got), orMalformed(err, got, len(X))
 	}, nil
 }
 

@@ -86,7 +86,11 @@ func (j job) each(n int, serial bool, task func(j job, i int) error) error {
 	var helpers sync.WaitGroup
 	if !serial && n > 1 {
 		for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-			helpers.Go(work)
+			helpers.Add(1)
+			go func() {
+				defer helpers.Done()
+				work()
+			}()
 		}
 	}
 	work()

@@ -54,7 +54,8 @@ func (s *Study) newCell(span [2]int) *cell {
 		w.Mul(w, divisor)
 	}
 	c := &cell{Study: *s}
-	c.Population = new(*s.Population)
+	population := *s.Population
+	c.Population = &population
 	c.Population.noSignal, c.Population.list = false, func() *listing { return part }
 	return c
 }

@@ -34,7 +34,8 @@ func TestCostSeesWideRowsAndLongNumbers(t *testing.T) {
 		{"least-squares", "work", 2, randomTable(1000, 3, anyFraction)}, // a column's denominator is long
 	} {
 		s := Study{Population: must(NewPopulation(c.rows, nil)), Learner: mustLearner(c.learner), N: c.n}
-		if limit, ok := errors.AsType[*LimitError](errorOf(s.Cost())); !ok || limit.Resource != c.resource {
+		var limit *LimitError
+		if !errors.As(errorOf(s.Cost()), &limit) || limit.Resource != c.resource {
 			t.Errorf("%s on %d rows: got %v, want too much %s", c.learner, len(c.rows), limit, c.resource)
 		}
 	}

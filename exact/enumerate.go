@@ -91,7 +91,8 @@ func visit[W any](ctx context.Context, s *Study, p pass, newWorker func() W, do 
 	slots := make([]*W, min(s.workers(), tasks))
 	err := s.parallel(ctx, tasks, func(ctx context.Context, worker, task int) error {
 		if slots[worker] == nil {
-			slots[worker] = new(newWorker())
+			w := newWorker()
+			slots[worker] = &w
 		}
 		done := int64(0)
 		for c, more := p.space.cursor(p.n, task*length, p.weights), true; more; more = c.rank+1 < (task+1)*length && c.next() {

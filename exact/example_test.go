@@ -115,7 +115,8 @@ func ExampleStudy_Cost() {
 	learner, _ := exact.ParseLearner("majority")
 	study := exact.Study{Population: population, Learner: learner, N: 30, Method: "sequences"}
 	cost, err := study.Cost()
-	if limit, ok := errors.AsType[*exact.LimitError](err); ok {
+	var limit *exact.LimitError
+	if errors.As(err, &limit) {
 		fmt.Printf("%.2g fits are too much %s; try n = %d\n", cost.Fits, limit.Resource, limit.MaxN)
 	}
 	// Output: 1.2e+27 fits are too much work; try n = 8

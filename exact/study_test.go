@@ -138,7 +138,8 @@ func TestLimitsRefuseAtOnce(t *testing.T) {
 		s := workload("line", math.MaxInt32)
 		s.Method, s.Limits, s.Estimators = c.method, c.limits, c.estimators
 		s.Progress = func(int64, int64) { t.Error("the study started") }
-		limit, ok := errors.AsType[*LimitError](errorOf(s.Run(background)))
+		var limit *LimitError
+		ok := errors.As(errorOf(s.Run(background)), &limit)
 		if !ok || limit.Resource != c.resource || limit.Need <= limit.Limit {
 			t.Fatalf("%+v: got %v", c, limit)
 		}

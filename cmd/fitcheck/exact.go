@@ -232,7 +232,8 @@ func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]
 
 // limitAdvice adds the flag that raises a limit to the error of passing it.
 func limitAdvice(err error) error {
-	if limit, ok := errors.AsType[*exact.LimitError](err); ok {
+	var limit *exact.LimitError
+	if errors.As(err, &limit) {
 		return fmt.Errorf("%w; --max-%s raises the limit", err, limit.Resource)
 	}
 	return err

@@ -37,7 +37,8 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
+	var status exitStatus
+	if errors.As(err, &status) {
 		return int(status)
 	}
 	if ctx.Err() != nil {

@@ -31,7 +31,8 @@ func withStdErr(c cost, stdErr func(variance, m float64) float64) props.ScorerFu
 		losses := c.losses(y, guesses)
 		score := props.Score{Mean: mean(losses)}
 		if len(y) > 1 {
-			score.StdErr = new(stdErr(variance(losses), float64(len(y))))
+			se := stdErr(variance(losses), float64(len(y)))
+			score.StdErr = &se
 		}
 		return score
 	})

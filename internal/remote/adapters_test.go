@@ -39,6 +39,7 @@ func TestAdapters(t *testing.T) {
 }
 
 func testRoles(t *testing.T, s *Session) {
+	quarter := 0.25
 	returns := func(got any, err error) func(want any) {
 		return func(want any) {
 			t.Helper()
@@ -59,7 +60,7 @@ func testRoles(t *testing.T, s *Session) {
 	returns(second(large))(slices.Repeat([]float64{2, 4, 6}, 70_000))
 
 	two := props.EachRow(func([]float64) float64 { return 2 })
-	returns(function[props.ScorerFunc](s, "score")(two, X[:2], y[:2]))(props.Score{Mean: 0.5, StdErr: new(0.25)})
+	returns(function[props.ScorerFunc](s, "score")(two, X[:2], y[:2]))(props.Score{Mean: 0.5, StdErr: &quarter})
 	returns(function[props.EstimatorFunc](s, "loo")(meanRule, X, y))(6.0)
 	returns(function[props.SplitterFunc](s, "masks")(X, y))([]props.Split{{Train: []int{0, 1}, Test: []int{2}}, {Train: []int{0, 1, 2}}})
 	returns(function[props.PipelineFunc](s, "pick")(X, y, []int{1, 2}, []int{0}))([]float64{6, 1})

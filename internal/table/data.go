@@ -121,7 +121,9 @@ func (l *loader[T]) readRows() (*marks, error) {
 	}, min(runtime.GOMAXPROCS(0), 1+n*p/4096))
 	var wg sync.WaitGroup
 	for k := range runs {
-		wg.Go(func() {
+		wg.Add(1)
+		go func() {
+			defer wg.Done()
 			numbers, cells := l.numbers(), make([]string, 0, len(l.header))
 			var err error
 			for i := k * n / len(runs); i < (k+1)*n/len(runs) && err == nil; i++ {
@@ -129,7 +131,7 @@ func (l *loader[T]) readRows() (*marks, error) {
 				err = l.readRow(i, cells, numbers)
 			}
 			runs[k].marks, runs[k].err = numbers.marks, err
-		})
+		}()
 	}
 	wg.Wait()
 	var seen marks

@@ -129,7 +129,7 @@ func (o *estimateOptions) planTest(cmd *cobra.Command, a *analysis) error {
 	if sameFile(train.Name, o.test) {
 		a.note("The test file is the training file, so its error is the apparent one and its interval does not bound the risk.")
 	}
-	spec := table.Spec{Label: train.Label, Features: train.Features, Decimal: o.columns.Decimal}
+	spec := table.Spec{Label: train.Label, Features: train.Features, Decimal: o.columns.Decimal, NoHeader: o.columns.NoHeader}
 	test, source, err := load(cmd, o.test, spec, func(t *table.Table) (*table.Data[float64], error) { return t.FloatsLike(a.data) })
 	if err != nil {
 		return err

@@ -12,9 +12,10 @@ import (
 
 // columnFlags adds the flags that say how to read a CSV file.
 func columnFlags(cmd *cobra.Command, spec *table.Spec) {
-	cmd.Flags().StringVar(&spec.Label, "label", "y", "the `column` to predict")
+	cmd.Flags().StringVar(&spec.Label, "label", table.DefaultLabel, "the `column` to predict")
 	cmd.Flags().StringSliceVar(&spec.Features, "features", nil, "the `columns` to predict from (default all others)")
 	cmd.Flags().StringSliceVar(&spec.Ignore, "ignore", nil, "the `columns` to leave out of the features")
+	cmd.Flags().BoolVar(&spec.NoHeader, "no-header", false, "the file has no header: number the columns from 1, and take the last for the label")
 	choiceFlag(cmd, &spec.Decimal, "decimal", "the file's decimal mark", "auto", "point", "comma")
 }
 

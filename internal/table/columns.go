@@ -8,23 +8,30 @@ import (
 
 // choose finds the columns of the Spec, and respells their names as the header has them.
 func (t *Table) choose() error {
-	byName := map[string][]int{}
-	for i, name := range t.header {
+	if t.Header[0] == "Unnamed: 0" { // pandas, after reading back its own index
+		t.Header[0] = ""
+		t.note("took the first column for row names")
+	}
+	if t.NoHeader && t.Label == DefaultLabel {
+		t.Label = t.Header[len(t.Header)-1]
+	}
+	t.byName = map[string][]int{}
+	for i, name := range t.Header {
 		if name != "" {
 			key := strings.ToLower(name)
-			byName[key] = append(byName[key], i)
+			t.byName[key] = append(t.byName[key], i)
 		}
 	}
-	roles := make([]string, len(t.header))
+	roles := make([]string, len(t.Header))
 	take := func(name *string, role, flag string) (int, error) {
-		i, err := t.find(*name, byName, flag)
+		i, err := t.Find(*name, flag)
 		if err != nil {
 			return 0, err
 		}
 		if roles[i] != "" {
 			return 0, fmt.Errorf("column %s is chosen twice, as %s and as %s", quote(*name), roles[i], role)
 		}
-		*name, roles[i] = t.header[i], role
+		*name, roles[i] = t.Header[i], role
 		return i, nil
 	}
 
@@ -51,12 +58,11 @@ func (t *Table) choose() error {
 	t.Features = slices.Clone(t.Features)
 	if t.Features == nil {
 		t.Features = []string{}
-		for i, name := range t.header {
+		for i, name := range t.Header {
 			if name != "" && roles[i] == "" {
 				t.Features = append(t.Features, name)
 			}
 		}
-		t.noteUnnamed()
 	}
 	t.features = make([]int, len(t.Features))
 	for j := range t.Features {
@@ -67,37 +73,21 @@ func (t *Table) choose() error {
 	return nil
 }
 
-// find is the index of the column called name. Letter case matters only between two that differ in nothing else.
-func (t *Table) find(name string, byName map[string][]int, flag string) (int, error) {
+// Find is the index of the column called name; an error advises to choose with flag.
+// Letter case matters only between two names that differ in nothing else.
+func (t *Table) Find(name, flag string) (int, error) {
 	name = strings.TrimSpace(name)
-	alike := byName[strings.ToLower(name)]
-	if same := slices.DeleteFunc(slices.Clone(alike), func(i int) bool { return t.header[i] != name }); len(same) > 0 {
+	alike := t.byName[strings.ToLower(name)]
+	if same := slices.DeleteFunc(slices.Clone(alike), func(i int) bool { return t.Header[i] != name }); len(same) > 0 {
 		alike = same
 	}
 	switch len(alike) {
 	case 0:
-		return 0, fmt.Errorf("no column is named %s; the header has %s. Choose with %s", quote(name), list(t.header), flag)
+		return 0, fmt.Errorf("no column is named %s; the header has %s. Choose with %s", quote(name), list(t.Header), flag)
 	case 1:
 		return alike[0], nil
 	}
 	return 0, fmt.Errorf("columns %d and %d are both named %s; rename one", alike[0]+1, alike[1]+1, quote(name))
-}
-
-// noteUnnamed notes the first column, row names apart, that has values and no name.
-func (t *Table) noteUnnamed() {
-	if !slices.Contains(t.header[1:], "") {
-		return
-	}
-	var cells []string
-	for _, r := range t.rows {
-		cells, _, _ = split(r.text, t.sep, cells[:0])
-		for i := 1; i < min(len(cells), len(t.header)); i++ {
-			if t.header[i] == "" && cells[i] != "" {
-				t.note("columns without a name are not read, such as column %d", i+1)
-				return
-			}
-		}
-	}
 }
 
 // list quotes the first few names.

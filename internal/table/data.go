@@ -33,7 +33,7 @@ var (
 		parse:    parseBounded,
 		fromInt:  func(i int) float64 { return float64(i) },
 		negative: func(v float64) bool { return v < 0 },
-		maxCells: maxFloats,
+		maxCells: maxCells,
 	}
 	rats = kind[*big.Rat]{
 		parse:    parseRat,
@@ -64,7 +64,7 @@ type loader[T any] struct {
 }
 
 func load[T any](t *Table, k kind[T], train *Data[T]) (*Data[T], error) {
-	n, p := len(t.rows), len(t.features)
+	n, p := t.Rows(), len(t.features)
 	if n*(p+1) > k.maxCells {
 		return nil, fmt.Errorf("%s: %d rows of %d columns are past the limit of %d cells", t.Name, n, p+1, k.maxCells)
 	}
@@ -113,7 +113,7 @@ func (l *loader[T]) numbers() *numberReader[T] {
 
 // readRows gives each core a run of rows. The error is that of the earliest line.
 func (l *loader[T]) readRows() (*marks, error) {
-	n, p := len(l.rows), len(l.features)
+	n, p := l.Rows(), len(l.features)
 	values := make([]T, n*p)
 	runs := make([]struct {
 		marks marks
@@ -124,11 +124,11 @@ func (l *loader[T]) readRows() (*marks, error) {
 		wg.Add(1)
 		go func() {
 			defer wg.Done()
-			numbers, cells := l.numbers(), make([]string, 0, len(l.header))
+			numbers := l.numbers()
 			var err error
 			for i := k * n / len(runs); i < (k+1)*n/len(runs) && err == nil; i++ {
 				l.data.X[i] = values[i*p : (i+1)*p : (i+1)*p]
-				err = l.readRow(i, cells, numbers)
+				err = l.readRow(i, numbers)
 			}
 			runs[k].marks, runs[k].err = numbers.marks, err
 		}()
@@ -144,51 +144,31 @@ func (l *loader[T]) readRows() (*marks, error) {
 	return &seen, nil
 }
 
-func (l *loader[T]) readRow(i int, scratch []string, numbers *numberReader[T]) error {
-	line := l.rows[i].line
-	cells, err := l.cells(l.rows[i], scratch)
-	if err != nil {
-		return err
-	}
+func (l *loader[T]) readRow(i int, numbers *numberReader[T]) (err error) {
+	r := l.record(i)
 	x := l.data.X[i]
 	for j, column := range l.features {
-		if x[j], err = numbers.read(sighting{cells[column], line, column}); err != nil {
-			err = explain(cells[column], err)
+		if x[j], err = numbers.read(sighting{l.cell(r, column), i, column}); err != nil {
+			err = explain(l.cell(r, column), err)
 			if i == 0 && errors.Is(err, errNotNumber) {
-				err = fmt.Errorf("%w; to leave the column out, give --ignore %s or list the --features", err, quote(l.header[column]))
+				err = fmt.Errorf("%w; to leave the column out, give --ignore %s or list the --features", err, quote(l.Header[column]))
 			}
-			return l.errorAt(line, column, err)
+			return l.ErrorAt(i, column, err)
 		}
 	}
-	l.labels[i] = cells[l.label]
+	l.labels[i] = l.cell(r, l.label)
 	if l.group >= 0 {
-		l.groups[i] = cells[l.group]
+		l.groups[i] = l.cell(r, l.group)
 	}
 	if l.weight >= 0 {
-		w, err := numbers.read(sighting{cells[l.weight], line, l.weight})
+		w, err := numbers.read(sighting{l.cell(r, l.weight), i, l.weight})
 		if err == nil && l.negative(w) {
 			err = errors.New("is a negative weight")
 		}
 		if err != nil {
-			return l.errorAt(line, l.weight, explain(cells[l.weight], err))
+			return l.ErrorAt(i, l.weight, explain(l.cell(r, l.weight), err))
 		}
 		l.data.Weights[i] = w
 	}
 	return nil
-}
-
-// cells splits a row, which must reach the last named column and hold nothing past the header.
-func (t *Table) cells(r row, scratch []string) ([]string, error) {
-	cells, _, err := split(r.text, t.sep, scratch[:0])
-	if err != nil {
-		return nil, fmt.Errorf("%s: line %d: %w", t.Name, r.line, err)
-	}
-	if named := len(trimEmpty(t.header)); len(cells) < named {
-		return nil, t.errorAt(r.line, len(cells), fmt.Errorf("the row ends after %d of the header's %d columns", len(cells), named))
-	}
-	if n := len(trimEmpty(cells)); n > len(t.header) {
-		return nil, fmt.Errorf("%s: line %d, column %d: the row has %d cells, but the header has %d columns; quote any cell that holds %q",
-			t.Name, r.line, len(t.header)+1, n, len(t.header), t.sep)
-	}
-	return cells, nil
 }

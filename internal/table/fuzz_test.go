@@ -56,16 +56,20 @@ func checkSplit(t *testing.T, text string) {
 		for i := range record {
 			record[i] = strings.TrimSpace(record[i])
 		}
-		if len(trimEmpty(record)) > 0 {
+		if strings.Join(record, "") != "" {
 			want = append(want, record)
 		}
 	}
-	for r := range rows(text, ',', 1) {
-		cells, _, err := split(r.text, ',', nil)
+	s := splitter{text, ','}
+	for start := 0; start < len(text); {
+		r, err := s.split(start, nil)
 		if err != nil {
-			t.Fatalf("line %d: %v", r.line, err)
+			t.Fatalf("line %d: %v", s.line(r), err)
 		}
-		got = append(got, cells)
+		if s.used(r) > 0 {
+			got = append(got, s.cells(r))
+		}
+		start = r.end()
 	}
 	if !slices.EqualFunc(got, want, slices.Equal) {
 		t.Fatalf("cells %q, want %q", got, want)

@@ -1,53 +1,102 @@
 package table
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // headRows is how many rows are searched for the separator and the header.
 const headRows = 200
 
-// A head is the first rows of a file, cut at one separator.
-type head [][]string
+// A head is the first rows of a file that hold anything, cut at one separator.
+type head struct {
+	records []record
+	rows    [][]string
+}
 
-func readHead(text string, sep byte) head {
+func readHead(s splitter, start int) head {
 	var h head
-	for r := range rows(text, sep, 1) {
-		cells, _, _ := split(r.text, sep, nil) // a title need not be valid CSV
-		if h = append(h, cells); len(h) == headRows {
-			break
+	var r record
+	for ; start < len(s.text) && len(h.rows) < headRows; start = r.end() {
+		r, _ = s.split(start, r) // a title need not be valid CSV
+		if s.used(r) > 0 {
+			h.records, h.rows = append(h.records, slices.Clone(r)), append(h.rows, s.cells(r))
 		}
 	}
 	return h
 }
 
-// statedSeparator reads the line "sep=;" that Excel takes as a file's first.
-func statedSeparator(text string) (sep byte, rest string, ok bool) {
-	line, rest, _ := strings.Cut(text, "\n")
-	line = strings.Trim(line, `" `)
-	if len(line) != len("sep=;") || !strings.EqualFold(line[:4], "sep=") {
-		return 0, text, false
+// readHeader finds the separator and the names of the columns, and returns the offset of the rows.
+func (t *Table) readHeader() (start int, err error) {
+	if t.sep, start = statedSeparator(t.text); start == 0 {
+		t.sep = findSeparator(t.text, t.Label)
 	}
-	return line[4], rest, true
+	h := readHead(t.splitter, start)
+	if len(h.rows) == 0 {
+		return 0, errors.New("the file is empty")
+	}
+	if t.NoHeader {
+		for j := range t.used(h.records[0]) {
+			t.Header = append(t.Header, strconv.Itoa(j+1))
+		}
+		return start, nil
+	}
+	at := h.header(t.Label)
+	header, line := h.records[at], t.line(h.records[at])
+	if _, err := t.split(int(header[0]), nil); err != nil {
+		return 0, fmt.Errorf("line %d: %w", line, err)
+	}
+	if isHeaderless(h.rows[at:], t.Label) {
+		return 0, fmt.Errorf("the header is missing: line %d holds values, not names. "+
+			"Add one, or give --no-header, which numbers the columns from 1 and takes the last for the label", line)
+	}
+	if at > 0 {
+		t.note("skipped the text above the header on line %d", line)
+	}
+	t.Header = h.rows[at]
+	// R's write.table gives the row names no heading, and quotes them.
+	if at+1 < len(h.rows) && t.Header[0] != "" {
+		if first := h.records[at+1]; t.used(first) == len(t.Header)+1 && t.text[first[0]] == '"' {
+			t.Header = slices.Insert(t.Header, 0, "")
+			t.note("took the first column for row names")
+		}
+	}
+	return header.end(), nil
+}
+
+// statedSeparator reads the line "sep=;" that Excel takes as a file's first. Without it, end is 0.
+func statedSeparator(text string) (sep byte, end int) {
+	end = indexFrom(text, 0, '\n')
+	line := strings.Trim(text[:end], "\" \r")
+	if len(line) != len("sep=;") || !strings.EqualFold(line[:4], "sep=") {
+		return 0, 0
+	}
+	return line[4], end + 1
 }
 
 // findSeparator prefers a separator that sets the label's name apart, then the one that cuts
 // most rows. Ties go to the one that has least other use: commas stand in numbers, tabs as padding.
+// Spaces stand anywhere, so they must cut every row, and count half.
 func findSeparator(text, label string) byte {
 	best, most := byte(','), 0
-	for _, sep := range []byte(";,\t") {
-		cut, named := 0, 0
-		for _, cells := range readHead(text, sep) {
-			if len(cells) > 1 {
-				cut++
-				if names(cells, label) {
-					named = headRows
-				}
-			}
+	for _, sep := range []byte(";,\t| ") {
+		rows := readHead(splitter{text, sep}, 0).rows
+		cut := slices.DeleteFunc(slices.Clone(rows), func(cells []string) bool { return len(cells) == 1 })
+		score := 2 * len(cut)
+		if slices.ContainsFunc(cut, func(cells []string) bool { return indexOf(cells, label) >= 0 }) {
+			score += 4 * headRows
 		}
-		if cut+named > most {
-			best, most = sep, cut+named
+		if sep == ' ' {
+			if len(cut) < len(rows) || slices.ContainsFunc(rows, func(cells []string) bool { return filled(cells) == 1 }) {
+				continue
+			}
+			score /= 2
+		}
+		if score > most {
+			best, most = sep, score
 		}
 	}
 	return best
@@ -57,13 +106,13 @@ func findSeparator(text, label string) byte {
 // If no row names the label, it is the first wide row, whose names the error then lists.
 func (h head) header(label string) int {
 	widest := 0
-	for _, cells := range h {
+	for _, cells := range h.rows {
 		widest = max(widest, filled(cells))
 	}
 	wide := func(cells []string) bool { return 2*filled(cells) > widest }
 	narrow := -1
-	for i, cells := range h {
-		if !names(cells, label) || h.isData(i) {
+	for i, cells := range h.rows {
+		if indexOf(cells, label) < 0 || h.isData(i) {
 			continue
 		}
 		if wide(cells) {
@@ -76,15 +125,53 @@ func (h head) header(label string) int {
 	if narrow >= 0 {
 		return narrow
 	}
-	return slices.IndexFunc(h, wide)
+	return slices.IndexFunc(h.rows, wide)
 }
 
 // isData reports whether row i lies in a table that began above it, as "3,y" does under "dose,cured".
 func (h head) isData(i int) bool {
-	width, numbers := filled(h[i]), slices.ContainsFunc(h[i], isNumber)
-	return slices.ContainsFunc(h[:i], func(above []string) bool {
+	width, numbers := filled(h.rows[i]), slices.ContainsFunc(h.rows[i], isNumber)
+	return slices.ContainsFunc(h.rows[:i], func(above []string) bool {
 		return filled(above) >= width && (numbers || isNumber(above[0]))
 	})
+}
+
+// isHeaderless reports whether the first of rows is like those below it: it has numbers over all columns
+// of numbers, and over the label a number or a text that comes again.
+func isHeaderless(rows [][]string, label string) bool {
+	first, below := rows[0], rows[1:]
+	recurs := func(j int) bool {
+		return slices.ContainsFunc(below, func(cells []string) bool { return j < len(cells) && cells[j] == first[j] })
+	}
+	var numbers []string
+	allRecur := len(first) > 1
+	for j, cell := range first {
+		if isNumber(cell) {
+			numbers = append(numbers, cell)
+		} else if !IsMissing(cell) && slices.ContainsFunc(below, func(cells []string) bool { return j < len(cells) && isNumber(cells[j]) }) {
+			return false
+		}
+		allRecur = allRecur && recurs(j)
+	}
+	at := indexOf(first, label)
+	switch {
+	case len(numbers) == 0:
+		return allRecur && !slices.ContainsFunc(below, func(cells []string) bool { return slices.Equal(cells, first) })
+	case (isNumber(label) || label == "y") && at >= 0 && countUp(numbers): // years, or pandas' 0, 1, 2
+		return false
+	}
+	return at < 0 && !countUp(numbers) || at >= 0 && (isNumber(first[at]) || recurs(at))
+}
+
+// countUp reports whether cells are whole numbers, each one more than the last.
+func countUp(cells []string) bool {
+	start, err := strconv.Atoi(cells[0])
+	for i, cell := range cells {
+		if cell != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return err == nil
 }
 
 // filled counts the cells that hold text. The first always counts, since row names have no heading.
@@ -98,6 +185,6 @@ func filled(cells []string) int {
 	return n
 }
 
-func names(cells []string, name string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.EqualFold(cell, name) })
+func indexOf(cells []string, name string) int {
+	return slices.IndexFunc(cells, func(cell string) bool { return strings.EqualFold(cell, name) })
 }

@@ -26,10 +26,10 @@ func (l *loader[T]) readLabels(train *Data[T], seen *marks) error {
 			continue
 		}
 		var err error
-		if d.Y[i], err = numbers.read(sighting{cell, l.rows[i].line, l.label}); err == nil {
+		if d.Y[i], err = numbers.read(sighting{cell, i, l.label}); err == nil {
 			continue
 		}
-		if train != nil || isMissing(cell) || errors.Is(err, errRange) {
+		if train != nil || IsMissing(cell) || errors.Is(err, errRange) {
 			return l.labelError(i, err)
 		}
 		words[cell], firsts = 1, append(firsts, i)
@@ -54,7 +54,7 @@ func (l *loader[T]) readLabels(train *Data[T], seen *marks) error {
 }
 
 func (l *loader[T]) labelError(i int, err error) error {
-	return l.errorAt(l.rows[i].line, l.label, explain(l.labels[i], err))
+	return l.ErrorAt(i, l.label, explain(l.labels[i], err))
 }
 
 func (l *loader[T]) readClasses(known []string) error {
@@ -76,7 +76,7 @@ func (l *loader[T]) code(cells []string, column int, known []string) (codes []T,
 	for i := range cells {
 		cells[i] = norm.NFC.String(cells[i]) // é is one letter, however it was typed
 		if counts[cells[i]]++; counts[cells[i]] == 1 {
-			firsts = append(firsts, sighting{cells[i], l.rows[i].line, column})
+			firsts = append(firsts, sighting{cells[i], i, column})
 		}
 	}
 	if err := l.checkTexts(firsts, counts); err != nil {
@@ -111,7 +111,7 @@ func (t *Table) checkTexts(firsts []sighting, counts map[string]int) error {
 	for _, s := range firsts {
 		var err error
 		switch twin := commonest[key(s.cell)]; {
-		case isMissing(s.cell):
+		case IsMissing(s.cell):
 			err = explain(s.cell, nil)
 		case strings.Contains(s.cell, "\n"):
 			err = fmt.Errorf("%s runs over several lines; look for a stray quote", quote(s.cell))
@@ -119,11 +119,11 @@ func (t *Table) checkTexts(firsts []sighting, counts map[string]int) error {
 		case counts[s.cell] == 1 && counts[twin] >= 5:
 			err = fmt.Errorf("%s stands once and looks like a slip for %s; spell the two alike, or rename one", quote(s.cell), quote(twin))
 		case !noted:
-			t.note("line %d: %s and %s are kept apart, since they are spelled differently", s.line, quote(s.cell), quote(twin))
+			t.note("line %d: %s and %s are kept apart, since they are spelled differently", t.Line(s.row), quote(s.cell), quote(twin))
 			noted = true
 		}
 		if err != nil {
-			return t.errorAt(s.line, s.column, err)
+			return t.ErrorAt(s.row, s.column, err)
 		}
 	}
 	return nil

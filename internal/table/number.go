@@ -74,8 +74,8 @@ func isNumber(cell string) bool {
 	return err == nil
 }
 
-// isMissing reports whether a cell is empty, or holds what programs write for a missing value.
-func isMissing(cell string) bool {
+// IsMissing reports whether a cell is empty, or holds what programs write for a missing value.
+func IsMissing(cell string) bool {
 	return slices.Contains([]string{
 		"", "?", "na", "n/a", "<na>", "nan", "null",
 		"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
@@ -90,7 +90,7 @@ func explain(cell string, err error) error {
 	switch {
 	case cell == "":
 		return errors.New("the cell is empty; fill it in or remove the row")
-	case isMissing(cell):
+	case IsMissing(cell):
 		return fmt.Errorf("%s marks a missing value; fill it in or remove the row", quote(cell))
 	case !errors.Is(err, errNotNumber):
 	case thousands.MatchString(cell):
@@ -109,10 +109,10 @@ const (
 	comma
 )
 
-// A sighting is a cell and where it stands. Line 0 means none.
+// A sighting is a cell and where it stands. An empty cell means none.
 type sighting struct {
-	cell         string
-	line, column int
+	cell        string
+	row, column int
 }
 
 // marks holds, for each decimal mark, the first number in which it can only be
@@ -129,7 +129,7 @@ func (m *marks) see(mark int, whole, fraction string, s sighting) {
 }
 
 func (s *sighting) keep(later sighting) {
-	if s.line == 0 {
+	if s.cell == "" {
 		*s = later
 	}
 }
@@ -153,12 +153,12 @@ func (t *Table) checkMarks(m *marks) error {
 		other.keep(m[1-mark].unsure)
 		const doubt = "%s is ambiguous: its %s could be a decimal mark or set off thousands"
 		switch {
-		case s.line == 0:
-		case other.line != 0:
-			return t.errorAt(s.line, s.column, fmt.Errorf(doubt+", since line %d has %s; save the file without thousands separators",
-				quote(s.cell), name, other.line, quote(other.cell)))
-		case m[mark].sure.line == 0 && mark != usual:
-			return t.errorAt(s.line, s.column, fmt.Errorf(doubt+"; give --decimal %s, or save the file without thousands separators",
+		case s.cell == "":
+		case other.cell != "":
+			return t.ErrorAt(s.row, s.column, fmt.Errorf(doubt+", since line %d has %s; save the file without thousands separators",
+				quote(s.cell), name, t.Line(other.row), quote(other.cell)))
+		case m[mark].sure.cell == "" && mark != usual:
+			return t.ErrorAt(s.row, s.column, fmt.Errorf(doubt+"; give --decimal %s, or save the file without thousands separators",
 				quote(s.cell), name, name))
 		}
 	}
@@ -203,4 +203,33 @@ func (r *numberReader[T]) withPoint(cell string, at int) string {
 	r.points.WriteByte('.')
 	r.points.WriteString(cell[at+1:])
 	return r.points.String()[start:]
+}
+
+// Number reads cell (i, j) with either decimal mark that the file may have, and reports whether it is a number.
+func (t *Table) Number(i, j int) (float64, bool) {
+	cell := strings.Replace(t.Cell(i, j), "−", "-", 1)
+	if t.decimal() != "point" {
+		cell = strings.Replace(cell, ",", ".", 1)
+	}
+	v, err := parseFloat(cell)
+	return v, err == nil
+}
+
+// DecimalMark is the one that the numbers of the first rows have: "." or ",".
+// Where they have none, it is the usual one for the separator.
+func (t *Table) DecimalMark() string {
+	for i := range min(t.Rows(), headRows) {
+		for j := range t.Header {
+			cell := t.Cell(i, j)
+			if at := strings.IndexAny(cell, ".,"); at >= 0 {
+				if _, ok := t.Number(i, j); ok {
+					return cell[at : at+1]
+				}
+			}
+		}
+	}
+	if t.decimal() == "comma" || t.decimal() == "" && t.sep == ';' {
+		return ","
+	}
+	return "."
 }

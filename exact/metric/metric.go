@@ -1,0 +1,141 @@
+// Package metric gives the exact value of the common evaluation metrics.
+//
+// Every float64 stands for the fraction that it is. A whole weight equals that many
+// copies of a row, and a weight of zero an absent row. Where released libraries
+// read a metric's name in different ways, a score has one value for each reading.
+package metric
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Kind is the kind of prediction that a metric takes.
+type Kind int
+
+// The kinds of prediction. The labels of the last three are 0 and 1.
+const (
+	Numbers       Kind = iota // any numbers
+	Classes                   // classes, each named by a number
+	Binary                    // the classes 0 and 1
+	Scores                    // any numbers, higher for class 1
+	Probabilities             // the probability of class 1
+)
+
+// A Metric compares labels with what a model said. Get one from [Parse].
+type Metric struct {
+	Name           string // as given to Parse
+	Takes          Kind
+	HigherIsBetter bool
+	Min, Max       float64 // the range of its values; either end may be infinite
+
+	score func(rows []row) []Value
+}
+
+// A row is one prediction with its label and weight.
+type row struct{ y, said, weight float64 }
+
+// MaxBins is the largest B in ece:B.
+const MaxBins = 1000
+
+var inf = math.Inf(1)
+
+var metrics = []Metric{
+	{Name: "mse", Takes: Numbers, Max: inf, score: mse},
+	{Name: "rmse", Takes: Numbers, Max: inf, score: rmse},
+	{Name: "mae", Takes: Numbers, Max: inf, score: mae},
+	{Name: "r2", Takes: Numbers, HigherIsBetter: true, Min: -inf, Max: 1, score: r2},
+	{Name: "accuracy", Takes: Classes, HigherIsBetter: true, Max: 1, score: accuracy},
+	{Name: "balanced-accuracy", Takes: Classes, HigherIsBetter: true, Max: 1, score: balancedAccuracy},
+	{Name: "macro-f1", Takes: Classes, HigherIsBetter: true, Max: 1, score: macroF1},
+	{Name: "mcc", Takes: Classes, HigherIsBetter: true, Min: -1, Max: 1, score: mcc},
+	{Name: "kappa", Takes: Classes, HigherIsBetter: true, Min: -1, Max: 1, score: kappa},
+	{Name: "precision", Takes: Binary, HigherIsBetter: true, Max: 1, score: precision},
+	{Name: "recall", Takes: Binary, HigherIsBetter: true, Max: 1, score: recall},
+	{Name: "specificity", Takes: Binary, HigherIsBetter: true, Max: 1, score: specificity},
+	{Name: "f1", Takes: Binary, HigherIsBetter: true, Max: 1, score: f1},
+	{Name: "roc-auc", Takes: Scores, HigherIsBetter: true, Max: 1, score: rocAUC},
+	{Name: "average-precision", Takes: Scores, HigherIsBetter: true, Max: 1, score: averagePrecision},
+	{Name: "log-loss", Takes: Probabilities, Max: inf, score: logLoss},
+	{Name: "brier", Takes: Probabilities, Max: 1, score: mse},
+}
+
+// Names lists what [Parse] accepts. In the last, ece:B, B stands for a number of bins.
+func Names() []string {
+	var names []string
+	for _, m := range metrics {
+		names = append(names, m.Name)
+	}
+	return append(names, "ece:B")
+}
+
+// Parse returns the metric with the given name, such as roc-auc or ece:10.
+func Parse(name string) (Metric, error) {
+	for _, m := range metrics {
+		if m.Name == name {
+			return m, nil
+		}
+	}
+	kind, argument, _ := strings.Cut(name, ":")
+	if kind != "ece" {
+		return Metric{}, fmt.Errorf("unknown metric %.40q: the metrics are %s", name, strings.Join(Names(), ", "))
+	}
+	bins, err := strconv.Atoi(argument)
+	if err != nil || bins < 1 || bins > MaxBins {
+		return Metric{}, fmt.Errorf("metric %.40q needs a number of bins from 1 to %d, as in ece:10", name, MaxBins)
+	}
+	score := func(rows []row) []Value { return ece(rows, bins) }
+	return Metric{Name: name, Takes: Probabilities, Max: 1, score: score}, nil
+}
+
+// Score returns the metric of the predictions said for the labels y. Nil weights are all 1.
+// The error is for input of the wrong kind or with no weight; a metric that is
+// undefined on proper input has a first value that says so.
+func (m Metric) Score(y, said, weights []float64) (Score, error) {
+	switch {
+	case m.score == nil:
+		return nil, errors.New("a metric must come from Parse")
+	case len(said) != len(y):
+		return nil, fmt.Errorf("%s: %d predictions for %d labels", m.Name, len(said), len(y))
+	case weights != nil && len(weights) != len(y):
+		return nil, fmt.Errorf("%s: %d weights for %d labels", m.Name, len(weights), len(y))
+	}
+	rows, weighted := make([]row, len(y)), false
+	for i := range rows {
+		rows[i] = row{y[i], said[i], 1}
+		if weights != nil {
+			rows[i].weight = weights[i]
+		}
+		if err := m.Takes.check(rows[i]); err != nil {
+			return nil, fmt.Errorf("%s: row %d: %w", m.Name, i+1, err)
+		}
+		weighted = weighted || rows[i].weight > 0
+	}
+	if !weighted {
+		return nil, fmt.Errorf("%s needs a row with a weight above 0", m.Name)
+	}
+	return m.score(rows), nil
+}
+
+func (k Kind) check(r row) error {
+	switch {
+	case !isFinite(r.weight) || r.weight < 0:
+		return fmt.Errorf("the weight %v is not a finite number of at least 0", r.weight)
+	case !isFinite(r.y):
+		return fmt.Errorf("the label %v is not finite", r.y)
+	case !isFinite(r.said):
+		return fmt.Errorf("the prediction %v is not finite", r.said)
+	case k >= Binary && r.y != 0 && r.y != 1:
+		return fmt.Errorf("the label %v is neither 0 nor 1", r.y)
+	case k == Binary && r.said != 0 && r.said != 1:
+		return fmt.Errorf("the prediction %v is neither 0 nor 1", r.said)
+	case k == Probabilities && (r.said < 0 || r.said > 1):
+		return fmt.Errorf("the prediction %v is not a probability", r.said)
+	}
+	return nil
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -1,0 +1,168 @@
+package simplex
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+)
+
+// A Maximum brackets a polynomial's greatest value.
+type Maximum struct {
+	Weights []*big.Int // the witness is the point in proportion to these
+	Value   *big.Rat   // at the witness
+	Bound   *big.Rat   // no point has a greater value
+}
+
+const (
+	coefficientBits = 60      // so the sum of two cannot overflow
+	finestGap       = 1 << 20 // in units, far above what rounding up can add
+	polishWork      = 3e7     // the most steps to spend on a better witness, once the gap is reached
+	signWork        = 1e9     // the most steps to spend on the sign alone
+)
+
+// Max returns a bracket no wider than gap > 0, or the one reached in the given steps of about a nanosecond.
+// It spends a little more on the witness, and on whether p is ever positive if the bracket leaves that open.
+func (p *Polynomial) Max(ctx context.Context, gap *big.Rat, work float64) (Maximum, error) {
+	coefficients := p.bernstein()
+	corner, greatest := 0, &coefficients[0]
+	for i := range p.k {
+		if coefficients[p.corner(i)].Cmp(&coefficients[p.corner(corner)]) > 0 {
+			corner = i
+		}
+	}
+	for i := range coefficients {
+		if coefficients[i].Cmp(greatest) > 0 {
+			greatest = &coefficients[i]
+		}
+	}
+	// Heights are measured from the best corner, so if that is the maximum, rounding does not hide it.
+	scale := newScale(coefficients, &coefficients[p.corner(corner)])
+	heights := make([]int64, len(coefficients))
+	for i := range heights {
+		heights[i] = scale.up(&coefficients[i])
+	}
+	s := newSearch(p.basis, heights, corner, work)
+
+	// Some of the gap is kept for making the witness and the bound short.
+	slack := new(big.Rat).Mul(gap, big.NewRat(1, 100))
+	goal := max(finestGap, scale.up(new(big.Rat).Add(scale.origin, gap))/16*15)
+	height := s.tighten(ctx, s.root.bound(), goal)
+	left := s.work
+	s.work = min(left, polishWork)
+	height = s.tighten(ctx, height, max(finestGap, goal/1024))
+	if zero := scale.down(new(big.Rat)); s.best <= zero && zero < height {
+		s.work = min(left, signWork)
+		height = min(height, s.refine(ctx, s.root, 0, func(bound int64) bool { return bound <= zero || s.best > zero+finestGap }))
+	}
+	if err := ctx.Err(); err != nil {
+		return Maximum{}, err
+	}
+
+	m := Maximum{Bound: scale.value(height)}
+	if height > 0 {
+		m.Bound = roundUp(m.Bound, slack)
+	}
+	if m.Bound.Cmp(greatest) > 0 {
+		m.Bound = greatest
+	}
+	m.Weights, m.Value = p.shorten(s.witness, slack, m.Bound)
+	return m, nil
+}
+
+// tighten lowers a bound until it is within goal of the best corner, or the work runs out.
+// It searches anew for each narrower gap, so that a search cut short loses little.
+func (s *search) tighten(ctx context.Context, bound, goal int64) int64 {
+	for bound-s.best > goal {
+		gap := goal
+		for gap < (bound-s.best)/8 {
+			gap *= 4
+		}
+		bound = min(bound, s.refine(ctx, s.root, 0, func(b int64) bool { return b-s.best <= gap }))
+		if bound-s.best > gap {
+			break
+		}
+	}
+	return bound
+}
+
+// A scale turns values into whole numbers of units above an origin.
+type scale struct{ origin, unit *big.Rat }
+
+// newScale takes for its unit a power of two, small enough to leave the values nearly coefficientBits.
+func newScale(values []big.Rat, origin *big.Rat) scale {
+	exponent, distance := math.MinInt, new(big.Rat)
+	for i := range values {
+		if distance.Sub(&values[i], origin).Sign() != 0 {
+			exponent = max(exponent, distance.Num().BitLen()-distance.Denom().BitLen()+1)
+		}
+	}
+	if exponent == math.MinInt {
+		exponent = 0
+	}
+	unit, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent-coefficientBits).Rat(nil)
+	return scale{origin, unit}
+}
+
+// up and down return the height of v, rounded that way. A height past any coefficient's is cut short.
+func (s scale) up(v *big.Rat) int64   { return -s.floor(new(big.Rat).Sub(s.origin, v)) }
+func (s scale) down(v *big.Rat) int64 { return s.floor(new(big.Rat).Sub(v, s.origin)) }
+
+func (s scale) floor(distance *big.Rat) int64 {
+	units := new(big.Int).Mul(distance.Num(), s.unit.Denom())
+	units.Div(units, new(big.Int).Mul(distance.Denom(), s.unit.Num()))
+	if units.BitLen() > coefficientBits+1 {
+		return int64(units.Sign()) << (coefficientBits + 1)
+	}
+	return units.Int64()
+}
+
+func (s scale) value(height int64) *big.Rat {
+	v := new(big.Rat).Mul(s.unit, big.NewRat(height, 1))
+	return v.Add(v, s.origin)
+}
+
+// roundUp returns the least decimal at or above v, with just enough places to be within slack of it.
+func roundUp(v, slack *big.Rat) *big.Rat {
+	den := big.NewInt(1)
+	for new(big.Int).Mul(den, slack.Num()).Cmp(slack.Denom()) < 0 {
+		den.Mul(den, big.NewInt(10))
+	}
+	num := new(big.Int).Mul(v.Num(), den)
+	num.Div(num.Neg(num), v.Denom())
+	return new(big.Rat).SetFrac(num.Neg(num), den)
+}
+
+// shorten returns whole weights near the point, and the value there. It takes the first of some small
+// totals that loses no more than slack, keeps the value's sign, and does not give up a value that is the bound.
+func (p *Polynomial) shorten(point []float64, slack, bound *big.Rat) ([]*big.Int, *big.Rat) {
+	weights := apportion(point, 1<<40)
+	value := p.At(weights)
+	least := new(big.Rat).Sub(value, slack)
+	if value.Cmp(bound) == 0 {
+		least = value
+	}
+	for _, total := range []float64{1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 24, 60, 100, 1e3, 1e4, 1e6} {
+		short := apportion(point, total)
+		if v := p.At(short); v.Cmp(least) >= 0 && v.Sign() >= value.Sign() {
+			return short, v
+		}
+	}
+	return weights, value
+}
+
+// apportion shares out a total in proportion to the point, by the largest remainders.
+func apportion(point []float64, total float64) []*big.Int {
+	weights, remainders, left := make([]*big.Int, len(point)), make([]float64, len(point)), total
+	for i, v := range point {
+		var whole float64
+		whole, remainders[i] = math.Modf(v * total)
+		weights[i], left = big.NewInt(int64(whole)), left-whole
+	}
+	for ; left > 0; left-- {
+		i := slices.Index(remainders, slices.Max(remainders))
+		weights[i].Add(weights[i], big.NewInt(1))
+		remainders[i] = -1
+	}
+	return weights
+}

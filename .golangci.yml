@@ -17,9 +17,25 @@ linters:
         - captLocal # X is the design matrix
     depguard:
       rules:
-        exact and estimators:
-          files: ["${config-path}/exact/**", "${config-path}/estimators/**", "!$test"]
+        adapters:
+          files: ["${config-path}/adapters/**", "!$test"]
           list-mode: lax
+          deny:
+            - pkg: github.com/fitcheck/fitcheck
+              desc: adapters only holds the Python and R code
+        exact:
+          files: ["${config-path}/exact/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/fitcheck/fitcheck/exact
+          deny:
+            - pkg: github.com/fitcheck/fitcheck
+              desc: the oracle and the float code check each other, so they share nothing
+        estimators:
+          files: ["${config-path}/estimators/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/fitcheck/fitcheck/estimators
           deny:
             - pkg: github.com/fitcheck/fitcheck
               desc: the oracle and the float code check each other, so they share nothing
@@ -28,6 +44,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/fitcheck/fitcheck/exact
+            - github.com/fitcheck/fitcheck/props
           deny:
             - pkg: github.com/fitcheck/fitcheck
               desc: props meets all code but the oracle as a subject

@@ -2,10 +2,12 @@
 
 FUZZTIME ?= 1m
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
-PEERS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fitcheck/python/bin
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/fitcheck
+PEERS := $(TOOLS)/python/bin
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 PYTHON_FILES = $(shell git ls-files '*.py')
 
-.PHONY: test race lint lint-adapters faults fuzz peers install-peers bench
+.PHONY: test race lint lint-adapters faults fuzz peers install-peers bench dist test-package
 
 test:
 	go test ./...
@@ -38,7 +40,7 @@ fuzz:
 	done
 
 install-peers:
-	sh internal/peers/install.sh
+	sh internal/peers/install.sh python r
 
 peers: install-peers
 	FITCHECK_PYTHON=$(PEERS)/python go test -count=1 -timeout 30m ./internal/peers/... ./internal/remote/... ./cmd/...
@@ -46,3 +48,15 @@ peers: install-peers
 
 bench: install-peers
 	FITCHECK_PYTHON=$(PEERS)/python go run ./internal/bench $(FLAGS)
+
+# Writes a wheel with the command inside to dist/, for each of PLATFORMS.
+dist:
+	sh internal/peers/install.sh build
+	rm -f dist/fitcheck-*.whl
+	cd adapters/python && for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(TOOLS)/build/bin/hatchling build -t wheel -d ../../dist || exit; \
+	done
+
+test-package: dist
+	sh internal/peers/install.sh python oldest
+	sh adapters/python/tests/install.sh $(TOOLS)/python/bin/python $(TOOLS)/oldest/bin/python

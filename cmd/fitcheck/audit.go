@@ -80,6 +80,9 @@ func (o *auditOptions) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	r.Versions["fitcheck"] = version()
+	if err := tellParent(cmd, command, r); err != nil {
+		return err
+	}
 	if err := r.Write(cmd.OutOrStdout(), o.format, o.verbose); err != nil {
 		return err
 	}

@@ -9,14 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fitcheck/fitcheck/internal/remote"
+	"github.com/fitcheck/fitcheck/adapters"
 	"github.com/fitcheck/fitcheck/internal/report"
 )
 
-// languages gives the ending of each one's files, and the program that runs them.
-var languages = map[string]struct{ ending, interpreter string }{
-	"python": {".py", "python"},
-	"r":      {".R", "Rscript"},
+// languages gives the ending of each one's files, the program that runs them, and the files that init writes.
+var languages = map[string]struct {
+	ending, interpreter, starter string
+	adapter                      func() string
+}{
+	"python": {".py", "python", adapters.PythonStarter, adapters.Python},
+	"r":      {".R", "Rscript", adapters.RStarter, func() string { return adapters.R }},
 }
 
 func newInit() *cobra.Command {
@@ -37,13 +40,9 @@ func newInit() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("unknown language %q; choose from python, r", args[0])
 			}
-			name := "subjects" + language.ending
+			name, text := "subjects"+language.ending, language.starter
 			if adapter {
-				name = "fitcheck" + language.ending
-			}
-			text, err := remote.File(name)
-			if err != nil {
-				return err
+				name, text = "fitcheck"+language.ending, language.adapter()
 			}
 			path := append(args, name)[1]
 			if err := create(path, text); err != nil {
@@ -53,7 +52,7 @@ func newInit() *cobra.Command {
 			if !adapter {
 				message += " Run it with: " + shellLine("fitcheck", "audit", "--", language.interpreter, path)
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), report.Safe(message))
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), report.Safe(message))
 			return err
 		},
 	}
@@ -62,7 +61,7 @@ func newInit() *cobra.Command {
 }
 
 // create writes a file that must not exist yet, wholly or not at all.
-func create(path string, text []byte) error {
+func create(path string, text string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and is left as it is; name another file", path)
@@ -70,7 +69,7 @@ func create(path string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(text)
+	_, err = f.WriteString(text)
 	if err = errors.Join(err, f.Close()); err != nil {
 		os.Remove(path)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
@@ -30,10 +31,28 @@ func (f *processFlags) start(cmd *cobra.Command, command []string) (*remote.Sess
 	if options.Timeout <= 0 || options.StartTimeout <= 0 {
 		return nil, errors.New("a time limit must be positive")
 	}
-	if options.Command, options.Sole = command, true; f.showOutput {
+	options.Command, options.Sole = command, true
+	if f.showOutput {
 		options.Echo = cmd.ErrOrStderr()
 	}
+	if isParent(command) {
+		if cmd.Flags().Changed("timeout") {
+			return nil, errors.New("--timeout cannot end a call in the process that started the audit")
+		}
+		options.Parent = &remote.Streams{From: cmd.InOrStdin(), To: cmd.OutOrStdout()}
+	}
 	return remote.Start(cmd.Context(), options)
+}
+
+// isParent reports whether the command is "-": the adapter has started fitcheck, and holds its standard streams.
+func isParent(command []string) bool { return slices.Equal(command, []string{"-"}) }
+
+// tellParent sends such an adapter the report as one line of JSON, which ends its batches. The usual report follows.
+func tellParent(cmd *cobra.Command, command []string, report any) error {
+	if !isParent(command) {
+		return nil
+	}
+	return json.NewEncoder(cmd.OutOrStdout()).Encode(report)
 }
 
 // splitCommand parts the arguments before "--" from the command after it.

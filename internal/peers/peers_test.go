@@ -42,8 +42,8 @@ var findings = map[string]map[string]string{
 		"ipred_stratified": "folds-partition",
 		"cv_glm":           "estimate-recomputed",
 	},
-	"../remote/adapters/subjects.py": {},
-	"../remote/adapters/subjects.R":  {},
+	"../../adapters/starters/subjects.py": {},
+	"../../adapters/starters/subjects.R":  {},
 }
 
 func interpreter(t testing.TB, file string) string {

@@ -1,27 +1,16 @@
 package remote
 
 import (
-	"embed"
 	"os"
 	"path/filepath"
+
+	"github.com/fitcheck/fitcheck/adapters"
 )
-
-//go:embed adapters/*.py adapters/*.R
-var adapters embed.FS
-
-// File returns a starter file, "subjects.py" or "subjects.R", or an adapter, "fitcheck.py" or "fitcheck.R".
-func File(name string) ([]byte, error) {
-	return adapters.ReadFile("adapters/" + name)
-}
 
 // install writes the adapters into dir, and returns an environment in which a command finds them.
 func install(dir string) ([]string, error) {
-	for _, name := range []string{"fitcheck.py", "fitcheck.R"} {
-		text, err := File(name)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), text, 0o600)
-		}
-		if err != nil {
+	for name, text := range map[string]string{"fitcheck.py": adapters.Python(), "fitcheck.R": adapters.R} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			return nil, err
 		}
 	}

@@ -24,6 +24,7 @@ type process struct {
 	stdout *os.File
 	reader *reader
 	output *tail
+	spoke  bool // whether a message has come
 
 	interrupt context.CancelCauseFunc // ends the process; the cause says why
 	ctx       context.Context
@@ -74,6 +75,14 @@ func (p *process) send(v any) {
 	_ = json.NewEncoder(p.stdin).Encode(v)
 }
 
+func (p *process) next() (*message, error) {
+	m, err := p.reader.next()
+	p.spoke = p.spoke || err == nil
+	return m, err
+}
+
+func (p *process) close() { p.stop(4 * grace) }
+
 // stop ends the process, which first gets some time to do so by itself.
 func (p *process) stop(patience time.Duration) {
 	p.stdin.Close()
@@ -89,7 +98,7 @@ func (p *process) stop(patience time.Duration) {
 func (p *process) explain(err error) error {
 	if errors.Is(err, io.EOF) {
 		timedOut := context.Cause(p.ctx)
-		p.stop(4 * grace)
+		p.close()
 		if err = timedOut; err == nil {
 			err = fmt.Errorf("ended (%v)", p.cmd.ProcessState)
 		}

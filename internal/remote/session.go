@@ -1,7 +1,7 @@
 // Package remote turns the functions of another process into subjects.
 //
 // The laws stay in Go. An adapter in the other process only carries calls, by
-// the protocol of docs/protocol.md; those for Python and R are embedded here.
+// the protocol of docs/protocol.md; package adapters has those for Python and R.
 package remote
 
 import (
@@ -25,6 +25,9 @@ type Options struct {
 	StartTimeout time.Duration // until the subjects are declared
 	Echo         io.Writer     // if not nil, gets all that the process prints
 
+	// Parent, if not nil, leads to an adapter that has started this program. It stands in place of all else.
+	Parent *Streams
+
 	// Sole promises that the program starts no other process while the session
 	// lasts. Close can then also end daemons that the command has left behind.
 	Sole bool
@@ -41,13 +44,22 @@ type Session struct {
 	sweep    func() // ends orphans, if not nil
 
 	mu       sync.Mutex // held for a whole batch
-	process  *process   // nil after a failure
+	peer     peer       // nil after a failure
 	broken   map[string]error
 	versions map[string]string
 	handles  int
 
 	queueMu sync.Mutex
 	queue   []request // they need no reply, and go with the next batch
+}
+
+// peer is an adapter at the other end of the protocol.
+type peer interface {
+	send(v any)
+	next() (*message, error)
+	limit(d time.Duration, flag string) *time.Timer // ends the peer unless the timer is stopped or reset within d
+	explain(err error) error                        // ends a peer that failed with err, and says what happened
+	close()
 }
 
 // fault is a failure that is no refusal.
@@ -58,15 +70,18 @@ func (f fault) Is(target error) bool { return target == props.ErrProcess }
 
 // Start runs the command and reads its subjects. The caller must close the session.
 func Start(ctx context.Context, options Options) (*Session, error) {
-	dir, err := os.MkdirTemp("", "fitcheck-")
-	if err != nil {
+	s := &Session{ctx: ctx, options: options, broken: map[string]error{}, versions: map[string]string{}}
+	if options.Parent != nil {
+		return s, s.greet(newParent(options.Parent))
+	}
+	var err error
+	if s.dir, err = os.MkdirTemp("", "fitcheck-"); err != nil {
 		return nil, err
 	}
-	s := &Session{ctx: ctx, options: options, dir: dir, broken: map[string]error{}, versions: map[string]string{}}
 	if options.Sole {
 		s.sweep = adoptOrphans()
 	}
-	if s.env, err = install(dir); err == nil {
+	if s.env, err = install(s.dir); err == nil {
 		err = s.start()
 	}
 	if err != nil {
@@ -80,8 +95,8 @@ func Start(ctx context.Context, options Options) (*Session, error) {
 func (s *Session) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.process != nil {
-		s.process.stop(4 * grace)
+	if s.peer != nil {
+		s.peer.close()
 	}
 	if s.sweep != nil {
 		s.sweep()
@@ -124,24 +139,31 @@ func (s *Session) newHandle() int {
 }
 
 func (s *Session) start() error {
+	if s.options.Parent != nil {
+		return fault("the adapter has failed, and cannot be started again")
+	}
 	p, err := launch(s.ctx, s.options.Command, s.env, s.options.Echo)
 	if err != nil {
 		return fault(err.Error())
 	}
+	if err = s.greet(p); err != nil && !p.spoke && p.cmd.ProcessState.Success() {
+		return fmt.Errorf("no subjects: the file must end by calling serve(), but %w", err)
+	}
+	return err
+}
+
+// greet reads the peer's hello.
+func (s *Session) greet(p peer) error {
 	defer p.limit(s.options.StartTimeout, "--start-timeout").Stop()
-	hello, err := p.reader.next()
+	hello, err := p.next()
 	if err == nil {
 		err = s.accept(hello)
 	}
 	if err != nil {
-		err = p.explain(err)
-		if p.cmd.ProcessState.Success() && hello == nil {
-			return fmt.Errorf("no subjects: the file must end by calling serve(), but %w", err)
-		}
-		return err
+		return p.explain(err)
 	}
 	maps.Copy(s.versions, hello.Versions)
-	s.process, s.declared = p, hello.Subjects
+	s.peer, s.declared = p, hello.Subjects
 	return nil
 }
 
@@ -188,12 +210,12 @@ func (s *Session) do(subject string, requests ...request) ([]answer, error) {
 }
 
 func (s *Session) exchange(requests []request) ([]answer, error) {
-	if s.process == nil {
+	if s.peer == nil {
 		if err := s.start(); err != nil {
 			return nil, err
 		}
 	}
-	p := s.process
+	p := s.peer
 	timer := p.limit(s.options.Timeout, "--timeout")
 	defer timer.Stop()
 	p.send(append(s.dequeue(), requests...))
@@ -203,7 +225,7 @@ func (s *Session) exchange(requests []request) ([]answer, error) {
 	for i, r := range requests {
 		reply, err := r.await(p)
 		if err != nil {
-			s.process = nil
+			s.peer = nil
 			return nil, p.explain(err)
 		}
 		timer.Reset(s.options.Timeout)
@@ -227,9 +249,9 @@ func reason(reply *message) string {
 }
 
 // await serves the probe until r's reply comes, and repeats on r's arrays what the subject did to its copies.
-func (r request) await(p *process) (*message, error) {
+func (r request) await(p peer) (*message, error) {
 	for {
-		m, err := p.reader.next()
+		m, err := p.next()
 		switch {
 		case err != nil:
 			return nil, err

@@ -141,7 +141,7 @@ func TestMisbehaviourSparesOtherSubjects(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, "adapter", name, "seed")
-			s.process.reader.limit = 1 << 20
+			s.peer.(*process).reader.limit = 1 << 20
 			if name == "hang" {
 				s.options.Timeout = 50 * time.Millisecond
 			}

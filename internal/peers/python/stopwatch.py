@@ -38,9 +38,9 @@ def stopwatch(X: Any, y: Any) -> float:
 adapter: Any = fitcheck
 serve, adapter.serve = adapter.serve, lambda: None
 runpy.run_path(sys.argv[1])
-for name, (declaration, function) in adapter._subjects.items():
-    adapter._subjects[name] = declaration, timed(function, +1)
-adapter._Probe.fit = timed(adapter._Probe.fit, -1)
-adapter._Probe.predict = timed(adapter._Probe.predict, -1)
+for name, subject in adapter.by_name.items():
+    adapter.by_name[name] = subject._replace(function=timed(subject.function, +1))
+adapter.Probe.fit = timed(adapter.Probe.fit, -1)
+adapter.Probe.predict = timed(adapter.Probe.predict, -1)
 fitcheck.workflow(loss="squared")(stopwatch)
 serve()

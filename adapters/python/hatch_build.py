@@ -1,0 +1,44 @@
+"""Compiles the command into the wheel, for this system or the one that GOOS and GOARCH name."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# The command is linked statically, so one Linux wheel serves both glibc and musl.
+PLATFORMS = {
+    "linux/amd64": "manylinux2014_x86_64.musllinux_1_1_x86_64",
+    "linux/arm64": "manylinux2014_aarch64.musllinux_1_1_aarch64",
+    "darwin/amd64": "macosx_12_0_x86_64",
+    "darwin/arm64": "macosx_12_0_arm64",
+    "windows/amd64": "win_amd64",
+    "windows/arm64": "win_arm64",
+}
+
+
+class Command(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if not shutil.which("go"):
+            raise RuntimeError("building fitcheck from source needs Go; a wheel needs none")
+        system, machine = self.go("env", "GOOS", "GOARCH").split()
+        self.folder = tempfile.TemporaryDirectory()
+        command = Path(self.folder.name, "fitcheck.exe" if system == "windows" else "fitcheck")
+        self.go("build", "-trimpath", "-ldflags=-s -w", "-o", str(command), "./cmd/fitcheck")
+
+        build_data["shared_scripts"] = {str(command): command.name}
+        build_data["pure_python"] = False
+        if platform := PLATFORMS.get(f"{system}/{machine}"):
+            build_data["tag"] = f"py3-none-{platform}"
+        else:
+            build_data["infer_tag"] = True
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.folder.cleanup()
+
+    def go(self, *args: str) -> str:
+        repository, env = Path(self.root).parents[1], {**os.environ, "CGO_ENABLED": "0"}
+        return subprocess.check_output(["go", *args], cwd=repository, env=env, text=True)

@@ -1,0 +1,40 @@
+package remote
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// Streams lead from and to an adapter.
+type Streams struct {
+	From io.Reader
+	To   io.Writer
+}
+
+// parent is an adapter that has started this program, and so cannot be ended from here.
+type parent struct {
+	*reader
+	requests *json.Encoder
+}
+
+func newParent(s *Streams) parent {
+	return parent{newReader(s.From, io.Discard), json.NewEncoder(s.To)}
+}
+
+// send writes one line. If the parent no longer reads, the next read finds out why.
+func (p parent) send(v any) { _ = p.requests.Encode(v) }
+
+// limit has no effect, which also lets a subject wait in a debugger.
+func (parent) limit(d time.Duration, _ string) *time.Timer { return time.AfterFunc(d, func() {}) }
+
+func (parent) explain(err error) error {
+	if errors.Is(err, io.EOF) {
+		return fault("the adapter closed standard input")
+	}
+	return fault(fmt.Sprintf("the adapter %v", err))
+}
+
+func (parent) close() {}

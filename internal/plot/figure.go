@@ -27,7 +27,7 @@ import (
 const MaxRows = 12
 
 const (
-	panelWidth  = 4.4 * vg.Inch
+	panelWidth  = 5.2 * vg.Inch
 	panelHeight = 3.4 * vg.Inch
 	titleHeight = 0.4 * vg.Inch
 	margin      = 0.15 * vg.Inch

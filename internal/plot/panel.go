@@ -72,6 +72,7 @@ func (a axis) at(i int) float64 {
 
 func (p panel) draw(c draw.Canvas) error {
 	chart := plot.New()
+	chart.Title.Text, chart.Title.TextStyle.Font, chart.Title.Padding = label(p.title, 50), style(11).Font, 6
 	chart.Y.Label.Text, chart.X.Label.Text = p.yLabel, label(p.axis.label, 50)
 	for _, a := range []*plot.Axis{&chart.X, &chart.Y} {
 		a.Label.TextStyle.Font, a.Tick.Label.Font = style(10).Font, style(9).Font
@@ -88,40 +89,37 @@ func (p panel) draw(c draw.Canvas) error {
 	}
 	p.axis.fit(&chart.X, p.kind == stacks)
 	p.fitValues(&chart.Y)
-	chart.Draw(p.heading(c))
+	chart.Draw(p.legend(c))
 	return nil
 }
 
-// heading draws the title and the legend, and returns the room below them.
-func (p panel) heading(c draw.Canvas) draw.Canvas {
-	const line, swatch = 13, 7
-	title, entry := style(11), style(9)
-	title.YAlign, entry.YAlign = text.YTop, text.YCenter
-	c.FillText(title, vg.Point{X: c.Min.X, Y: c.Max.Y}, label(p.title, 56))
-	at := vg.Point{X: c.Min.X, Y: c.Max.Y - 22}
-	for i, s := range p.series[:min(len(p.series), 20)] {
-		if s.name == "" {
+// legend draws the names of the series at the right of c, and returns the room that is left.
+func (p panel) legend(c draw.Canvas) draw.Canvas {
+	legend := plot.NewLegend()
+	legend.TextStyle.Font, legend.ThumbnailWidth, legend.Padding = style(9).Font, 12, 3
+	legend.Top, legend.Left, legend.YOffs = true, true, -titleHeight/2
+	for k, s := range p.series[:min(len(p.series), maxLegend)] {
+		var thumbnail plot.Thumbnailer = &plotter.Scatter{GlyphStyle: s.glyphStyle(k)}
+		switch {
+		case s.name == "":
 			continue
+		case s.level:
+			thumbnail = &plotter.Line{LineStyle: s.lineStyle()}
+		case p.kind == stacks:
+			thumbnail = &plotter.Polygon{Color: s.color}
 		}
-		name := label(s.name, 30)
-		width := 2.5*swatch + entry.Width(name)
-		if at.X+width > c.Max.X {
-			at = vg.Point{X: c.Min.X, Y: at.Y - line}
-		}
-		glyph := draw.GlyphStyle{Color: s.color, Radius: swatch / 2, Shape: shapes[i%len(shapes)]}
-		if p.kind == stacks {
-			glyph.Shape, glyph.Radius = draw.BoxGlyph{}, swatch*2/3
-		}
-		if s.level {
-			c.StrokeLine2(s.lineStyle(), at.X-1, at.Y, at.X+swatch+2, at.Y)
-		} else {
-			c.DrawGlyph(glyph, vg.Point{X: at.X + swatch/2, Y: at.Y})
-		}
-		c.FillText(entry, vg.Point{X: at.X + swatch + 5, Y: at.Y}, name)
-		at.X += width + swatch
+		legend.Add(label(s.name, 26), thumbnail)
 	}
-	c.Max.Y = at.Y - line
-	return c
+	width := legend.Rectangle(c).Size().X
+	legend.Draw(draw.Crop(c, c.Size().X-width, 0, 0, 0))
+	return draw.Crop(c, 0, -width-margin/2, 0, 0)
+}
+
+// maxLegend is the number of names that fit beside a panel.
+const maxLegend = 15
+
+func (s series) glyphStyle(k int) draw.GlyphStyle {
+	return draw.GlyphStyle{Color: s.color, Radius: 3, Shape: shapes[k%len(shapes)]}
 }
 
 func (s series) lineStyle() draw.LineStyle {
@@ -167,7 +165,7 @@ func (p panel) addPoints(chart *plot.Plot) error {
 		if err != nil {
 			return err
 		}
-		line.LineStyle, dots.GlyphStyle = s.lineStyle(), draw.GlyphStyle{Color: s.color, Radius: 3, Shape: shapes[k%len(shapes)]}
+		line.LineStyle, dots.GlyphStyle = s.lineStyle(), s.glyphStyle(k)
 		if len(points) > 1 && (p.axis.ordered || s.level) {
 			chart.Add(line)
 		}
@@ -249,7 +247,8 @@ func (p panel) fitValues(y *plot.Axis) {
 	y.Tick.Marker = plot.TickerFunc(roundTicks)
 }
 
-// roundTicks marks about five multiples of 1, 2 or 5 times a power of ten.
+// roundTicks marks about five multiples of 1, 2 or 5 times a power of ten. The library's ticks are harder
+// to read: it marks a range of 19 at 0, 9 and 18, and one of 55 at 0.00, 25.00 and 50.00.
 func roundTicks(low, high float64) []plot.Tick {
 	rough := high/7 - low/7
 	unit := math.Pow10(int(math.Floor(math.Log10(rough))))

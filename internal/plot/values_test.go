@@ -1,0 +1,101 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
+
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/internal/report"
+)
+
+// plotted returns the values of each series of a figure, by its panel's title and its own name.
+func plotted(f Figure) map[string][]float64 {
+	values := map[string][]float64{}
+	for _, row := range f.rows {
+		for _, p := range row {
+			for _, s := range p.series {
+				values[p.title+": "+s.name] = s.values
+			}
+		}
+	}
+	return values
+}
+
+// The mean of n fair signs has variance 1/n, so its risk is 1 + 1/n, and its training error 1 − 1/n.
+func TestExactPlotsTheFigures(t *testing.T) {
+	population, _ := exact.NoSignal(1)
+	mean, _ := exact.ParseLearner("polynomial:0")
+	apparent, _ := exact.ParseEstimator("apparent")
+	var r report.Exact
+	for _, n := range []int{1, 2} {
+		result, err := exact.Study{Population: population, Learner: mean, N: n, Estimators: []exact.Estimator{apparent}}.Run(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Studies = append(r.Studies, report.Study{Learner: "mean", N: n, Result: result})
+	}
+	want := map[string][]float64{
+		"Apparent error and risk, mean: risk":           {2, 1.5},
+		"Apparent error and risk, mean: apparent error": {0, 0.5},
+		"Parts of the risk, mean: noise":                {1, 1},
+		"Parts of the risk, mean: squared bias":         {0, 0},
+		"Parts of the risk, mean: variance":             {1, 0.5},
+		"Bias of each estimator, mean: apparent":        {-2, -1},
+		"Error of each estimator, mean: apparent":       {2, math.Sqrt2},
+	}
+	if diff := cmp.Diff(want, plotted(Exact(r))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// drawn reads a panel back as a viewer would: the top of each filled shape, by its colour, against the grid lines at 0 and 1.
+func drawn(t *testing.T, p panel) map[color.Color][]float64 {
+	t.Helper()
+	var canvas recorder.Canvas
+	if err := p.draw(draw.NewCanvas(&canvas, panelWidth, panelHeight)); err != nil {
+		t.Fatal(err)
+	}
+	var pen color.Color
+	var grid []vg.Length
+	heights := map[color.Color][]float64{}
+	for _, action := range canvas.Actions {
+		switch a := action.(type) {
+		case *recorder.SetColor:
+			pen = a.Color
+		case *recorder.Stroke:
+			if pen == faint {
+				grid = append(grid, a.Path[0].Pos.Y)
+			}
+		case *recorder.Fill:
+			if len(grid) > 1 {
+				var top vg.Length
+				for _, part := range a.Path {
+					top = max(top, part.Pos.Y)
+				}
+				heights[pen] = append(heights[pen], float64((top-grid[0])/(grid[1]-grid[0])))
+			}
+		}
+	}
+	return heights
+}
+
+func TestMarksStandAtTheirValues(t *testing.T) {
+	a := axis{names: []string{"a", "b", "c"}}
+	first, second := series{color: blue, values: []float64{1, 4.5, 2}}, series{color: green, values: []float64{2, 0.5, math.NaN()}}
+	near := cmpopts.EquateApprox(0, 1e-9)
+	want := map[color.Color][]float64{blue: {1, 4.5, 2}}
+	if diff := cmp.Diff(want, drawn(t, panel{axis: a, series: []series{first}}), near); diff != "" {
+		t.Error("points:", diff)
+	}
+	want[green] = []float64{3, 5}
+	if diff := cmp.Diff(want, drawn(t, panel{axis: a, kind: stacks, series: []series{first, second}}), near); diff != "" {
+		t.Error("stacked bars:", diff)
+	}
+}

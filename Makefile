@@ -43,7 +43,7 @@ install-peers:
 	sh internal/peers/install.sh python r
 
 peers: install-peers
-	FITCHECK_PYTHON=$(PEERS)/python go test -count=1 -timeout 30m ./internal/peers/... ./internal/remote/... ./cmd/...
+	FITCHECK_PYTHON=$(PEERS)/python go test -count=1 -timeout 30m ./internal/peers/... ./internal/leaks/... ./internal/remote/... ./cmd/...
 	cd internal/peers/golibs && go test -count=1 .
 
 bench: install-peers
@@ -57,6 +57,7 @@ dist:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(TOOLS)/build/bin/hatchling build -t wheel -d ../../dist || exit; \
 	done
 
+# Installs a wheel, and the last commit by its git URL, and tests the package as installed.
 test-package: dist
 	sh internal/peers/install.sh python oldest
 	sh adapters/python/tests/install.sh $(TOOLS)/python/bin/python $(TOOLS)/oldest/bin/python

@@ -24,10 +24,12 @@ from ._wire import Channel, Message, WrongTypeError, decode, encode, flatten, ro
 def serve() -> None:
     """Answer `fitcheck audit -- python FILE`, until it has no more calls to the marked functions.
 
-    It does nothing when the file is only imported, as by a test or a worker process.
+    It does nothing in a notebook, or when the file is imported by a test or a worker process.
     """
-    started = "FITCHECK_R" in os.environ or sys._getframe(1).f_globals["__name__"] == "__main__"
-    if not started or "FITCHECK_SERVING" in os.environ:
+    caller = sys._getframe(1).f_globals
+    script = caller.get("__name__") == "__main__" and "__file__" in caller
+    by_command = "FITCHECK_R" in os.environ  # a container may not pass it on
+    if not (script or by_command) or "FITCHECK_SERVING" in os.environ:
         return
     if os.isatty(0):
         sys.exit(f"run this file with: fitcheck audit -- python {sys.argv[0]}")

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/fitcheck/fitcheck/adapters"
+)
+
+// TestTestthatRecipe runs the recipe of docs/r.md on the starter file, and on a copy that leaks.
+func TestTestthatRecipe(t *testing.T) {
+	if os.Getenv("FITCHECK_PYTHON") == "" {
+		t.Skip("needs R: run make peers")
+	}
+	for want, subjects := range map[string]string{
+		"FAIL 0 | WARN 0 | SKIP 0 | PASS 1":       adapters.RStarter,
+		"FAIL prepare_and_fit: held-out-features": strings.Replace(adapters.RStarter, "quantile(X[train, ]", "quantile(X", 1),
+	} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS(repository+"/docs/examples")); err != nil {
+			t.Fatal(err)
+		}
+		if err := create(filepath.Join(dir, "subjects.R"), subjects); err != nil {
+			t.Fatal(err)
+		}
+		output, err := exec.Command("Rscript", "-e", `testthat::test_dir(commandArgs(TRUE), reporter = "check")`, dir).CombinedOutput()
+		if sound := subjects == adapters.RStarter; sound != (err == nil) || !strings.Contains(string(output), want) {
+			t.Errorf("want %q; got %v:\n%s", want, err, output)
+		}
+	}
+}

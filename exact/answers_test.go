@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // figuresOf names every figure of a result.
@@ -89,7 +91,7 @@ func TestRiskCanRiseWithEveryRow(t *testing.T) {
 		risks = append(risks, mustRun(t, s).Risk.Rat())
 	}
 	wantText(t, "818091819/1000000000000", risks[0])
-	if !slices.IsSortedFunc(risks, compareRats) || len(slices.CompactFunc(risks, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })) != 41 {
+	if !slices.IsSortedFunc(risks, arith.Cmp) || len(slices.CompactFunc(risks, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })) != 41 {
 		t.Errorf("the risk does not rise at every step: %v", risks)
 	}
 }
@@ -102,6 +104,6 @@ func TestPoint632(t *testing.T) {
 		"0.3 0.5 0.25": "533/1250 533/1250", // gamma < err
 	} {
 		r := parseNumbers(rates)
-		wantText(t, want, Point632(weight632, r[0], r[1]), Point632Plus(weight632, r[0], r[1], r[2]))
+		wantText(t, want, Point632(big.NewRat(632, 1000), r[0], r[1]), Point632Plus(big.NewRat(632, 1000), r[0], r[1], r[2]))
 	}
 }

@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/learn"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // bestPredictor follows the one feature that agrees or disagrees most with the label, S_j = Σ y·x_j.
 func bestPredictor() Learner {
 	return Learner{
-		Loss: ZeroOne, Symmetric: true, Fast: fastBestPredictor, bestOf: true,
+		Loss: ZeroOne, Symmetric: true, Fast: publicForm(learn.BestPredictor), bestOf: true,
 		Check: func(p *Population) error {
-			if p.noSignal {
+			if p.checkListed() != nil { // it is no-signal
 				return nil
 			}
 			return checkSigns(p.Rows())
@@ -55,7 +59,7 @@ func checkSigns(rows []Row) error {
 }
 
 func majority() Learner {
-	learner := voting(fastMajority, func([]Row) electorate {
+	learner := voting(learn.Majority, func([]Row) electorate {
 		return func([]*big.Rat) func(int) bool { return func(int) bool { return true } }
 	})
 	learner.Blind = true
@@ -63,9 +67,9 @@ func majority() Learner {
 }
 
 func histogram() Learner {
-	learner := voting(fastHistogram, func(sample []Row) electorate {
+	learner := voting(learn.Histogram, func(sample []Row) electorate {
 		return func(x []*big.Rat) func(int) bool {
-			return func(i int) bool { return compareInputs(sample[i].X, x) == 0 }
+			return func(i int) bool { return arith.CmpVectors(sample[i].X, x) == 0 }
 		}
 	})
 	learner.Local = true
@@ -74,59 +78,35 @@ func histogram() Learner {
 
 // knn lets every row as near as the k-th vote.
 func knn(k int) Learner {
-	fast := func(p *Population, _ int) FastFit { return fastKNN(p, k) }
+	fast := func(t *study.Table, _ int) study.FastFit { return learn.KNN(t, k) }
 	learner := voting(fast, func(sample []Row) electorate {
-		points := make([][]*big.Rat, len(sample))
-		for i, row := range sample {
-			points[i] = row.X
-		}
-		from := distancesTo(points)
+		points, _ := columns(sample)
+		from := learn.DistancesTo(points)
 		return func(x []*big.Rat) func(int) bool {
 			distances := from(x)
 			radius := slices.SortedFunc(slices.Values(distances), (*big.Int).Cmp)[min(k, len(sample))-1]
 			return func(i int) bool { return distances[i].Cmp(radius) <= 0 }
 		}
 	})
-	learner.moreWork = func(p *Population, n int, fast bool) float64 {
-		if pairs := p.inputCount() * p.size(); fast && pairs <= maxNeighbours {
-			return 3 * pairs * min(1, float64(k+1)/float64(n))
-		}
-		return 100 * p.inputCount() * float64(n) * float64(p.features)
+	learner.fitCost = func(p *Population, n int) (work, bytes float64) {
+		return 3 * float64(len(p.Inputs())) * float64(p.table.Rows()) * min(1, float64(k+1)/float64(n)), 0
 	}
 	return learner
-}
-
-// distancesTo returns a function that gives the squared distances from x to the points, all times one positive number.
-func distancesTo(points [][]*big.Rat) func(x []*big.Rat) []*big.Int {
-	coordinates, scale := integers(slices.Concat(points...))
-	return func(x []*big.Rat) []*big.Int {
-		at, atScale := integers(x)
-		forAt, forPoints, _ := cancel(scale, atScale)
-		var difference, square big.Int
-		distances := newInts(len(points))
-		for j, v := range at {
-			v.Mul(v, forAt)
-			for i, distance := range distances {
-				difference.Sub(difference.Mul(coordinates[i*len(at)+j], forPoints), v)
-				distance.Add(distance, square.Mul(&difference, &difference))
-			}
-		}
-		return distances
-	}
 }
 
 // An electorate tells which rows of a sample may vote at x.
 type electorate func(x []*big.Rat) (votes func(i int) bool)
 
 // voting returns the classifier that predicts the commonest class among the rows that may vote at x.
-func voting(fast func(*Population, int) FastFit, enrol func(sample []Row) electorate) Learner {
-	return Learner{Loss: ZeroOne, Symmetric: true, Fast: fast, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+func voting(fast func(*study.Table, int) study.FastFit, enrol func(sample []Row) electorate) Learner {
+	return Learner{Loss: ZeroOne, Symmetric: true, Fast: publicForm(fast), Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
 		if err := checkRows(sample); err != nil {
 			return nil, err
 		}
 		sample, class := slices.Clone(sample), make([]int, len(sample))
 		for i, row := range sample {
-			if class[i] = classIndex(classes, row.Y); class[i] < 0 {
+			class[i] = study.ClassOf(classes, row.Y)
+			if class[i] < 0 {
 				return nil, fmt.Errorf("the label %s is not one of the classes", row.Y.RatString())
 			}
 		}

@@ -5,13 +5,15 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // randomTable returns rows with three labels, and features of the given kind.
 func randomTable(rows, features int, value func(*rand.Rand) *big.Rat) []Row {
 	random, table := rand.New(rand.NewPCG(1, 2)), make([]Row, rows)
 	for k := range table {
-		table[k].Y = ratInt(k % 3)
+		table[k].Y = arith.Rat(k % 3)
 		for range features {
 			table[k].X = append(table[k].X, value(random))
 		}
@@ -19,7 +21,7 @@ func randomTable(rows, features int, value func(*rand.Rand) *big.Rat) []Row {
 	return table
 }
 
-func digit(r *rand.Rand) *big.Rat       { return ratInt(r.IntN(10)) }
+func digit(r *rand.Rand) *big.Rat       { return arith.Rat(r.IntN(10)) }
 func longDecimal(r *rand.Rand) *big.Rat { return big.NewRat(r.Int64N(1e17), 1e17) }
 func anyFraction(r *rand.Rand) *big.Rat { return big.NewRat(r.Int64N(1e6), 1+r.Int64N(1e6)) }
 
@@ -44,7 +46,7 @@ func TestCostSeesWideRowsAndLongNumbers(t *testing.T) {
 func TestAutoAvoidsLargeSmoothersThatSaveFewFits(t *testing.T) {
 	rows := randomTable(100, 4, longDecimal)
 	for _, row := range rows[:60] {
-		rows = append(rows, Row{row.X, ratInt(7)})
+		rows = append(rows, Row{row.X, arith.Rat(7)})
 	}
 	s := Study{Population: must(NewPopulation(rows, nil)), Learner: mustLearner("least-squares"), N: 2}
 	wantText(t, "multisets", must(s.Cost()).Method)

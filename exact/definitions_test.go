@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // eachTuple visits every list of n numbers below k.
@@ -26,9 +29,10 @@ func eachTuple(k, n int, visit func([]int)) {
 // byDefinition works in plain fractions, straight from the definitions. A nil value is one left undefined by refusals.
 type byDefinition struct {
 	*Study
-	*listing
-	fits map[string][]*big.Rat
-	err  error
+	rows  []Row
+	input []int
+	fits  map[string][]*big.Rat
+	err   error
 }
 
 func (b *byDefinition) predictions(sample []int) []*big.Rat {
@@ -40,9 +44,10 @@ func (b *byDefinition) predictions(sample []int) []*big.Rat {
 	for i, k := range sample {
 		rows[i] = b.rows[k]
 	}
-	model, err := b.Learner.Fit(rows, b.Population.classes)
+	model, err := b.Learner.Fit(rows, b.Population.Classes())
 	if b.fits[key] = nil; err == nil {
-		b.fits[key], err = b.predict(model)
+		b.fits[key] = make([]*big.Rat, len(b.Population.Inputs()))
+		err = model.predict(b.fits[key], b.Population.Inputs())
 	}
 	if !errors.Is(err, ErrRefused) {
 		b.err = cmp.Or(b.err, err)
@@ -58,7 +63,7 @@ func (b *byDefinition) meanLoss(train, test []int) *big.Rat {
 	for _, k := range test {
 		total.Add(total, b.Learner.Loss.Of(b.rows[k].Y, predictions[b.input[k]]))
 	}
-	return total.Quo(total, ratInt(len(test)))
+	return total.Quo(total, arith.Rat(len(test)))
 }
 
 func meanOf(values []*big.Rat) *big.Rat {
@@ -69,19 +74,19 @@ func meanOf(values []*big.Rat) *big.Rat {
 	for _, v := range values {
 		total.Add(total, v)
 	}
-	return total.Quo(total, ratInt(len(values)))
+	return total.Quo(total, arith.Rat(len(values)))
 }
 
 func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 	n, err := len(sample), b.meanLoss(sample, sample)
-	switch e.kind {
-	case kindApparent:
+	switch e.rule.Kind {
+	case study.Apparent:
 		return err
-	case kindHoldout:
-		return b.meanLoss(sample[:n-e.size], sample[n-e.size:])
-	case kindKFold, kindLOO:
+	case study.Holdout:
+		return b.meanLoss(sample[:n-e.rule.Size], sample[n-e.rule.Size:])
+	case study.KFold, study.LOO:
 		var losses []*big.Rat
-		for fold, folds, from := 0, cmp.Or(e.size, n), 0; fold < folds; fold++ {
+		for fold, folds, from := 0, cmp.Or(e.rule.Size, n), 0; fold < folds; fold++ {
 			to := from + (n+folds-1-fold)/folds
 			for i := from; i < to; i++ {
 				losses = append(losses, b.meanLoss(slices.Concat(sample[:from], sample[to:]), sample[i:i+1]))
@@ -100,8 +105,8 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 		if b.predictions(resample) == nil {
 			return
 		}
-		if e.kind == kindOptimismBootstrap {
-			gaps = append(gaps, ratSub(b.meanLoss(resample, sample), b.meanLoss(resample, resample)))
+		if e.rule.Kind == study.OptimismBootstrap {
+			gaps = append(gaps, arith.Sub(b.meanLoss(resample, sample), b.meanLoss(resample, resample)))
 			return
 		}
 		for i := range n {
@@ -110,8 +115,8 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 			}
 		}
 	})
-	if e.kind == kindOptimismBootstrap {
-		return ratAdd(err, meanOf(gaps))
+	if e.rule.Kind == study.OptimismBootstrap {
+		return arith.Add(err, meanOf(gaps))
 	}
 	for i, k := range sample {
 		if leftOut[i] != nil {
@@ -123,9 +128,9 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 	}
 	err1 := meanOf(perRow)
 	switch {
-	case err1 == nil || e.kind == kindLOOBootstrap:
+	case err1 == nil || e.rule.Kind == study.LOOBootstrap:
 		return err1
-	case e.kind == kind632:
+	case e.rule.Kind == study.Point632:
 		return Point632(big.NewRat(632, 1000), err, err1)
 	}
 	return Point632Plus(big.NewRat(632, 1000), err, err1, meanOf(pairs))
@@ -135,43 +140,43 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 type expectation []*big.Rat
 
 func (e *expectation) add(probability *big.Rat, values ...*big.Rat) {
-	for i, v := range append([]*big.Rat{ratInt(1)}, values...) {
+	for i, v := range append([]*big.Rat{arith.Rat(1)}, values...) {
 		if i == len(*e) {
 			*e = append(*e, new(big.Rat))
 		}
-		(*e)[i].Add((*e)[i], ratMul(probability, v))
+		(*e)[i].Add((*e)[i], arith.Mul(probability, v))
 	}
 }
 
-func (e expectation) means() (means []Figure, refused *big.Rat) {
+func (e expectation) means() (means []arith.Bounds, refused *big.Rat) {
 	if e == nil {
-		return nil, ratInt(1)
+		return nil, arith.Rat(1)
 	}
 	for _, total := range e[1:] {
-		means = append(means, exactly(ratQuo(total, e[0])))
+		means = append(means, arith.Exactly(arith.Quo(total, e[0])))
 	}
-	return means, ratSub(ratInt(1), e[0])
+	return means, arith.Sub(arith.Rat(1), e[0])
 }
 
 // runByDefinition is the oracle's oracle: it lists every sequence and every resample, and shares no sums with the engine.
 func runByDefinition(s *Study) (*Result, error) {
-	b := &byDefinition{Study: s, listing: s.Population.list(), fits: map[string][]*big.Rat{}}
+	b := &byDefinition{Study: s, rows: s.Population.Rows(), input: s.Population.table.Input, fits: map[string][]*big.Rat{}}
 	probabilities, joint := s.Population.Probabilities(), map[string]Outcome{}
 	var errs, first, second expectation
 	estimates := make([]expectation, len(s.Estimators))
-	square := func(v *big.Rat) *big.Rat { return ratMul(v, v) }
+	square := func(v *big.Rat) *big.Rat { return arith.Mul(v, v) }
 	eachTuple(len(b.rows), s.N, func(sample []int) {
 		if b.err != nil || b.predictions(sample) == nil {
 			return
 		}
-		p, apparent, risk, lossSquared := ratInt(1), b.meanLoss(sample, sample), new(big.Rat), new(big.Rat)
+		p, apparent, risk, lossSquared := arith.Rat(1), b.meanLoss(sample, sample), new(big.Rat), new(big.Rat)
 		for _, k := range sample {
 			p.Mul(p, probabilities[k])
 		}
 		for k, q := range probabilities {
 			loss := b.meanLoss(sample, []int{k})
-			risk.Add(risk, ratMul(q, loss))
-			lossSquared.Add(lossSquared, ratMul(q, square(loss)))
+			risk.Add(risk, arith.Mul(q, loss))
+			lossSquared.Add(lossSquared, arith.Mul(q, square(loss)))
 		}
 		errs.add(p, apparent, risk)
 		var squares []*big.Rat
@@ -181,14 +186,14 @@ func runByDefinition(s *Study) (*Result, error) {
 		first.add(p, b.predictions(sample)...)
 		second.add(p, squares...)
 		if key := fmt.Sprint(apparent, risk); s.Joint {
-			joint[key] = Outcome{apparent, risk, ratAdd(p, cmp.Or(joint[key].Probability, new(big.Rat)))}
+			joint[key] = Outcome{apparent, risk, arith.Add(p, cmp.Or(joint[key].Probability, new(big.Rat)))}
 		}
 		for i, e := range s.Estimators {
-			if e.kind == kindTest {
-				spread := ratQuo(ratSub(lossSquared, square(risk)), ratInt(e.size))
-				estimates[i].add(p, risk, new(big.Rat), ratAdd(square(risk), spread), spread)
+			if e.rule.Kind == study.Test {
+				spread := arith.Quo(arith.Sub(lossSquared, square(risk)), arith.Rat(e.rule.Size))
+				estimates[i].add(p, risk, new(big.Rat), arith.Add(square(risk), spread), spread)
 			} else if t := b.estimate(e, sample); t != nil {
-				estimates[i].add(p, t, ratSub(t, risk), square(t), square(ratSub(t, risk)))
+				estimates[i].add(p, t, arith.Sub(t, risk), square(t), square(arith.Sub(t, risk)))
 			}
 		}
 	})
@@ -199,21 +204,21 @@ func runByDefinition(s *Study) (*Result, error) {
 	if means == nil {
 		return nil, fmt.Errorf("every sample: %w", ErrRefused)
 	}
-	result := &Result{Apparent: means[0], Risk: means[1], Optimism: means[1].minus(means[0]), Refused: refused}
+	result := &Result{Apparent: Figure(means[0]), Risk: Figure(means[1]), Optimism: Figure(means[1].Minus(means[0])), Refused: refused}
 	if s.Learner.Loss == Squared {
 		firsts, _ := first.means()
 		seconds, _ := second.means()
-		result.Decomposition = b.decompose(firsts, seconds)
+		_, result.Decomposition = s.Population.decompose(firsts, seconds)
 	}
 	for i, e := range s.Estimators {
 		m, refused := estimates[i].means()
 		result.Estimates = append(result.Estimates, Estimate{Estimator: e.name, Refused: refused})
 		if m != nil {
-			result.Estimates[i] = Estimate{e.name, m[0], m[1], m[2].minus(m[0].squared()), m[3], refused}
+			result.Estimates[i] = Estimate{e.name, Figure(m[0]), Figure(m[1]), Figure(m[2].Minus(m[0].Squared())), Figure(m[3]), refused}
 		}
 	}
 	for _, o := range joint {
-		result.Joint = append(result.Joint, Outcome{o.Apparent, o.Risk, ratQuo(o.Probability, errs[0])})
+		result.Joint = append(result.Joint, Outcome{o.Apparent, o.Risk, arith.Quo(o.Probability, errs[0])})
 	}
 	slices.SortFunc(result.Joint, func(a, b Outcome) int { return cmp.Or(a.Apparent.Cmp(b.Apparent), a.Risk.Cmp(b.Risk)) })
 	return result, nil

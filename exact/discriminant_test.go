@@ -14,9 +14,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
-var threeClasses = []*big.Rat{ratInt(0), ratInt(1), ratInt(2)}
+var threeClasses = []*big.Rat{arith.Rat(0), arith.Rat(1), arith.Rat(2)}
 
 func ExampleFitDiscriminant() {
 	one := func(x, y int64) Row { return Row{X: []*big.Rat{big.NewRat(x, 1)}, Y: big.NewRat(y, 1)} }
@@ -93,7 +96,7 @@ func TestDiscriminantIsTheLimitOfTheRegularisedRule(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, near, nearer := d.Scores(x), regularisedScores(rows, x, o, 1e-5), regularisedScores(rows, x, o, 1e-6)
-		best := classIndex(threeClasses, d.Predict(x))
+		best := study.ClassOf(threeClasses, d.Predict(x))
 		if best != slices.Index(got, 0) {
 			t.Fatalf("%v at %v, %+v: predicts %d with the scores %v", rows, x, o, best, got)
 		}
@@ -123,7 +126,7 @@ func TestDiscriminantSettlesNearTies(t *testing.T) {
 	for want, shift := range []string{"-1e-95", "1e-95"} {
 		x, _ := ParseNumber(boundary)
 		by, _ := ParseNumber(shift)
-		at := []*big.Rat{ratAdd(x, by)}
+		at := []*big.Rat{arith.Add(x, by)}
 		if got, score := d.Predict(at), d.Scores(at)[1-want]; got != threeClasses[want] || math.Abs(score/1e-94+1) > 1e-3 {
 			t.Errorf("at the boundary + %s: class %v, and the other scores %v", shift, got, score)
 		}
@@ -133,7 +136,7 @@ func TestDiscriminantSettlesNearTies(t *testing.T) {
 func TestFitDiscriminantRefusesBadInput(t *testing.T) {
 	rows := parseRows("0 0; 1 2")
 	for name, classes := range map[string][]*big.Rat{
-		"none": nil, "one missing": threeClasses[:2], "unsorted": {ratInt(2), ratInt(0)}, "nil": {nil},
+		"none": nil, "one missing": threeClasses[:2], "unsorted": {arith.Rat(2), arith.Rat(0)}, "nil": {nil},
 	} {
 		if _, err := FitDiscriminant(rows, classes, DiscriminantOptions{}); err == nil {
 			t.Errorf("classes %s: no error", name)

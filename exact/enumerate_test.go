@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // byPlace wraps a learner so that it depends on the order of the rows: it drops the second and repeats the last.
@@ -25,7 +27,7 @@ func choosy(inner Learner, row Row, times int) Learner {
 	learner.Fit = func(sample []Row, classes []*big.Rat) (Model, error) {
 		count := 0
 		for _, r := range sample {
-			if compareInputs(r.X, row.X) == 0 && r.Y.Cmp(row.Y) == 0 {
+			if arith.CmpVectors(r.X, row.X) == 0 && r.Y.Cmp(row.Y) == 0 {
 				count++
 			}
 		}
@@ -113,9 +115,12 @@ func TestBlocksOfSeveralRows(t *testing.T) {
 		{"0 -1e15; 0 1e15; 1 0; 1 2e14; 2 3; 2 1", "", "polynomial:1"},
 	} {
 		s := Study{Population: parsePopulation(c.rows, c.weights), Learner: mustLearner(c.learner), N: 11, Method: "multisets"}
-		if s.innerRows() < 2 {
+		tabulated := must(s.Cost()).Work
+		s.Joint = true
+		if 2*tabulated > must(s.Cost()).Work {
 			t.Fatalf("%s: the study is too small for blocks", c.rows)
 		}
+		s.Joint = false
 		got := mustRun(t, s)
 		s.Joint = true
 		want := mustRun(t, s)
@@ -160,7 +165,7 @@ func TestBoundsAreNarrow(t *testing.T) {
 		s := workload("line", 4)
 		s.Method, s.Estimators, s.Limits.Bits = "multisets", c.estimators, 8
 		for name, f := range figuresOf(mustRun(t, s)) {
-			if f.Exact() != strings.HasSuffix(name, "noise") || ratSub(f.High, f.Low).Cmp(must(ParseNumber(c.width))) > 0 {
+			if f.Exact() != strings.HasSuffix(name, "noise") || arith.Sub(f.High, f.Low).Cmp(must(ParseNumber(c.width))) > 0 {
 				t.Errorf("%s is %v", name, f)
 			}
 		}
@@ -172,6 +177,7 @@ func TestBlocksAtTheEdgeOfAWord(t *testing.T) {
 	for bits := 54; bits < 64; bits++ {
 		y := int64(math.MaxInt64 >> (63 - bits))
 		contrary := Learner{
+			Loss:      Squared,
 			Symmetric: true,
 			Fit: func([]Row, []*big.Rat) (Model, error) {
 				return func([]*big.Rat) *big.Rat { return big.NewRat(-y, 1) }, nil
@@ -193,7 +199,7 @@ func TestBoundsKeepTheirDigitsOnTinyLabels(t *testing.T) {
 		s.Population = parsePopulation("0 -1e-60; 1 0; 1 2e-60; 2 3e-60; 4 8e-60", "")
 		s.Method, s.Estimators, s.Limits.Bits = "multisets", estimators, 8
 		for name, f := range figuresOf(mustRun(t, s)) {
-			if ratMul(ratSub(f.High, f.Low), ratInt(1e8)).Cmp(new(big.Rat).Abs(f.High)) > 0 {
+			if arith.Mul(arith.Sub(f.High, f.Low), arith.Rat(1e8)).Cmp(new(big.Rat).Abs(f.High)) > 0 {
 				t.Errorf("%s is %v", name, f)
 			}
 		}

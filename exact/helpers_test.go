@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // TestMain fixes rapid's cases. Pass -rapid.seed=0 for fresh ones.
@@ -131,7 +133,7 @@ func drawNumbers(t *rapid.T) *rapid.Generator[*big.Rat] {
 		{"1", "0"}, {"1", "0"}, {"1/3", "0.1"}, {"1000", "0"}, {"1", "4e9"}, {"1000000007", "0"}, {"1e-12", "1"}, {"1e20", "1"},
 	}).Draw(t, "step and offset")
 	return rapid.Map(rapid.IntRange(-2, 2), func(k int) *big.Rat {
-		return ratAdd(ratMul(ratInt(k), must(ParseNumber(unit[0]))), must(ParseNumber(unit[1])))
+		return arith.Add(arith.Mul(arith.Rat(k), must(ParseNumber(unit[0]))), must(ParseNumber(unit[1])))
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // An Interval is a confidence interval for an error rate, held as a test: it
@@ -16,7 +18,7 @@ type Interval func(k, m int, p *big.Rat) bool
 
 // Wald returns the interval r ± z·√(r(1−r)/m) about r = k/m, not clipped to [0, 1].
 func Wald(z *big.Rat) (Interval, error) {
-	return normalInterval(z, func(k, m int, _ *big.Rat) (a, b *big.Int) { return intOf(k), intOf(m) })
+	return normalInterval(z, func(k, m int, _ *big.Rat) (a, b *big.Int) { return arith.Int(k), arith.Int(m) })
 }
 
 // Wilson returns the interval of every p with |k/m − p| ≤ z·√(p(1−p)/m).
@@ -36,8 +38,8 @@ func normalInterval(z *big.Rat, rate func(k, m int, p *big.Rat) (a, b *big.Int))
 		}
 		a, b := rate(k, m, p)
 		gap := excess(k, m, p)
-		room := intProduct(zz.Num(), intOf(m), a, new(big.Int).Sub(b, a), p.Denom(), p.Denom())
-		return intProduct(gap, gap, zz.Denom(), b, b).Cmp(room) <= 0
+		room := arith.Product(zz.Num(), arith.Int(m), a, new(big.Int).Sub(b, a), p.Denom(), p.Denom())
+		return arith.Product(gap, gap, zz.Denom(), b, b).Cmp(room) <= 0
 	}, nil
 }
 
@@ -49,7 +51,7 @@ func ClopperPearson(level *big.Rat) (Interval, error) {
 	}
 	// Each tail must hold at least u/v.
 	u, v := new(big.Int).Sub(level.Denom(), level.Num()), new(big.Int).Lsh(level.Denom(), 1)
-	least, _ := ratFrac(u, v).Float64()
+	least, _ := arith.Frac(u, v).Float64()
 	return func(k, m int, p *big.Rat) bool {
 		if !validTrials(k, m, p) || !isProbability(p) {
 			return false
@@ -67,12 +69,12 @@ func ClopperPearson(level *big.Rat) (Interval, error) {
 			return false
 		}
 		// Integers need only decide where the proven error of float64 leaves a doubt.
-		odds, _ := ratFrac(a, c).Float64()
-		if rough := roughTail(m, k, odds); math.Abs(rough-least) > least*float64(m)*0x1p-46+0x1p-300 {
+		odds, _ := arith.Frac(a, c).Float64()
+		if rough := arith.RoughTail(m, k, odds); math.Abs(rough-least) > least*float64(m)*0x1p-46+0x1p-300 {
 			return rough > least
 		}
-		num, den := binomialTail(m, k, a, c)
-		return intProduct(v, num).Cmp(intProduct(u, den, intPower(p.Denom(), m))) >= 0
+		num, den := arith.BinomialTail(m, k, a, c)
+		return arith.Product(v, num).Cmp(arith.Product(u, den, arith.Pow(p.Denom(), m))) >= 0
 	}, nil
 }
 
@@ -95,18 +97,18 @@ func Coverage(interval Interval, m int, p *big.Rat) (*big.Rat, error) {
 		return nil, fmt.Errorf("coverage at this p is limited to %d trials, not %d", most, m)
 	}
 	covered := new(big.Int)
-	for k, term := range binomialTerms(m, p.Num(), new(big.Int).Sub(p.Denom(), p.Num())) {
+	for k, term := range arith.BinomialTerms(m, p.Num(), new(big.Int).Sub(p.Denom(), p.Num())) {
 		if interval(k, m, p) {
 			covered.Add(covered, term)
 		}
 	}
-	return new(big.Rat).SetFrac(covered, intPower(p.Denom(), m)), nil
+	return new(big.Rat).SetFrac(covered, arith.Pow(p.Denom(), m)), nil
 }
 
 // excess returns k − m·p, times the denominator of p.
 func excess(k, m int, p *big.Rat) *big.Int {
-	z := intProduct(intOf(k), p.Denom())
-	return z.Sub(z, intProduct(intOf(m), p.Num()))
+	z := arith.Product(arith.Int(k), p.Denom())
+	return z.Sub(z, arith.Product(arith.Int(m), p.Num()))
 }
 
 func validTrials(k, m int, p *big.Rat) bool { return p != nil && m >= 1 && 0 <= k && k <= m }

@@ -1,18 +1,35 @@
 package exact
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
-	"strings"
+
+	"github.com/fitcheck/fitcheck/exact/internal/learn"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // A Model predicts the label at x.
 type Model func(x []*big.Rat) *big.Rat
 
+// predict asks the model about every input.
+func (m Model) predict(predictions []*big.Rat, inputs [][]*big.Rat) error {
+	if m == nil {
+		return errors.New("the model is nil")
+	}
+	for i, x := range inputs {
+		predictions[i] = m(x)
+		if predictions[i] == nil {
+			return fmt.Errorf("the model has no prediction at x = %v", x)
+		}
+	}
+	return nil
+}
+
 // ErrRefused, or an error that wraps it, is how [Learner.Fit] declines a sample. The study goes on, reports the
 // probability of a refusal, and gives its figures conditional on none. Any other error stops the study.
-var ErrRefused = errors.New("the learner refused the sample")
+var ErrRefused = study.ErrRefused
 
 // A Learner is a rule that turns a sample into a model. Only Loss and Fit are required. The traits are promises, which
 // open cheaper methods; a false promise gives wrong figures, so compare once with the method "sequences".
@@ -47,25 +64,87 @@ type Learner struct {
 	// FitWork is the work of one call to Fit, in the steps of [Cost], if that is far from a few microseconds' worth.
 	FitWork float64
 
-	// moreWork, if set, is the work of a fit beyond that of reading the sample and the inputs.
-	moreWork func(p *Population, n int, fast bool) float64
-
-	// fitBytes, if set, is the memory that one worker's fits take.
-	fitBytes func(p *Population, n int) float64
+	// fitCost, if set, is what any form of a fit needs beyond reading the sample.
+	fitCost func(p *Population, n int) (work, bytes float64)
 
 	// What else is known of a built-in learner. It holds only while Fast is set.
-	bestOf bool
-	form   *linearForm
+	bestOf     bool
+	regression *learn.Regression
+}
+
+// A FastFit is a learner's integer form; see [Learner.Fast]. It fits the sample that holds row k of [Population.Rows]
+// counts[k] times, and writes the model's predictions to out. If it returns false, [Learner.Fit] takes that sample.
+// It must not change or keep its arguments.
+type FastFit func(counts []int, out *Predictions) bool
+
+// Predictions hold what a model predicts at each of [Population.Inputs]. The slices come with the right length.
+type Predictions struct {
+	// A classifier sets Values[i] to the index of its prediction in [Population.Classes], or to -1 if it is none of them.
+	// A regressor predicts Values[i]/Den, where Den is positive. The fractions need not be in lowest terms.
+	Values []int64
+	Den    int64
+
+	// A regressor whose numbers overflow sets Den to 0, and predicts Big[i]/BigDen.
+	Big    []*big.Int
+	BigDen *big.Int
+}
+
+// publicForm gives one of the integer forms of package learn the type of [Learner.Fast].
+func publicForm(form func(t *study.Table, n int) study.FastFit) func(*Population, int) FastFit {
+	return func(p *Population, n int) FastFit {
+		fit := form(p.table, n)
+		if fit == nil {
+			return nil
+		}
+		return func(counts []int, out *Predictions) bool { return fit(counts, (*study.Predictions)(out)) }
+	}
+}
+
+// plain returns the learner as the methods take it, for samples of n rows of p or of a table made from its rows.
+func (l Learner) plain(p *Population, n int) study.Learner {
+	features, inputs := float64(p.features+1), float64(len(p.Inputs()))
+	plain := study.Learner{FitWork: cmp.Or(l.FitWork, 1000+500*inputs+float64(n)*features*(200+50*inputs))}
+	if l.fitCost != nil {
+		plain.SolveWork, _ = l.fitCost(p, n)
+	}
+	plain.Fit = func(t *study.Table) study.Fit {
+		rows, predictions := rowsOf(t), make([]*big.Rat, len(t.Inputs))
+		return func(picks []int) ([]*big.Rat, error) {
+			sample := make([]Row, len(picks))
+			for i, k := range picks {
+				sample[i] = rows[k]
+			}
+			model, err := l.Fit(sample, p.Classes())
+			if err != nil {
+				return nil, err
+			}
+			return predictions, model.predict(predictions, t.Inputs)
+		}
+	}
+	if l.Fast == nil || l.Loss.Classifies() && l.Loss != ZeroOne { // only zero-one loss can score the index of a class
+		return plain
+	}
+	plain.Fast = func(t *study.Table, n int) study.FastFit {
+		fit := l.Fast(&Population{t, p.features, p.bits}, n)
+		if fit == nil {
+			return nil
+		}
+		return func(counts []int, out *study.Predictions) bool { return fit(counts, (*Predictions)(out)) }
+	}
+	if l.regression != nil {
+		plain.Smoother = l.regression.Smoother
+	}
+	return plain
 }
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.
 var learners = []named[Learner]{
-	{"best-predictor", plain(bestPredictor)},
-	{"majority", plain(majority)},
-	{"histogram", plain(histogram)},
+	{"best-predictor", bare(bestPredictor())},
+	{"majority", bare(majority())},
+	{"histogram", bare(histogram())},
 	{"knn:K", counted(1, maxCount, knn)},
-	{"lda", plain(discriminant(DiscriminantOptions{}))},
-	{"qda", plain(discriminant(DiscriminantOptions{Quadratic: true}))},
+	{"lda", bare(discriminant(DiscriminantOptions{}))},
+	{"qda", bare(discriminant(DiscriminantOptions{Quadratic: true}))},
 	{"ridge:L", parseRidge},
 	{"least-squares[:P]", parseLeastSquares},
 	{"polynomial:K", counted(0, maxDegree, polynomial)},
@@ -82,54 +161,3 @@ func ParseLearner(name string) (Learner, error) {
 
 // LearnerNames lists the forms that [ParseLearner] accepts.
 func LearnerNames() []string { return syntaxes(learners) }
-
-// maxCount limits the whole numbers in names.
-const maxCount = 1_000_000_000
-
-// A named is a row in a table of learners or estimators. The argument of build is the text after the colon.
-type named[T any] struct {
-	syntax string
-	build  func(argument string) (T, error)
-}
-
-func plain[T any](build func() T) func(string) (T, error) {
-	return func(string) (T, error) { return build(), nil }
-}
-
-func counted[T any](least, most int, build func(int) T) func(string) (T, error) {
-	return func(argument string) (none T, err error) {
-		k, err := parseCount(argument, least, most)
-		if err != nil {
-			return none, err
-		}
-		return build(k), nil
-	}
-}
-
-func parseName[T any](kind string, table []named[T], name string) (none T, err error) {
-	head, argument, colon := strings.Cut(name, ":")
-	for _, row := range table {
-		prefix, _, takes := strings.Cut(row.syntax, ":")
-		prefix, optional := strings.CutSuffix(prefix, "[")
-		if head != prefix {
-			continue
-		}
-		if colon != takes && !optional || colon && argument == "" {
-			return none, fmt.Errorf("%s %.40q: write it as %s", kind, name, row.syntax)
-		}
-		value, err := row.build(argument)
-		if err != nil {
-			return none, fmt.Errorf("%s %.40q: %w", kind, name, err)
-		}
-		return value, nil
-	}
-	return none, fmt.Errorf("unknown %s %.40q; choose from %s", kind, name, strings.Join(syntaxes(table), ", "))
-}
-
-func syntaxes[T any](table []named[T]) []string {
-	names := make([]string, len(table))
-	for i, row := range table {
-		names[i] = row.syntax
-	}
-	return names
-}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 func TestLearnersFollowTheirRules(t *testing.T) {
@@ -91,7 +93,7 @@ func TestStatedTraitsHold(t *testing.T) {
 				wantText(t, want.String(), at(rapid.Permutation(sample).Draw(t, "shuffled")))
 			}
 			if s.Learner.Local {
-				others := slices.DeleteFunc(drawSample(t, s.Population, 3), func(r Row) bool { return compareInputs(r.X, x) == 0 })
+				others := slices.DeleteFunc(drawSample(t, s.Population, 3), func(r Row) bool { return arith.CmpVectors(r.X, x) == 0 })
 				wantText(t, want.String(), at(append(others, sample...)))
 			}
 			if s.Learner.Blind {
@@ -104,10 +106,10 @@ func TestStatedTraitsHold(t *testing.T) {
 			if s.Learner.Linear {
 				other, mixed := slices.Clone(sample), slices.Clone(sample)
 				for i := range other {
-					other[i].Y = ratInt(rapid.IntRange(-3, 3).Draw(t, "label"))
-					mixed[i].Y = ratAdd(ratMul(ratInt(3), sample[i].Y), other[i].Y)
+					other[i].Y = arith.Rat(rapid.IntRange(-3, 3).Draw(t, "label"))
+					mixed[i].Y = arith.Add(arith.Mul(arith.Rat(3), sample[i].Y), other[i].Y)
 				}
-				wantText(t, ratAdd(ratMul(ratInt(3), want), at(other)).String(), at(mixed))
+				wantText(t, arith.Add(arith.Mul(arith.Rat(3), want), at(other)).String(), at(mixed))
 			}
 		})
 	}
@@ -123,14 +125,14 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 			s := drawStudy(t, []string{name}, 7, 6)
 			sample := rapid.SliceOfN(rapid.IntRange(0, len(s.Population.Rows())-1), s.N, s.N).Draw(t, "sample")
 			s.N = rapid.SampledFrom([]int{s.N, 200, 1 << 20}).Draw(t, "room") // a large n brings in the cache of smoothers
-			fast := s.fitter(true)
+			fast := s.plain().NewFitter(true)
 			s.N = len(sample)
 			for range 3 {
 				counts := make([]int, len(s.Population.Rows()))
 				for _, k := range sample {
 					counts[k]++
 				}
-				if got, want := must(fast.fit(counts, nil)), must(s.fitter(false).fit(counts, nil)); !got.equal(want, s.Learner.Loss) {
+				if got, want := must(fast.Fit(counts, nil)), must(s.plain().NewFitter(false).Fit(counts, nil)); !samePredictions(got, want, s.Learner.Loss) {
 					t.Fatalf("%s on the counts %v: got %v, want %v", name, counts, got, want)
 				}
 				sample[0] = (sample[0] + 1) % len(counts)

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // rowRank is Gaussian elimination in fractions.
@@ -24,7 +26,7 @@ func rowRank(rows [][]*big.Rat) (rank int) {
 		for _, row := range rows {
 			reduced := make([]*big.Rat, len(row))
 			for i := range row {
-				reduced[i] = ratSub(row[i], ratMul(pivot[i], ratQuo(row[j], pivot[j])))
+				reduced[i] = arith.Sub(row[i], arith.Mul(pivot[i], arith.Quo(row[j], pivot[j])))
 			}
 			rest = append(rest, reduced)
 		}
@@ -43,21 +45,21 @@ func TestFitLinearIsTheMinimumOfLeastNorm(t *testing.T) {
 		fit := must(FitLinear(rows, options))
 		gradient := []*big.Rat{new(big.Rat)}
 		for _, slope := range fit.Slopes {
-			gradient = append(gradient, ratMul(penalty, slope))
+			gradient = append(gradient, arith.Mul(penalty, slope))
 		}
 		var design [][]*big.Rat
 		for _, row := range rows {
-			z, prediction := append([]*big.Rat{ratInt(1)}, row.X...), fit.Intercept
+			z, prediction := append([]*big.Rat{arith.Rat(1)}, row.X...), fit.Intercept
 			if options.NoIntercept {
 				z[0] = new(big.Rat)
 				wantText(t, "0/1", fit.Intercept)
 			}
 			for j, slope := range fit.Slopes {
-				prediction = ratAdd(prediction, ratMul(slope, row.X[j]))
+				prediction = arith.Add(prediction, arith.Mul(slope, row.X[j]))
 			}
 			wantText(t, prediction.String(), fit.Predict(row.X))
 			for j := range gradient {
-				gradient[j].Add(gradient[j], ratMul(z[j], ratSub(prediction, row.Y)))
+				gradient[j].Add(gradient[j], arith.Mul(z[j], arith.Sub(prediction, row.Y)))
 			}
 			design = append(design, z)
 		}
@@ -70,7 +72,7 @@ func TestFitLinearIsTheMinimumOfLeastNorm(t *testing.T) {
 
 func TestFitLinearRefusesBadInput(t *testing.T) {
 	wantError(t, errorOf(FitLinear(nil, LinearOptions{})), "no rows")
-	wantError(t, errorOf(FitLinear(parseRows("1 1"), LinearOptions{Ridge: ratInt(-1)})), "negative")
+	wantError(t, errorOf(FitLinear(parseRows("1 1"), LinearOptions{Ridge: arith.Rat(-1)})), "negative")
 	empty := must(FitLinear(parseRows("3"), LinearOptions{NoIntercept: true}))
 	wantText(t, "0 9/1 0/1 <nil>", empty.Rank, empty.MSE, empty.Predict(nil), empty.Predict(parseNumbers("1")))
 }
@@ -98,12 +100,12 @@ func TestFitLinearOnNIST(t *testing.T) {
 			for _, line := range lines[60:] {
 				values := parseNumbers(line)
 				for len(values) < len(certified)-1 {
-					values = append(values, ratMul(values[1], values[len(values)-1]))
+					values = append(values, arith.Mul(values[1], values[len(values)-1]))
 				}
 				rows = append(rows, Row{values[1:], values[0]})
 			}
 			fit := must(FitLinear(rows, options))
-			got := slices.Concat([]*big.Rat{fit.Intercept}, fit.Slopes, []*big.Rat{ratMul(fit.MSE, ratInt(len(rows)))})
+			got := slices.Concat([]*big.Rat{fit.Intercept}, fit.Slopes, []*big.Rat{arith.Mul(fit.MSE, arith.Rat(len(rows)))})
 			wantText(t, fmt.Sprint(len(certified)), len(got))
 			for j, want := range certified {
 				wantText(t, digits(want), digits(got[j]))

@@ -1,12 +1,14 @@
 package exact
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
-	"sync"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // A Row is one observation: features X and a label Y.
@@ -17,21 +19,9 @@ type Row struct {
 
 // A Population is a finite list of distinct rows with positive probabilities. It is safe for concurrent use.
 type Population struct {
+	table    *study.Table // has only its classes if the rows are too many to list
 	features int
-	classes  []*big.Rat
-	bits     int             // see longestNumber
-	noSignal bool            // made by NoSignal
-	list     func() *listing // returns nil if the rows are too many to list
-}
-
-// A listing holds a population's rows, sorted by X and then by Y.
-type listing struct {
-	rows    []Row
-	weights []*big.Int // row k has probability weights[k]/total
-	total   *big.Int
-	inputs  [][]*big.Rat // the distinct X, sorted
-	input   []int        // row k has the features inputs[input[k]]
-	class   []int        // row k has the label classes[class[k]]
+	bits     int // see longestNumber
 }
 
 const (
@@ -47,7 +37,7 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 		return nil, err
 	}
 	if weights == nil {
-		weights = slices.Repeat([]*big.Rat{ratInt(1)}, len(rows))
+		weights = slices.Repeat([]*big.Rat{arith.Rat(1)}, len(rows))
 	}
 	if len(weights) != len(rows) {
 		return nil, fmt.Errorf("%d weights for %d rows", len(weights), len(rows))
@@ -62,18 +52,18 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 		}
 		classes[k] = rows[k].Y
 	}
-	slices.SortFunc(classes, compareRats)
-	classes = slices.CompactFunc(classes, func(a, b *big.Rat) bool { return compareRats(a, b) == 0 })
-	if bits := denominatorBits(weights); bits > maxWeightBits/len(rows) {
-		return nil, fmt.Errorf("the weights' common denominator has up to %d bits, past the limit of %d for %d rows; round the weights",
-			bits, maxWeightBits/len(rows), len(rows))
+	slices.SortFunc(classes, arith.Cmp)
+	classes = slices.CompactFunc(classes, func(a, b *big.Rat) bool { return arith.Cmp(a, b) == 0 })
+	if limit := maxWeightBits / len(rows); denominatorBits(weights, limit) > limit {
+		return nil, fmt.Errorf("the weights' common denominator is past the limit of %d bits for %d rows; round the weights", limit, len(rows))
 	}
-	whole, _ := integers(weights)
-	l := newListing(rows, whole, classes)
-	if len(l.rows) == 0 {
+	whole, _ := arith.CommonDenominator(weights)
+	p := &Population{table: newTable(rows, whole, classes), features: len(rows[0].X)}
+	if p.table.Rows() == 0 {
 		return nil, errors.New("every weight is zero")
 	}
-	return &Population{features: len(rows[0].X), classes: classes, bits: longestNumber(l.rows), list: func() *listing { return l }}, nil
+	p.bits = longestNumber(p.Rows())
+	return p, nil
 }
 
 // longestNumber returns the greatest length of a value, or of a column's common denominator, which the fits multiply by.
@@ -81,34 +71,24 @@ func longestNumber(rows []Row) (bits int) {
 	column := make([]*big.Rat, len(rows))
 	for j := range len(rows[0].X) + 1 {
 		for k, row := range rows {
-			if column[k] = row.Y; j < len(row.X) {
+			column[k] = row.Y
+			if j < len(row.X) {
 				column[k] = row.X[j]
 			}
 			bits = max(bits, column[k].Num().BitLen())
 		}
-		bits = max(bits, denominatorBits(column))
+		bits = max(bits, denominatorBits(column, 1<<16))
 	}
 	return bits
 }
 
-// denominatorBits returns the length of the values' common denominator, or an upper bound if that is long.
-func denominatorBits(values []*big.Rat) int {
-	den, rest, beyond := intOf(1), new(big.Int), map[string]int{}
-	for _, v := range values {
-		switch {
-		case v.IsInt() || rest.Rem(den, v.Denom()).Sign() == 0:
-		case den.BitLen() > 4096:
-			beyond[string(v.Denom().Bytes())] = v.Denom().BitLen()
-		default:
-			_, more, _ := cancel(den, v.Denom())
-			den.Mul(den, more)
-		}
+// denominatorBits returns the length of the values' common denominator, or gives up once that passes a limit.
+func denominatorBits(values []*big.Rat, limit int) int {
+	den := arith.Int(1)
+	for i := 0; i < len(values) && den.BitLen() <= limit; i++ {
+		arith.LCM(den, values[i].Denom())
 	}
-	bits := den.BitLen()
-	for _, more := range beyond {
-		bits += more
-	}
-	return bits
+	return den.BitLen()
 }
 
 // checkRows reports whether rows make a full table.
@@ -127,7 +107,8 @@ func checkRows(rows []Row) error {
 	return nil
 }
 
-func newListing(rows []Row, weights []*big.Int, classes []*big.Rat) *listing {
+// newTable sorts and merges the rows that have any weight.
+func newTable(rows []Row, weights []*big.Int, classes []*big.Rat) *study.Table {
 	var order []int
 	divisor := new(big.Int)
 	for k, w := range weights {
@@ -137,145 +118,97 @@ func newListing(rows []Row, weights []*big.Int, classes []*big.Rat) *listing {
 		}
 	}
 	slices.SortFunc(order, func(i, j int) int {
-		if c := compareInputs(rows[i].X, rows[j].X); c != 0 {
+		if c := arith.CmpVectors(rows[i].X, rows[j].X); c != 0 {
 			return c
 		}
-		return compareRats(rows[i].Y, rows[j].Y)
+		return arith.Cmp(rows[i].Y, rows[j].Y)
 	})
-	l := &listing{total: new(big.Int)}
+	t := &study.Table{Classes: classes, Total: new(big.Int)}
 	for _, k := range order {
-		row, weight, last := rows[k], new(big.Int).Quo(weights[k], divisor), len(l.rows)-1
-		l.total.Add(l.total, weight)
-		class := classIndex(classes, row.Y)
-		if last < 0 || compareInputs(row.X, l.rows[last].X) != 0 {
-			l.inputs = append(l.inputs, slices.Clone(row.X))
-		} else if class == l.class[last] {
-			l.weights[last].Add(l.weights[last], weight)
+		row, weight, last := rows[k], new(big.Int).Quo(weights[k], divisor), t.Rows()-1
+		t.Total.Add(t.Total, weight)
+		class := study.ClassOf(classes, row.Y)
+		if last < 0 || arith.CmpVectors(row.X, t.Inputs[t.Input[last]]) != 0 {
+			t.Inputs = append(t.Inputs, slices.Clone(row.X))
+		} else if class == t.Class[last] {
+			t.Weights[last].Add(t.Weights[last], weight)
 			continue
 		}
-		l.rows = append(l.rows, Row{l.inputs[len(l.inputs)-1], row.Y})
-		l.weights = append(l.weights, weight)
-		l.input = append(l.input, len(l.inputs)-1)
-		l.class = append(l.class, class)
+		t.Input, t.Class, t.Weights = append(t.Input, len(t.Inputs)-1), append(t.Class, class), append(t.Weights, weight)
 	}
-	return l
-}
-
-// classIndex returns the place of y among the sorted classes, or -1.
-func classIndex(classes []*big.Rat, y *big.Rat) int {
-	if c, ok := slices.BinarySearchFunc(classes, y, compareRats); ok {
-		return c
-	}
-	return -1
+	return t
 }
 
 // NoSignal returns the population in which d features and the label are independent fair signs, -1 or +1.
-// Its 2ᵈ⁺¹ rows are listed only when they are needed, and never if d > 16.
+// Its 2ᵈ⁺¹ rows are never listed if d > 16.
 func NoSignal(d int) (*Population, error) {
 	if d < 1 || d > maxNoSignal {
 		return nil, fmt.Errorf("no-signal takes from 1 to %d features, not %d", maxNoSignal, d)
 	}
-	signs := []*big.Rat{ratInt(-1), ratInt(1)}
-	return &Population{features: d, classes: signs, bits: 1, noSignal: true, list: sync.OnceValue(func() *listing {
-		if d > maxListedNoSignal {
-			return nil
-		}
-		rows := make([]Row, 2<<d)
-		for k := range rows {
-			rows[k] = Row{make([]*big.Rat, d), signs[k&1]}
-			for j := range d {
-				rows[k].X[j] = signs[k>>(d-j)&1]
+	t := &study.Table{Classes: []*big.Rat{arith.Rat(-1), arith.Rat(1)}}
+	if d <= maxListedNoSignal {
+		t.Weights, t.Total = slices.Repeat([]*big.Int{arith.Int(1)}, 2<<d), arith.Int(2<<d)
+		for i := range 1 << d {
+			x := make([]*big.Rat, d)
+			for j := range x {
+				x[j] = t.Classes[i>>(d-1-j)&1]
 			}
+			t.Inputs, t.Input, t.Class = append(t.Inputs, x), append(t.Input, i, i), append(t.Class, 0, 1)
 		}
-		return newListing(rows, slices.Repeat([]*big.Int{big.NewInt(1)}, len(rows)), signs)
-	})}, nil
+	}
+	return &Population{table: t, features: d, bits: 1}, nil
 }
 
 // Features returns the length of every row's X.
 func (p *Population) Features() int { return p.features }
 
 // Classes returns the distinct labels in increasing order.
-func (p *Population) Classes() []*big.Rat { return p.classes }
+func (p *Population) Classes() []*big.Rat { return p.table.Classes }
 
 // Rows returns the rows, sorted by X and then by Y, or nil if they are too many to list (see [NoSignal]).
-func (p *Population) Rows() []Row {
-	if l := p.list(); l != nil {
-		return l.rows
+func (p *Population) Rows() []Row { return rowsOf(p.table) }
+
+func rowsOf(t *study.Table) (rows []Row) {
+	for k, y := range t.Labels() {
+		rows = append(rows, Row{t.Inputs[t.Input[k]], y})
 	}
-	return nil
+	return rows
 }
 
 // Inputs returns the distinct X of [Population.Rows], in order. A study asks a model about these and no others.
-func (p *Population) Inputs() [][]*big.Rat {
-	if l := p.list(); l != nil {
-		return l.inputs
-	}
-	return nil
-}
+func (p *Population) Inputs() [][]*big.Rat { return p.table.Inputs }
 
 // Probabilities returns the probability of each of [Population.Rows].
-func (p *Population) Probabilities() []*big.Rat {
-	l := p.list()
-	if l == nil {
-		return nil
-	}
-	probabilities := make([]*big.Rat, len(l.rows))
-	for k, w := range l.weights {
-		probabilities[k] = ratFrac(w, l.total)
+func (p *Population) Probabilities() (probabilities []*big.Rat) {
+	for _, w := range p.table.Weights {
+		probabilities = append(probabilities, arith.Frac(w, p.table.Total))
 	}
 	return probabilities
 }
 
 // Risk returns the model's expected loss on a row drawn from p.
 func (p *Population) Risk(model Model, loss Loss) (*big.Rat, error) {
-	if err := p.checkListed(); err != nil {
+	predictions := make([]*big.Rat, len(p.Inputs()))
+	if err := cmp.Or(loss.check(), p.checkListed(), model.predict(predictions, p.Inputs())); err != nil {
 		return nil, err
 	}
-	l := p.list()
-	predictions, err := l.predict(model)
-	if err != nil {
-		return nil, err
-	}
-	risk := new(big.Rat)
+	risk, labels := new(big.Rat), p.table.Labels()
 	for k, probability := range p.Probabilities() {
-		risk.Add(risk, ratMul(probability, loss.Of(l.rows[k].Y, predictions[l.input[k]])))
+		risk.Add(risk, arith.Mul(probability, loss.Of(labels[k], predictions[p.table.Input[k]])))
 	}
 	return risk, nil
 }
 
-// size returns the number of rows without listing them.
-func (p *Population) size() float64 {
-	if p.noSignal {
-		return math.Ldexp(2, p.features)
-	}
-	return float64(len(p.list().rows))
-}
-
-// inputCount returns the number of distinct inputs without listing them.
-func (p *Population) inputCount() float64 {
-	if p.noSignal {
-		return p.size() / 2
-	}
-	return float64(len(p.list().inputs))
-}
-
 func (p *Population) checkListed() error {
-	if p.noSignal && p.features > maxListedNoSignal {
+	if p.table.Rows() == 0 {
 		return fmt.Errorf("no-signal:%d has too many rows to list; the limit is no-signal:%d", p.features, maxListedNoSignal)
 	}
 	return nil
 }
 
-// predict asks the model about every input.
-func (l *listing) predict(model Model) ([]*big.Rat, error) {
-	if model == nil {
-		return nil, errors.New("the model is nil")
+func columns(rows []Row) (X [][]*big.Rat, y []*big.Rat) {
+	for _, row := range rows {
+		X, y = append(X, row.X), append(y, row.Y)
 	}
-	predictions := make([]*big.Rat, len(l.inputs))
-	for i, x := range l.inputs {
-		if predictions[i] = model(x); predictions[i] == nil {
-			return nil, fmt.Errorf("the model has no prediction at x = %v", x)
-		}
-	}
-	return predictions, nil
+	return X, y
 }

@@ -3,6 +3,8 @@ package exact
 import (
 	"math/big"
 	"testing"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 func TestPopulationsSortAndMerge(t *testing.T) {
@@ -10,7 +12,7 @@ func TestPopulationsSortAndMerge(t *testing.T) {
 	wantText(t, "[{[1/1] 3/1} {[1/1] 5/1} {[2/1] 1/1}] [1/6 1/2 1/3]", p.Rows(), p.Probabilities())
 	wantText(t, "1 [[1/1] [2/1]] [-7/1 1/1 3/1 5/1]", p.Features(), p.Inputs(), p.Classes())
 
-	three := func([]*big.Rat) *big.Rat { return ratInt(3) }
+	three := func([]*big.Rat) *big.Rat { return arith.Rat(3) }
 	wantText(t, "10/3 5/6", must(p.Risk(three, Squared)), must(p.Risk(three, ZeroOne)))
 	wantText(t, "8/3 2/3 <nil>", Squared.Mean(three, p.Rows()), ZeroOne.Mean(three, p.Rows()), Squared.Mean(three, nil))
 	wantText(t, "squared zero-one", Squared, ZeroOne)
@@ -27,9 +29,9 @@ func TestNewPopulationNamesTheCause(t *testing.T) {
 		"no rows":                               errorOf(NewPopulation(nil, nil)),
 		"row 2 has 2 features, but row 1 has 1": errorOf(NewPopulation(parseRows("0 0; 1 1 1"), nil)),
 		"row 1 has a missing value":             errorOf(NewPopulation([]Row{{}}, nil)),
-		"row 2 has a missing value":             errorOf(NewPopulation([]Row{rows[0], {[]*big.Rat{nil}, ratInt(1)}}, nil)),
+		"row 2 has a missing value":             errorOf(NewPopulation([]Row{rows[0], {[]*big.Rat{nil}, arith.Rat(1)}}, nil)),
 		"1 weights for 2 rows":                  errorOf(NewPopulation(rows, parseNumbers("1"))),
-		"row 2 has no weight":                   errorOf(NewPopulation(rows, []*big.Rat{ratInt(1), nil})),
+		"row 2 has no weight":                   errorOf(NewPopulation(rows, []*big.Rat{arith.Rat(1), nil})),
 		"row 2 has the negative weight -1/2":    errorOf(NewPopulation(rows, parseNumbers("1 -0.5"))),
 		"every weight is zero":                  errorOf(NewPopulation(rows, parseNumbers("0 0"))),
 		"from 1 to 100000 features, not 0":      errorOf(NoSignal(0)),
@@ -41,7 +43,7 @@ func TestNewPopulationNamesTheCause(t *testing.T) {
 
 func TestNoSignal(t *testing.T) {
 	p, listed := must(NoSignal(2)), parsePopulation("1 1 1; 1 1 -1; 1 -1 1; 1 -1 -1; -1 1 1; -1 1 -1; -1 -1 1; -1 -1 -1", "")
-	wantText(t, "true 8 4", cmpEqual(p.Rows(), listed.Rows()) && cmpEqual(p.Probabilities(), listed.Probabilities()), p.size(), p.inputCount())
+	wantText(t, "true 8 4", cmpEqual(p.Rows(), listed.Rows()) && cmpEqual(p.Probabilities(), listed.Probabilities()), len(p.Rows()), len(p.Inputs()))
 
 	wide := must(NoSignal(maxNoSignal))
 	wantText(t, "[] [] [] [-1/1 1/1]", wide.Rows(), wide.Inputs(), wide.Probabilities(), wide.Classes())

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/learn"
 )
 
 const maxDegree = 100
@@ -33,8 +36,9 @@ func polynomial(degree int) Learner {
 	learner := regression(min(degree, 1), degree, func(x []*big.Rat) []*big.Rat {
 		powers := make([]*big.Rat, degree)
 		for j := range powers {
-			if powers[j] = x[0]; j > 0 {
-				powers[j] = ratMul(powers[j-1], x[0])
+			powers[j] = x[0]
+			if j > 0 {
+				powers[j] = arith.Mul(powers[j-1], x[0])
 			}
 		}
 		return powers
@@ -43,46 +47,11 @@ func polynomial(degree int) Learner {
 	return learner
 }
 
-// A linearForm is what the method "linear" needs to know of a built-in regressor.
-type linearForm struct {
-	basis   func(x []*big.Rat) []*big.Rat
-	degree  int
-	penalty *big.Rat
-}
-
-func (f *linearForm) columns(p *Population) float64 {
-	return float64(len(f.basis(slices.Repeat([]*big.Rat{ratInt(1)}, p.features))) + 1)
-}
-
-// limbs estimates the length of the numbers in a fit to n rows, which are minors of the normal equations.
-func (f *linearForm) limbs(p *Population, n int) float64 {
-	bits := f.degree * p.bits
-	if f.penalized() {
-		bits += (f.penalty.Num().BitLen() + f.penalty.Denom().BitLen()) / 2
-	}
-	return f.rank(p, n) * float64(bits) / 64
-}
-
-// rank bounds the rank of the normal equations of n rows.
-func (f *linearForm) rank(p *Population, n int) float64 {
-	if f.penalized() {
-		return f.columns(p)
-	}
-	return min(f.columns(p), p.inputCount(), float64(n))
-}
-
-func (f *linearForm) penalized() bool { return f.penalty != nil && f.penalty.Sign() > 0 }
-
-// solveWork estimates the work of one solution of the normal equations, with its predictions.
-func (f *linearForm) solveWork(p *Population, n int) float64 {
-	q, inputs, limbs := f.columns(p), p.inputCount(), f.limbs(p, n)
-	return q * (q*f.rank(p, n) + inputs + q) * (4 + 20*limbs + limbs*limbs/4)
-}
-
-// solveBytes estimates the memory of a solver, and of the products that a refitter keeps for each row.
-func (f *linearForm) solveBytes(p *Population, n int) float64 {
-	cells := f.columns(p) * f.columns(p)
-	return cells*(64+8*f.limbs(p, n)) + min(p.size()*cells/2, maxProducts)*(16+float64(f.degree*p.bits))
+// eliminationCost estimates the elimination of q equations of some rank, whose numbers grow by so many bits at each step,
+// and the use of the solution at so many inputs.
+func eliminationCost(q, rank, inputs, bits int) (work, bytes float64) {
+	entries, limbs := float64(q)*float64(q), float64(rank)*float64(bits)/64
+	return (entries*float64(rank) + float64(q*inputs)) * (2 + 20*limbs + limbs*limbs/4), entries * (64 + 8*limbs)
 }
 
 // regression returns the learner that fits a linear function of basis(x). The basis reads the first needs features,
@@ -94,15 +63,17 @@ func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty 
 		}
 		return nil
 	}
-	form := &linearForm{basis, degree, penalty}
+	form := &learn.Regression{Basis: basis, Options: learn.Options{Ridge: penalty}}
 	return Learner{
-		Loss: Squared, Symmetric: true, Linear: true, form: form,
+		Loss: Squared, Symmetric: true, Linear: true, regression: form, Fast: publicForm(form.Fast),
 		Check: func(p *Population) error { return check(p.features) },
-		Fast:  func(p *Population, n int) FastFit { return fastRegression(p, n, basis, penalty) },
-		moreWork: func(p *Population, n int, fast bool) float64 {
-			return regressionWork(p, n, form, fast)
+		fitCost: func(p *Population, n int) (work, bytes float64) {
+			q := len(basis(slices.Repeat([]*big.Rat{arith.Rat(1)}, p.features))) + 1
+			if penalty != nil && penalty.Sign() > 0 {
+				return eliminationCost(q, q, len(p.Inputs()), degree*p.bits+(penalty.Num().BitLen()+penalty.Denom().BitLen())/2)
+			}
+			return eliminationCost(q, min(q, len(p.Inputs()), n), len(p.Inputs()), degree*p.bits)
 		},
-		fitBytes: form.solveBytes,
 		Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
 			if err := checkRows(sample); err != nil {
 				return nil, err
@@ -110,12 +81,53 @@ func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty 
 			if err := check(len(sample[0].X)); err != nil {
 				return nil, err
 			}
-			rows := make([]Row, len(sample))
-			for i, row := range sample {
-				rows[i] = Row{basis(row.X), row.Y}
+			X, y := columns(sample)
+			for i, x := range X {
+				X[i] = basis(x)
 			}
-			fit := solverOf(rows, LinearOptions{Ridge: penalty}).linearFit()
+			fit := learn.FitLinear(X, y, form.Options)
 			return func(x []*big.Rat) *big.Rat { return fit.Predict(basis(x)) }, nil
 		},
 	}
+}
+
+// LinearOptions vary [FitLinear]. The zero value is least squares with an intercept.
+type LinearOptions struct {
+	Ridge       *big.Rat // the penalty L on ‖slopes‖²; nil is 0
+	NoIntercept bool
+}
+
+// A LinearFit is the function Intercept + Σ Slopes[j]·x[j]. Get one from [FitLinear].
+type LinearFit struct {
+	Intercept *big.Rat
+	Slopes    []*big.Rat
+	Rank      int      // of the design matrix, the intercept's column included, whatever the penalty
+	MSE       *big.Rat // the mean squared residual of the rows fitted
+
+	function *learn.Linear
+}
+
+// FitLinear minimises Σ residual² + L·‖slopes‖². Where that leaves the slopes open, they are those of least norm.
+func FitLinear(rows []Row, options LinearOptions) (*LinearFit, error) {
+	if err := checkRows(rows); err != nil {
+		return nil, err
+	}
+	if options.Ridge != nil && options.Ridge.Sign() < 0 {
+		return nil, errors.New("the ridge penalty is negative")
+	}
+	X, y := columns(rows)
+	f := learn.FitLinear(X, y, learn.Options(options))
+	coefficients := make([]*big.Rat, len(f.Nums))
+	for j, num := range f.Nums {
+		coefficients[j] = arith.Frac(num, f.Den)
+	}
+	return &LinearFit{coefficients[0], coefficients[1:], f.Rank(), f.MSE(), f}, nil
+}
+
+// Predict returns the fitted value at x, or nil if x has the wrong length. It is a [Model].
+func (f *LinearFit) Predict(x []*big.Rat) *big.Rat {
+	if f.function == nil {
+		return nil
+	}
+	return f.function.Predict(x)
 }

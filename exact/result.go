@@ -1,6 +1,14 @@
 package exact
 
-import "math/big"
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
+)
 
 // A Result holds the figures of a [Study]. Every expectation is over samples of N independent rows.
 type Result struct {
@@ -14,7 +22,7 @@ type Result struct {
 	// conditional on a sample that the learner accepts.
 	Refused *big.Rat
 
-	Decomposition *Decomposition // nil under zero-one loss
+	Decomposition *Decomposition // nil unless the loss is squared
 	Estimates     []Estimate     // one for each of Study.Estimators
 	Joint         []Outcome      // if Study.Joint is set; sorted by apparent error, then by risk
 }
@@ -57,46 +65,85 @@ type Estimate struct {
 // An Outcome is one value of a sample's apparent error and of its model's risk.
 type Outcome struct{ Apparent, Risk, Probability *big.Rat }
 
-// squaredRisk returns E[(y − g(x))²], given E[g(x)] and E[g(x)²] at each input.
-func (l *listing) squaredRisk(first, second []Figure) Figure {
-	risk := exactly(new(big.Rat))
-	for k := 0; k < len(l.rows); {
-		i, mass, labels, squares := l.input[k], new(big.Rat), new(big.Rat), new(big.Rat)
-		for ; k < len(l.rows) && l.input[k] == i; k++ {
-			p, y := ratFrac(l.weights[k], l.total), l.rows[k].Y
-			mass, labels, squares = ratAdd(mass, p), ratAdd(labels, ratMul(p, y)), ratAdd(squares, ratMul(p, ratMul(y, y)))
-		}
-		risk = risk.plus(second[i].times(mass).minus(first[i].times(ratAdd(labels, labels)).minus(exactly(squares))))
+// result returns the figures that follow from a method's moments.
+func (s *Study) result(method string, m *study.Moments) *Result {
+	r := &Result{Method: method, Refused: cmp.Or(m.Refused, new(big.Rat))}
+	if m.First != nil {
+		m.Risk, r.Decomposition = s.Population.decompose(m.First, m.Second)
 	}
-	return risk
+	r.Apparent, r.Risk, r.Optimism = Figure(m.Apparent), Figure(m.Risk), Figure(m.Risk.Minus(m.Apparent))
+	for i, e := range m.Estimates {
+		r.Estimates = append(r.Estimates, Estimate{
+			s.Estimators[i].name, Figure(e.Mean), Figure(e.Bias), Figure(e.Variance), Figure(e.MSE), cmp.Or(e.Refused, new(big.Rat)),
+		})
+	}
+	for _, outcome := range m.Joint {
+		r.Joint = append(r.Joint, Outcome(outcome))
+	}
+	return r
 }
 
-// decompose returns the decomposition, given E[g(x)] and E[g(x)²] at each input.
-func (l *listing) decompose(first, second []Figure) *Decomposition {
-	zero := exactly(new(big.Rat))
-	d := &Decomposition{Terms{zero, zero, zero}, make([]InputTerms, len(l.inputs))}
-	for i, x := range l.inputs {
-		d.At[i] = InputTerms{X: x, Probability: new(big.Rat), MeanLabel: new(big.Rat), MeanPrediction: first[i]}
+// decompose returns the risk under squared loss and its terms, each from its own definition, given E[g(x)] and E[g(x)²]
+// at each input.
+func (p *Population) decompose(first, second []arith.Bounds) (arith.Bounds, *Decomposition) {
+	zero := arith.Exactly(new(big.Rat))
+	risk, noise, bias2, variance := zero, zero, zero, zero
+	labels, probabilities, d := p.table.Labels(), p.Probabilities(), new(Decomposition)
+	for from, to := 0, 0; from < len(labels); from = to {
+		i, mass, sum, squares, spread := p.table.Input[from], new(big.Rat), new(big.Rat), new(big.Rat), new(big.Rat)
+		for ; to < len(labels) && p.table.Input[to] == i; to++ {
+			weighed := arith.Mul(probabilities[to], labels[to])
+			mass, sum, squares = arith.Add(mass, probabilities[to]), arith.Add(sum, weighed), arith.Add(squares, arith.Mul(weighed, labels[to]))
+		}
+		mean := arith.Quo(sum, mass)
+		for k := from; k < to; k++ {
+			spread.Add(spread, arith.Mul(probabilities[k], Squared.Of(labels[k], mean)))
+		}
+		bias2Here, varianceHere := first[i].Minus(arith.Exactly(mean)).Squared(), arith.Variance(first[i], second[i])
+		terms := Terms{Figure(arith.Exactly(arith.Quo(spread, mass))), Figure(bias2Here), Figure(varianceHere)}
+		d.At = append(d.At, InputTerms{p.Inputs()[i], mass, mean, Figure(first[i]), terms})
+		risk = risk.Plus(second[i].Times(mass).Minus(first[i].Times(arith.Add(sum, sum)).Minus(arith.Exactly(squares))))
+		noise, bias2, variance = noise.Plus(arith.Exactly(spread)), bias2.Plus(bias2Here.Times(mass)), variance.Plus(varianceHere.Times(mass))
 	}
-	for k, row := range l.rows {
-		at := &d.At[l.input[k]]
-		at.Probability.Add(at.Probability, ratFrac(l.weights[k], l.total))
-		at.MeanLabel.Add(at.MeanLabel, ratMul(ratFrac(l.weights[k], l.total), row.Y))
+	d.Terms = Terms{Figure(noise), Figure(bias2), Figure(variance)}
+	return risk, d
+}
+
+// A Figure is a number known to lie in [Low, High]. Nearly always the two are equal, and the figure is exact.
+// They are proven bounds where the fraction would be longer than [Limits.Bits].
+type Figure struct{ Low, High *big.Rat }
+
+// Exact reports whether f is a single fraction.
+func (f Figure) Exact() bool { return f.Low != nil && arith.Cmp(f.Low, f.High) == 0 }
+
+// Rat returns the fraction, or nil if f is only bounded.
+func (f Figure) Rat() *big.Rat {
+	if f.Exact() {
+		return f.Low
 	}
-	for i := range d.At {
-		at := &d.At[i]
-		at.MeanLabel.Quo(at.MeanLabel, at.Probability)
-		at.Terms = Terms{zero, first[i].minus(exactly(at.MeanLabel)).squared(), varianceOf(first[i], second[i])}
+	return nil
+}
+
+// Float64 returns the float64 nearest to the middle of f, or NaN if f is unset.
+func (f Figure) Float64() float64 {
+	if f.Low == nil {
+		return math.NaN()
 	}
-	for k, row := range l.rows {
-		at := &d.At[l.input[k]]
-		share := ratQuo(ratFrac(l.weights[k], l.total), at.Probability)
-		at.Noise = at.Noise.plus(exactly(ratMul(share, Squared.Of(row.Y, at.MeanLabel))))
+	middle := f.Low
+	if !f.Exact() {
+		middle = arith.Quo(arith.Add(f.Low, f.High), arith.Rat(2))
 	}
-	for _, at := range d.At {
-		d.Noise = d.Noise.plus(at.Noise.times(at.Probability))
-		d.Bias2 = d.Bias2.plus(at.Bias2.times(at.Probability))
-		d.Variance = d.Variance.plus(at.Variance.times(at.Probability))
+	value, _ := middle.Float64()
+	return value
+}
+
+// String returns the fraction, such as "3/8", or the bounds as "[low, high]".
+func (f Figure) String() string {
+	switch {
+	case f.Low == nil:
+		return "<nil>"
+	case f.Exact():
+		return f.Low.RatString()
 	}
-	return d
+	return fmt.Sprintf("[%s, %s]", f.Low.RatString(), f.High.RatString())
 }

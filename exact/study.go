@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/rand/v2"
 	"runtime"
-	"sync"
-	"sync/atomic"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/space"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // A Study asks how a learner behaves on samples of N independent rows from a population.
@@ -33,34 +35,36 @@ type Study struct {
 
 // Run carries out the study. One that is past its limits gets a [*LimitError] before any work is done.
 func (s Study) Run(ctx context.Context) (*Result, error) {
-	m, _, err := s.plan()
+	m, cost, err := s.plan()
 	if err != nil {
 		return nil, err
+	}
+	if cost.Work > maxWork || s.N > maxCount {
+		return nil, errTooLarge
 	}
 	if s.Method != "sequences" {
 		if err := s.spotCheckFast(); err != nil {
 			return nil, err
 		}
 	}
-	result, err := m.run(ctx, &s)
+	plain := s.plain()
+	plain.Pool.Meter = space.NewMeter(cost.Visits, s.Progress)
+	moments, err := m.run(ctx, plain)
 	if err != nil {
 		return nil, err
 	}
-	result.Method, result.Optimism = m.name, result.Risk.minus(result.Apparent)
-	if result.Refused == nil {
-		result.Refused = new(big.Rat)
-	}
-	return result, nil
+	defer plain.Pool.Meter.Finish()
+	return s.result(m.name, moments), nil
 }
 
 func (s *Study) check() error {
 	switch {
-	case s.Population == nil || s.Population.list == nil:
+	case s.Population == nil || s.Population.table == nil:
 		return errors.New("the study has no population")
 	case s.Learner.Fit == nil:
 		return errors.New("the study has no learner")
-	case s.Learner.Loss != Squared && s.Learner.Loss != ZeroOne:
-		return fmt.Errorf("unknown loss %d", int(s.Learner.Loss))
+	case s.Learner.Loss.check() != nil:
+		return fmt.Errorf("the learner's Loss: %w", s.Learner.Loss.check())
 	case s.N < 1:
 		return fmt.Errorf("the sample size n must be at least 1, not %d", s.N)
 	case s.Workers < 0:
@@ -79,56 +83,50 @@ func (s *Study) check() error {
 	return nil
 }
 
-func (s *Study) workers() int {
-	if s.Workers > 0 {
-		return s.Workers
+// plain returns a checked study as the methods take it.
+func (s *Study) plain() *study.Study {
+	plain := &study.Study{
+		Table: s.Population.table, Learner: s.Learner.plain(s.Population, s.N), Loss: losses[s.Learner.Loss].Loss,
+		N: s.N, Joint: s.Joint, Pool: space.Pool{Workers: cmp.Or(s.Workers, runtime.GOMAXPROCS(0)), Meter: new(space.Meter)},
+		MaxBits: cmp.Or(s.Limits.Bits, DefaultBits), MaxWork: s.Limits.work(), MaxMemory: s.Limits.memory(),
 	}
-	return runtime.GOMAXPROCS(0)
+	for _, e := range s.Estimators {
+		plain.Estimators = append(plain.Estimators, e.rule)
+	}
+	return plain
 }
 
-func (s *Study) maxBits() int { return cmp.Or(s.Limits.Bits, DefaultBits) }
-
-// A meter reports a study's progress. It is safe for concurrent use.
-type meter struct {
-	mu          sync.Mutex
-	done, total int64
-	told        int64
-	report      func(done, total int64)
-}
-
-func (s *Study) meter(total int64) *meter { return &meter{total: total, report: s.Progress} }
-
-func (m *meter) add(work int64) {
-	if m.report != nil {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.done += work; m.done > m.told {
-			m.told = m.done
-			m.report(m.done, m.total)
+// spotCheckFast compares the integer form with Fit on a few small samples. Above all, that catches a built-in learner
+// whose Fit was replaced and whose Fast was not. A population that takes long to list is let pass.
+func (s *Study) spotCheckFast() error {
+	if s.Learner.Fast == nil || s.Population.checkListed() != nil || s.Population.table.Rows() > 1024 {
+		return nil
+	}
+	fast, plain, random := s.plain().NewFitter(true), s.plain().NewFitter(false), rand.New(rand.NewPCG(1, 1))
+	for n := min(s.N, 7); n > max(0, min(s.N, 7)-4) && fast.Fast != nil; n-- {
+		counts := make([]int, len(s.Population.Rows()))
+		for range n {
+			counts[random.IntN(len(counts))]++
+		}
+		if !fast.Fast(counts, fast.Predictions) {
+			continue
+		}
+		want, err := plain.Fit(counts, nil)
+		if err = errors.Join(err, fast.Check()); err != nil {
+			return err
+		}
+		if want == nil || !samePredictions(fast.Predictions, want, s.Learner.Loss) {
+			return fmt.Errorf("the learner's Fast and Fit disagree on the sample with the row counts %v; mend or clear Fast", counts)
 		}
 	}
+	return nil
 }
 
-// restart is for work that begins again. Reports resume once it has caught up.
-func (m *meter) restart() { m.done = 0 }
-
-// parallel calls do for tasks 0 to tasks−1, until one fails or ctx ends. Calls with the same worker, a number below
-// s.workers(), do not overlap.
-func (s *Study) parallel(ctx context.Context, tasks int, do func(ctx context.Context, worker, task int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for worker := range min(s.workers(), tasks) {
-		group.Go(func() error {
-			for task := int(next.Add(1) - 1); task < tasks; task = int(next.Add(1) - 1) {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				if err := do(ctx, worker, task); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+func samePredictions(p, q *study.Predictions, loss Loss) bool {
+	if loss == ZeroOne {
+		return slices.Equal(p.Values, q.Values)
 	}
-	return group.Wait()
+	p.Widen()
+	q.Widen()
+	return slices.EqualFunc(p.Big, q.Big, func(a, b *big.Int) bool { return arith.Product(a, q.BigDen).Cmp(arith.Product(b, p.BigDen)) == 0 })
 }

@@ -10,13 +10,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 func TestStudiesNameWhatIsWrong(t *testing.T) {
 	broken := errors.New("broken")
 	fitting := func(model Model, err error) func(*Study) {
 		return func(s *Study) {
-			s.Learner = Learner{Symmetric: true, Fit: func([]Row, []*big.Rat) (Model, error) { return model, err }}
+			s.Learner = Learner{Loss: Squared, Symmetric: true, Fit: func([]Row, []*big.Rat) (Model, error) { return model, err }}
 		}
 	}
 	answering := func(name string, value, den int64, estimators ...string) func(*Study) {
@@ -25,6 +27,7 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 			s.Learner.Fast = func(*Population, int) FastFit {
 				return func(counts []int, out *Predictions) bool {
 					out.Values[0], out.Den = value, den
+					out.BigDen.SetInt64(den)
 					return counts[7] == s.N // a sample that the spot check does not try
 				}
 			}
@@ -43,6 +46,7 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 		{"no population", func(s *Study) { s.Population = nil }},
 		{"no population", func(s *Study) { s.Population = new(Population) }},
 		{"no learner", func(s *Study) { s.Learner = Learner{} }},
+		{"no loss is given", func(s *Study) { s.Learner.Loss = 0 }},
 		{"unknown loss 7", func(s *Study) { s.Learner.Loss = 7 }},
 		{"at least 1, not 0", func(s *Study) { s.N = 0 }},
 		{"workers is negative", func(s *Study) { s.Workers = -1 }},
@@ -95,7 +99,7 @@ func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 			firstFour = make(chan struct{})
 		)
 		s.Workers, s.Estimators = 4, estimators
-		s.Learner = Learner{Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+		s.Learner = Learner{Loss: Squared, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
 			if calls.Add(1) == 4 {
 				close(firstFour)
 			}
@@ -103,7 +107,7 @@ func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 			if _, again := asked.LoadOrStore(fmt.Sprint(sample), true); again {
 				t.Errorf("asked again about %v", sample)
 			}
-			if !slices.IsSortedFunc(sample, func(a, b Row) int { return compareInputs([]*big.Rat{a.X[0], a.Y}, []*big.Rat{b.X[0], b.Y}) }) {
+			if !slices.IsSortedFunc(sample, func(a, b Row) int { return arith.CmpVectors([]*big.Rat{a.X[0], a.Y}, []*big.Rat{b.X[0], b.Y}) }) {
 				t.Errorf("%v is not sorted", sample)
 			}
 			return inner.Fit(sample, classes)
@@ -204,40 +208,6 @@ func TestStudiesStopWhenCancelled(t *testing.T) {
 				t.Errorf("cancelled at %d tenths: got %v", tenths, err)
 			}
 			cancel()
-		}
-	}
-}
-
-func TestCursorsAgreeWhereverTheyStart(t *testing.T) {
-	weights := []*big.Int{intOf(2), intOf(1), intOf(7)}
-	for ordered, n := range map[bool]int{true: 4, false: 70} {
-		space, total := newSpace(ordered, 3, n), new(big.Int)
-		c := space.cursor(n, 0, weights)
-		for more := true; more; more = c.next() {
-			placed := space.cursor(n, c.rank, weights)
-			wantText(t, fmt.Sprint(c.counts, c.order, c.weight), placed.counts, placed.order, placed.weight)
-			total.Add(total, c.weight)
-		}
-		wantText(t, fmt.Sprint(space.size(n), intPower(intOf(10), n)), c.rank, total)
-	}
-}
-
-// Fractions stay exact while they slow a study by a modest factor, and for longer if Limits.Bits is raised.
-func TestLongFractionsAreKeptWhileAffordable(t *testing.T) {
-	for _, c := range []struct {
-		estimator               string
-		n, limit, kept, rounded int
-	}{
-		{"loo", 6, DefaultBits, 60_000, 130_000},
-		{"loo", 30, DefaultBits, 5000, 8000},
-		{"632", 10, DefaultBits, 3000, 10_000},
-		{"632", 13, DefaultBits, 1100, 1800},
-		{"632", 13, 4 * DefaultBits, 5000, 10_000},
-	} {
-		s := workload("line", c.n)
-		s.Estimators, s.Limits.Bits = mustEstimators(c.estimator), c.limit
-		if steps := s.steps(false); !steps.affords(c.kept) || steps.affords(c.rounded) {
-			t.Errorf("%+v: affords %v and %v", c, steps.affords(c.kept), steps.affords(c.rounded))
 		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // With no signal every model has risk 1/2, yet the best of three looks better on its validation rows.
@@ -30,9 +32,9 @@ func winnerByDefinition(s Selection) *Winner {
 	rows, probabilities, loss := s.Population.Rows(), s.Population.Probabilities(), s.Learners[0].Loss
 	var e expectation
 	eachTuple(len(rows), s.N+s.M, func(picks []int) {
-		sample, probability := make([]Row, len(picks)), ratInt(1)
+		sample, probability := make([]Row, len(picks)), arith.Rat(1)
 		for i, k := range picks {
-			sample[i], probability = rows[k], ratMul(probability, probabilities[k])
+			sample[i], probability = rows[k], arith.Mul(probability, probabilities[k])
 		}
 		var values []*big.Rat
 		for i, learner := range s.Learners {
@@ -41,8 +43,8 @@ func winnerByDefinition(s Selection) *Winner {
 				return
 			}
 			if score := loss.Mean(model, sample[s.N:]); i == 0 || score.Cmp(values[0]) < 0 {
-				values = append([]*big.Rat{score, must(s.Population.Risk(model, loss))}, slices.Repeat([]*big.Rat{ratInt(0)}, len(s.Learners))...)
-				values[2+i] = ratInt(1)
+				values = append([]*big.Rat{score, must(s.Population.Risk(model, loss))}, slices.Repeat([]*big.Rat{arith.Rat(0)}, len(s.Learners))...)
+				values[2+i] = arith.Rat(1)
 			}
 		}
 		e.add(probability, values...)
@@ -51,7 +53,11 @@ func winnerByDefinition(s Selection) *Winner {
 	if means == nil {
 		return nil
 	}
-	return &Winner{means[0], means[1], means[1].minus(means[0]), means[2:], refused}
+	winner := &Winner{Figure(means[0]), Figure(means[1]), Figure(means[1].Minus(means[0])), nil, refused}
+	for _, chance := range means[2:] {
+		winner.Chosen = append(winner.Chosen, Figure(chance))
+	}
+	return winner
 }
 
 func TestSelectionFollowsTheDefinition(t *testing.T) {

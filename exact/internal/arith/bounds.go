@@ -1,0 +1,95 @@
+package arith
+
+import "math/big"
+
+// Bounds hold a number that lies in [Low, High].
+type Bounds struct{ Low, High *big.Rat }
+
+// Exactly returns the bounds that hold r alone.
+func Exactly(r *big.Rat) Bounds { return Bounds{r, r} }
+
+func (f Bounds) exact() bool { return Cmp(f.Low, f.High) == 0 }
+
+// ends returns the bounds whose ends are op of those of f and g.
+func ends(op func(a, b *big.Rat) *big.Rat, f, g Bounds) Bounds {
+	if f.exact() && g.exact() {
+		return Exactly(op(f.Low, g.Low))
+	}
+	return Bounds{op(f.Low, g.Low), op(f.High, g.High)}
+}
+
+// Plus bounds the sum.
+func (f Bounds) Plus(g Bounds) Bounds { return ends(addLong, f, g) }
+
+// Minus bounds the difference.
+func (f Bounds) Minus(g Bounds) Bounds { return f.Plus(g.Times(Rat(-1))) }
+
+// Times bounds the product.
+func (f Bounds) Times(r *big.Rat) Bounds {
+	if r.Sign() < 0 {
+		f.Low, f.High = f.High, f.Low
+	}
+	return ends(mulLong, f, Exactly(r))
+}
+
+// Squared bounds the square.
+func (f Bounds) Squared() Bounds {
+	g := ends(mulLong, f, f)
+	if Cmp(g.Low, g.High) > 0 {
+		g.Low, g.High = g.High, g.Low
+	}
+	if f.Low.Sign() != f.High.Sign() {
+		g.Low = new(big.Rat)
+	}
+	return g
+}
+
+// A gcd takes time as the length of its shorter operand times that of the longer, and big.Rat takes one of a result's
+// whole numerator and denominator. addLong and mulLong take gcds of the parts (Knuth, TAOCP 4.5.1), which is much
+// quicker when one fraction is short.
+
+func addLong(a, b *big.Rat) *big.Rat {
+	aDen, bDen, shared := Cancel(a.Denom(), b.Denom())
+	num := Product(a.Num(), bDen)
+	num, shared, _ = Cancel(num.Add(num, Product(b.Num(), aDen)), shared)
+	return LowestTerms(num, Product(aDen, bDen, shared))
+}
+
+func mulLong(a, b *big.Rat) *big.Rat {
+	if a == b {
+		return LowestTerms(Pow(a.Num(), 2), Pow(a.Denom(), 2))
+	}
+	aNum, bDen, _ := Cancel(a.Num(), b.Denom())
+	bNum, aDen, _ := Cancel(b.Num(), a.Denom())
+	return LowestTerms(Product(aNum, bNum), Product(aDen, bDen))
+}
+
+// Variance returns E[v²] − E[v]², given E[v] and E[v²].
+func Variance(first, second Bounds) Bounds { return second.Minus(first.Squared()).NonNegative() }
+
+// NonNegative tightens the bounds of a figure that cannot be below zero.
+func (f Bounds) NonNegative() Bounds {
+	if f.Low.Sign() < 0 {
+		f.Low = new(big.Rat)
+	}
+	return f
+}
+
+// Widened bounds E[v], given f = E[u] and that u is always within slack of v. A nil slack is 0.
+func (f Bounds) Widened(slack *big.Rat) Bounds {
+	if slack == nil {
+		return f
+	}
+	return Bounds{Sub(f.Low, slack), Add(f.High, slack)}
+}
+
+// WidenedSquare bounds E[v²], given f = E[u²] and that u is always within slack of v. By the triangle inequality the
+// roots differ by at most slack, so the squares differ by at most slack·(2·√f + slack). It serves for variances too.
+func (f Bounds) WidenedSquare(slack *big.Rat) Bounds {
+	if slack == nil {
+		return f.NonNegative()
+	}
+	exponent := (f.High.Num().BitLen()-f.High.Denom().BitLen())/2 + 2 // 2^exponent ≥ 2·√f
+	twiceRoot, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent).Rat(nil)
+	return f.Widened(Mul(slack, Add(twiceRoot, slack))).NonNegative()
+}

@@ -1,0 +1,85 @@
+// Package bestof is the method "best-of". On no-signal:D the products y·x_j are independent fair signs, so each feature's
+// count of training errors, min(B, n − B) for a binomial B, is independent of the others. The learner makes the
+// least of D such counts, and whichever it follows, its risk is 1/2.
+package bestof
+
+import (
+	"context"
+	"math"
+	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/space"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
+)
+
+// Cost returns what [Run] needs: n/2 powers of n·d bits, by Karatsuba's method.
+func Cost(s *study.Study, d int) study.Cost {
+	powers, words := float64(s.N/2+1), float64(s.N)*float64(d)/64
+	cost := study.Cost{Visits: powers, Work: powers * 12 * words, Memory: 64 * words * float64(s.Pool.Workers+4)}
+	if d > 1 {
+		cost.Work += powers * 2 * math.Pow(words, math.Log2(3))
+	}
+	if s.Joint {
+		cost.Memory += powers * 32 * words
+	}
+	return cost
+}
+
+// Run carries out a study of best-predictor on d features. It needs no table.
+func Run(ctx context.Context, s *study.Study, d int) (*study.Moments, error) {
+	n, one, stride := s.N, arith.Int(1), s.Pool.Computing().Workers
+	first, second := arith.Ints(stride), arith.Ints(stride)
+	var atLeast []*big.Int // 2ⁿᴰ·P(errors ≥ k)
+	if s.Joint {
+		atLeast = arith.Ints(n/2 + 2)
+	}
+	err := space.Each(ctx, s.Pool, stride, func(task int) {
+		middle := arith.Pow(arith.Int(2), n) // 2ⁿ·P(k ≤ B ≤ n − k)
+		for k, term := range arith.BinomialTerms(n, one, one) {
+			if k > n/2 || ctx.Err() != nil {
+				break
+			}
+			if k%stride == task {
+				tail := arith.Pow(middle, d)
+				if s.Joint {
+					atLeast[k] = tail
+				}
+				if k > 0 { // E[e] = Σ P(e ≥ k) and E[e²] = Σ (2k − 1)·P(e ≥ k)
+					first[task].Add(first[task], tail)
+					second[task].Add(second[task], arith.Product(arith.Int(2*k-1), tail))
+				}
+				s.Pool.Meter.Add(1)
+			}
+			middle.Sub(middle.Sub(middle, term), term)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	perRow, half := big.NewRat(1, int64(n)), big.NewRat(1, 2)
+	result := &study.Moments{Apparent: arith.Exactly(dyadic(arith.Sum(first), n*d)).Times(perRow), Risk: arith.Exactly(half)}
+	for _, e := range s.Estimators {
+		mean, variance := result.Risk, arith.Exactly(big.NewRat(1, 4*int64(max(e.Size, 1)))) // M fair coins
+		if e.Kind == study.Apparent {
+			mean = result.Apparent
+			variance = arith.Variance(mean, arith.Exactly(dyadic(arith.Sum(second), n*d)).Times(arith.Mul(perRow, perRow)))
+		}
+		bias := mean.Minus(result.Risk)
+		result.Estimates = append(result.Estimates, study.Estimate{Mean: mean, Bias: bias, Variance: variance, MSE: variance.Plus(bias.Squared())})
+	}
+	for k := 0; k+1 < len(atLeast) && ctx.Err() == nil; k++ {
+		probability := dyadic(new(big.Int).Sub(atLeast[k], atLeast[k+1]), n*d)
+		result.Joint = append(result.Joint, study.Outcome{Apparent: big.NewRat(int64(k), int64(n)), Risk: half, Probability: probability})
+	}
+	return result, ctx.Err()
+}
+
+// dyadic returns num/2^bits, with no search for a common divisor.
+func dyadic(num *big.Int, bits int) *big.Rat {
+	if num.Sign() == 0 {
+		return new(big.Rat)
+	}
+	shared := min(num.TrailingZeroBits(), uint(bits))
+	return arith.LowestTerms(new(big.Int).Rsh(num, shared), new(big.Int).Lsh(arith.Int(1), uint(bits)-shared))
+}

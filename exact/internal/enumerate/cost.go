@@ -1,0 +1,78 @@
+package enumerate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/space"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
+)
+
+// Cost returns what [Run] needs.
+func Cost(s *study.Study, ordered bool) study.Cost { return costAt(s, ordered, usualLimbs(s)) }
+
+// usualLimbs is the length of a loss that costs assume. The real one is known only after the fits.
+func usualLimbs(s *study.Study) float64 {
+	if s.Loss.Tuning == study.ZeroOne {
+		return 1
+	}
+	return 12
+}
+
+// costAt returns the cost if losses have the given length.
+func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
+	k, n, weight, columns := float64(s.Counts()), float64(s.N), s.WeightLimbs(), float64(len(s.Powers()))
+	count := func(n int) float64 { return min(space.Count(ordered, s.Counts(), n), math.MaxFloat64) }
+	for _, size := range fitSizes(s) {
+		cost.Fits += count(size)
+	}
+	samples, each := count(s.N), k+columns*weight
+	if ordered || innerRows(s) < 2 {
+		each += 200 + 20*k + 40*columns + 10*weight
+	}
+	cost.Visits, cost.Work = cost.Fits, cost.Fits*s.FitWork(!ordered)+samples*each
+	cost.Memory = 8*(k+9)*(n+4) + 64*columns*weight
+	if s.Joint { // an outcome is a model's risk, and its errors on the sample
+		outcomes := samples
+		if s.Loss.Tuning == study.ZeroOne {
+			outcomes = min(samples, (n+1)*math.Pow(float64(len(s.Classes)), float64(len(s.Inputs))), (n+1)*math.Exp2(float64(s.Total.BitLen())))
+		}
+		cost.Memory += outcomes * (600 + 16*weight)
+	}
+	if len(s.Estimators) == 0 {
+		return cost
+	}
+	cost.Visits += samples
+	cost.Memory += cost.Fits * 8 * float64(len(s.Inputs)+4)
+	for _, e := range s.Estimators {
+		cost.Work += samples * (400 + 50*k + 2*limbs*limbs + 8*limbs*weight)
+		if sizes := e.Folds(s.N); sizes != nil && !ordered && sizes[0].Count < s.N { // see deal
+			fold, other := sizes[0].Rows, sizes[len(sizes)-1].Rows
+			if e.Kind == study.Holdout {
+				other = 0
+			}
+			cost.Work += count(fold) * weight * (count(s.N-fold)*(200+2*limbs*limbs) + count(other)*count(s.N-fold-other)*(60+limbs))
+			cost.Memory += n * float64(fold+1) * (48 + n/8)
+		}
+	}
+	if slices.ContainsFunc(s.Estimators, study.Estimator.Resamples) { // see bootstrap
+		entries := space.Multisets(s.Counts()+1, s.N)
+		words := entries * float64(s.Rows()+2) * math.Ceil(limbs-1+(n+1)*math.Log2(n+1)/64)
+		cost.Visits += 2 * (samples + entries)
+		cost.Work += 3 * n * words
+		cost.Memory += 8 * words
+	}
+	return cost
+}
+
+// affords reports whether the estimators can be worked out over a denominator of so many bits. Exact fractions may slow
+// a study to a few seconds, or to eight times its stated cost. That allowance grows with MaxBits.
+func affords(s *study.Study, ordered bool, bits int) bool {
+	limbs := float64(arith.LimbsFor(bits))
+	if bits > s.MaxBits/2 || limbs <= usualLimbs(s) {
+		return bits <= s.MaxBits/2
+	}
+	cost, allowance := costAt(s, ordered, limbs), max(1e10, 8*Cost(s, ordered).Work)*float64(s.MaxBits)/(1<<18)
+	return cost.Work <= min(allowance, s.MaxWork) && cost.Memory <= s.MaxMemory
+}

@@ -1,0 +1,143 @@
+package learn
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
+)
+
+// A refitter fits a linear model on one multiset of a population's rows after another.
+type refitter struct {
+	*solver
+	input        []int             // by row
+	counts       []int             // the rows taken so far
+	products     []system          // what each row adds to the normal equations
+	columns      [][]arith.Integer // the design's columns at each input; columns[q][inputs] is the scale of the labels
+	out          []arith.Integer   // the prediction at each input, and last their denominator
+	wordProducts bool              // the normal equations of every sample to come fit words
+	safeFit      uint64            // coefficients below this give predictions that fit words
+}
+
+// A Regression is a linear fit to a function of the features.
+type Regression struct {
+	Basis func(x []*big.Rat) []*big.Rat
+	Options
+}
+
+func (g *Regression) refitter(t *study.Table) *refitter {
+	X, origin := make([][]*big.Rat, t.Rows()), g.Basis(t.Inputs[len(t.Inputs)/2])
+	for k, i := range t.Input { // a shift changes no prediction, and keeps the numbers small
+		X[k] = slices.Clone(g.Basis(t.Inputs[i]))
+		for j, v := range origin {
+			X[k][j] = arith.Sub(X[k][j], v)
+		}
+	}
+	s, inputs := newSolver(newDesign(X, t.Labels(), g.Options)), len(t.Inputs)
+	r := &refitter{
+		solver: s, input: t.Input, counts: make([]int, len(X)), products: make([]system, len(X)),
+		columns: grid(s.q+1, inputs+1), out: make([]arith.Integer, inputs+1),
+	}
+	for k, row := range s.rows {
+		r.products[k] = newSystem(s.q)
+		s.addRow(r.products[k], row)
+		for j := range s.q {
+			r.columns[j][t.Input[k]].Set(&row[j])
+		}
+	}
+	r.columns[s.q][inputs].SetBig(s.scale[s.q])
+	r.safeFit = math.MaxInt64 / uint64(s.q) / arith.Largest(slices.Concat(r.columns...))
+	return r
+}
+
+// take brings the normal equations to the given counts, of which few differ from the last.
+func (r *refitter) take(counts []int) {
+	for k, count := range counts {
+		if change := int64(count - r.counts[k]); change != 0 {
+			r.counts[k] = count
+			cells, products := r.normal.cells, r.products[k].cells
+			if !r.wordProducts {
+				r.AddScaled(cells, &arith.Integer{Word: change}, products)
+				continue
+			}
+			for i := range products {
+				cells[i].Word += change * products[i].Word
+			}
+		}
+	}
+}
+
+// evaluateWords is evaluate straight into out, for a fit that is too small to overflow. It reports whether this one is.
+func (r *refitter) evaluateWords(out *study.Predictions) bool {
+	if arith.Largest(r.fit) >= r.safeFit {
+		return false
+	}
+	values := out.Values
+	for i := range values {
+		values[i] = r.fit[0].Word
+	}
+	for j := 1; j < r.q; j++ {
+		slope, column := r.fit[j].Word, r.columns[j][:len(values)]
+		for i := range values {
+			values[i] += slope * column[i].Word
+		}
+	}
+	out.Den = r.fit[r.q].Word * r.columns[r.q][len(values)].Word
+	return true
+}
+
+// evaluate sets out from the fit.
+func (r *refitter) evaluate() {
+	inputs := len(r.out) - 1
+	for i := range inputs {
+		r.out[i].Set(&r.fit[0])
+	}
+	for j := 1; j < r.q; j++ {
+		r.AddScaled(r.out, &r.fit[j], r.columns[j][:inputs])
+	}
+	r.out[inputs].Word = 0
+	r.AddScaled(r.out[inputs:], &r.fit[r.q], r.columns[r.q][inputs:])
+}
+
+// predict is a FastFit.
+func (r *refitter) predict(counts []int, out *study.Predictions) bool {
+	r.take(counts)
+	if !r.solve() {
+		r.Reduce(r.fit)
+	}
+	if !r.evaluateWords(out) {
+		r.evaluate()
+		for i, v := range out.Big {
+			v.Set(r.out[i].Big(v))
+		}
+		out.BigDen.Set(r.out[len(out.Big)].Big(out.BigDen))
+		out.Narrow()
+	}
+	return true
+}
+
+// maxProducts limits the memory of a refitter.
+const maxProducts = 1 << 24
+
+// Fast returns the integer form, or nil if it would take too much memory.
+func (g *Regression) Fast(t *study.Table, n int) study.FastFit {
+	if q := len(g.Basis(t.Inputs[0])) + 1; t.Rows()*q*q > 2*maxProducts {
+		return nil
+	}
+	r, inputs, width := g.refitter(t), len(t.Inputs), bits.Len(uint(n))
+	r.wordProducts = !slices.ContainsFunc(r.products, func(s system) bool { return arith.Largest(s.cells) > math.MaxInt64/uint64(n) })
+	if !smoothersPay(t, n) {
+		return r.predict
+	}
+	c := &smootherCache{refitter: r, known: map[uint64][]int64{}, hat: make([]arith.Integer, inputs*inputs+1)}
+	label := uint64(1)
+	for k, row := range r.rows {
+		c.entries = append(c.entries, smootherEntry{0, 1 << (width * t.Input[k]), row[r.q].Word, t.Input[k]})
+		label = max(label, arith.Largest(row[r.q:]))
+	}
+	c.matrix, c.values, c.most = make([]int64, len(c.hat)), make([]int64, inputs), math.MaxInt64/label/uint64(n)
+	return c.predict
+}

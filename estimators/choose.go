@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Choice is the outcome of comparing learners. The winner's own score is
@@ -23,10 +25,10 @@ func Choose(ctx context.Context, learners []Learner, X [][]float64, y []float64,
 	if err != nil {
 		return Choice{}, err
 	}
-	j := newJob(ctx, opt.Progress)
+	j := parallel.New(ctx, opt.Progress)
 	c, err := choose(j, learners, s, opt, by)
 	if err == nil {
-		j.finish()
+		j.Finish()
 	}
 	return c, err
 }
@@ -35,7 +37,7 @@ func Choose(ctx context.Context, learners []Learner, X [][]float64, y []float64,
 // chooses among the learners by inner and fits the winner. The outer estimator
 // holds rows out, and the choice is made anew within each of its training sets.
 func Nested(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, outer, inner Estimator) (float64, error) {
-	if outer.check() == nil && outer.draw == nil {
+	if outer.check() == nil && !outer.HoldsOut() {
 		// In a resample, copies of one row would fall on both sides of an inner split.
 		return 0, fmt.Errorf("the outer estimator must hold rows out, as kfold:K does and %s does not", outer.name)
 	}
@@ -73,17 +75,17 @@ func TrainValidateTest(ctx context.Context, learners []Learner, X [][]float64, y
 	rows := rand.New(stream(opt.Seed, -1)).Perm(len(y))
 	slices.Sort(rows[test:])
 	seen, unseen := s.subset(rows[test:]), s.subset(rows[:test])
-	j, share := newJob(ctx, opt.Progress), 1/float64(len(learners)+1)
-	c, err := choose(j.part(1-share), learners, seen, opt, Holdout(validation))
+	j, share := parallel.New(ctx, opt.Progress), 1/float64(len(learners)+1)
+	c, err := choose(j.Part(1-share), learners, seen, opt, Holdout(validation))
 	if err != nil {
 		return Trial{}, err
 	}
 	winner := learners[c.Winner]
-	predicted, err := winner.fitPredict(j.part(share), seen, unseen.X)
+	predicted, err := winner.fitPredict(j.Part(share), seen, unseen.X)
 	if err != nil {
 		return Trial{}, blame(winner.name, err)
 	}
-	j.finish()
+	j.Finish()
 	return Trial{c, score(winner.loss, unseen.y, predicted)}, nil
 }
 
@@ -96,31 +98,31 @@ func best(learners []Learner, opt Options, by Estimator) Learner {
 			all.err = fmt.Errorf("%s and %s have different losses", learners[0].name, l.name)
 		}
 	}
-	all.rule = ruleFunc(func(j job, s sample) (model, error) {
+	all.rule.fit = func(j parallel.Job, s sample) (model, error) {
 		c, err := choose(j, learners, s, opt, by)
 		if err != nil {
 			return nil, err
 		}
 		return learners[c.Winner].fit(j, s)
-	})
+	}
 	return all
 }
 
-func choose(j job, learners []Learner, s sample, opt Options, by Estimator) (Choice, error) {
+func choose(j parallel.Job, learners []Learner, s sample, opt Options, by Estimator) (Choice, error) {
 	c := Choice{Scores: make([]float64, len(learners))}
 	for k, l := range learners {
-		values, err := estimate(j.part(1/float64(len(learners))), l, s, opt, by)
+		values, err := estimate(j.Part(1/float64(len(learners))), l, s, opt, by)
 		if err != nil {
 			return Choice{}, err
 		}
 		c.Scores[k] = values[0]
 	}
 	// Rounding moves a prediction by a share of the labels' range, and so a root mean square by as much.
-	lowest, blur := slices.Min(c.Scores), 0.0
-	if learners[0].loss == Squared {
-		blur = 1e-13 * (slices.Max(s.y) - slices.Min(s.y))
+	lowest, rounding := slices.Min(c.Scores), 0.0
+	if !learners[0].loss.HasClasses() {
+		rounding = 1e-13 * (slices.Max(s.y) - slices.Min(s.y))
 	}
-	slack := tie*math.Abs(lowest) + blur*(2*math.Sqrt(math.Abs(lowest))+blur)
+	slack := 1e-11*math.Abs(lowest) + rounding*(2*math.Sqrt(math.Abs(lowest))+rounding)
 	c.Winner = slices.IndexFunc(c.Scores, func(v float64) bool { return v <= lowest+slack })
 	return c, nil
 }

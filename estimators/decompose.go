@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/neighbors"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Terms splits a squared error: Total = Noise + Bias2 + Variance. Each term comes
@@ -36,30 +40,30 @@ func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX
 		return Terms{}, err
 	}
 
-	inputs, of := newSites(testX)
-	labels, predictions := make([]running, len(inputs.points)), make([]running, len(inputs.points))
-	for i, site := range of {
-		labels[site].add(testY[i])
+	inputs, of := neighbors.Distinct(testX)
+	labels, predictions := make([]running, len(inputs)), make([]running, len(inputs))
+	for i, input := range of {
+		labels[input].add(testY[i])
 	}
 	var t Terms
-	j := newJob(ctx, opt.Progress)
-	err = eachResample(j, l, s, inputs.points, opt, func(_ []int, predicted []float64) {
-		for site, p := range predicted {
-			predictions[site].add(p)
+	j := parallel.New(ctx, opt.Progress)
+	err = eachResample(j, l, s, inputs, opt, func(_ []int, predicted []float64) {
+		for input, p := range predicted {
+			predictions[input].add(p)
 		}
-		t.Total += mean(Squared.charge(testY, pick(predicted, of))) / float64(opt.resamples())
+		t.Total += mean(Squared.apply(testY, linalg.Pick(predicted, of))) / float64(opt.resamples())
 	})
 	if err != nil {
 		return Terms{}, blame(l.name, err)
 	}
-	for site, label := range labels {
-		p, share := predictions[site], label.n/float64(len(testY))
+	for input, label := range labels {
+		p, share := predictions[input], label.n/float64(len(testY))
 		bias := (p.first - label.first) + (p.mean - label.mean)
 		t.Noise += share * label.squares / label.n
 		t.Bias2 += share * bias * bias
 		t.Variance += share * p.squares / p.n
 	}
-	j.finish()
+	j.Finish()
 	return t, nil
 }
 

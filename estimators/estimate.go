@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // DefaultResamples is the number of bootstrap resamples unless [Options] says otherwise.
@@ -33,14 +35,17 @@ func (opt Options) check() error { return atLeast(1, opt.resamples(), "the numbe
 // A constructor given a bad parameter returns an Estimator whose every use fails
 // with the reason.
 type Estimator struct {
-	name         string
-	err          error
-	value        func(st *study) (float64, error) // nil if draw is set
-	draw         planner                          // for estimators that hold rows out
-	splits       int                              // how many draw makes, or more if that is one a row
-	refits       bool                             // draw gives its own training sets, so no shortcut applies
-	resamples    bool
-	needsClasses bool
+	name   string
+	err    error
+	caveat string
+
+	// An estimator either has a formula, or holds rows out.
+	formula   func(st *study) (float64, error)
+	resamples bool // the formula needs the bootstrap
+	draw      planner
+	splits    int  // how many draw makes, or more if that is one a row
+	refits    bool // draw gives its own training sets, so no shortcut applies
+	keeps     structure
 }
 
 // Name returns the estimator's name, which [ParseEstimator] reads.
@@ -56,28 +61,16 @@ func (e Estimator) check() error {
 // Folds returns how many test sets e holds out of so many rows: 0 for the bootstraps and the corrections.
 func (e Estimator) Folds(rows int) int { return min(rows, e.splits) }
 
-func heldOut(name string, splits int, err error, draw planner) Estimator {
-	return Estimator{name: name, err: err, draw: draw, splits: splits}
-}
-
-// refitting marks an estimator whose plan lists its training sets.
-func refitting(e Estimator) Estimator {
-	e.refits = true
-	return e
-}
-
 // Apparent is the training error: the mean loss on the rows that were fitted.
 func Apparent() Estimator {
-	return Estimator{name: "apparent", value: (*study).apparent}
+	return Estimator{name: "apparent", formula: func(st *study) (float64, error) { return st.apparent, nil }}
 }
 
 // Corrected is the apparent error plus an optimism known from elsewhere, such as
 // package exact. It is right on average over samples, not for each sample.
 func Corrected(optimism float64) Estimator {
-	e := Estimator{name: fmt.Sprintf("corrected:%v", optimism), value: func(st *study) (float64, error) {
-		apparent, err := st.apparent()
-		return apparent + optimism, err
-	}}
+	e := Estimator{name: fmt.Sprintf("corrected:%v", optimism), caveat: "adds an expected optimism: it is right on average over samples, not for this one."}
+	e.formula = func(st *study) (float64, error) { return st.apparent + optimism, nil }
 	if firstUnusable([]float64{optimism}) == 0 {
 		e.err = fmt.Errorf("the optimism is %s", unusable(optimism))
 	}
@@ -88,27 +81,23 @@ func Corrected(optimism float64) Estimator {
 // error plus 2·σ̂²·rank/n, with σ̂² = RSS/(n − rank) and the intercept counted in
 // the rank. It estimates the error on fresh labels at the same inputs.
 func Cp() Estimator {
-	return Estimator{name: "cp", value: func(st *study) (float64, error) {
-		r, ok := st.learner.rule.(linearRule)
-		if !ok {
-			return 0, errNoCp
+	const caveat = "estimates the error on fresh labels at the same inputs, for a model that was fixed in advance."
+	return Estimator{name: "cp", caveat: caveat, formula: func(st *study) (float64, error) {
+		r := st.learner.linear
+		if r == nil || r.Penalty > 0 {
+			return 0, errors.New("the formula holds only for least squares and polynomials")
 		}
-		f, err := r.plane(st.job.part(0), st.sample)
-		n, rank := len(st.y), f.rank()
-		switch {
-		case err != nil:
+		f, err := r.fit(st.job.Quiet(), st.sample)
+		if err != nil {
 			return 0, err
-		case f.penalty > 0:
-			return 0, errNoCp
-		case n <= rank:
+		}
+		n, rank := len(st.y), f.Rank()
+		if n <= rank {
 			return 0, fmt.Errorf("a fit of rank %d to %s leaves nothing to estimate the noise from", rank, count(n, "row"))
 		}
-		apparent, err := st.apparent()
-		return apparent * float64(n+rank) / float64(n-rank), err
+		return st.apparent * float64(n+rank) / float64(n-rank), nil
 	}}
 }
-
-var errNoCp = errors.New("the formula holds only for least squares and polynomials")
 
 // Estimate returns each estimator's estimate of l's mean loss, in the order
 // asked. Estimators asked together share their fits, and each gives the answer
@@ -118,19 +107,20 @@ func Estimate(ctx context.Context, l Learner, X [][]float64, y []float64, opt Op
 	if err != nil {
 		return nil, err
 	}
-	return estimate(newJob(ctx, opt.Progress), l, s, opt, estimators...)
+	return estimate(parallel.New(ctx, opt.Progress), l, s, opt, estimators...)
 }
 
-// study is a learner on a sample, with the fits that its estimators share.
+// study is a learner on a sample, with the fits that the formulas share.
 type study struct {
 	sample
-	job       job
+	job       parallel.Job
 	learner   Learner
-	fitted    func() ([]float64, error) // the whole sample's predictions of itself
-	bootstrap func() (bootstrap, error)
+	fitted    []float64 // the whole sample's predictions of itself
+	apparent  float64
+	bootstrap *bootstrap
 }
 
-func estimate(j job, l Learner, s sample, opt Options, estimators ...Estimator) ([]float64, error) {
+func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Estimator) ([]float64, error) {
 	if err := cmp.Or(opt.check(), atLeast(1, len(estimators), "the number of estimators")); err != nil {
 		return nil, err
 	}
@@ -142,9 +132,9 @@ func estimate(j job, l Learner, s sample, opt Options, estimators ...Estimator) 
 		switch {
 		case err != nil:
 			return nil, err
-		case e.needsClasses && l.loss != ZeroOne:
+		case e.keeps == classShares && !l.loss.HasClasses():
 			err = fmt.Errorf("%s is a regressor, so there are no classes to stratify by", l.name)
-		case e.draw != nil:
+		case e.HoldsOut():
 			plans[k], err = e.draw(s, opt.Seed)
 			splits += l.effort(plans[k])
 		case e.resamples:
@@ -156,45 +146,56 @@ func estimate(j job, l Learner, s sample, opt Options, estimators ...Estimator) 
 			return nil, blame(e.name, err)
 		}
 	}
-	part := func(fits int) job { return j.part(float64(fits) / float64(whole+resamples+splits)) }
+	part := func(fits int) parallel.Job { return j.Part(float64(fits) / float64(whole+resamples+splits)) }
 
 	st := &study{sample: s, job: j, learner: l}
-	st.fitted = sync.OnceValues(func() ([]float64, error) { return l.fitPredict(part(whole), s, s.X) })
-	st.bootstrap = sync.OnceValues(func() (bootstrap, error) { return runBootstrap(part(resamples), l, s, opt) })
 	values := make([]float64, len(estimators))
 	for k, e := range estimators {
 		var err error
-		if e.draw != nil {
+		if e.HoldsOut() {
 			values[k], err = heldOutError(part(l.effort(plans[k])), l, s, plans[k])
 		} else {
-			values[k], err = e.value(st)
+			values[k], err = st.apply(e, part(whole), part(resamples), opt)
 		}
 		if err != nil {
 			return nil, blame(l.name, blame(e.name, err))
 		}
 	}
-	j.finish()
+	j.Finish()
 	return values, nil
 }
 
-func (st *study) apparent() (float64, error) {
-	fitted, err := st.fitted()
-	if err != nil {
-		return 0, err
+// apply makes the fits that e's formula needs and no earlier one did.
+func (st *study) apply(e Estimator, whole, resamples parallel.Job, opt Options) (_ float64, err error) {
+	if e.resamples && st.bootstrap == nil {
+		if st.bootstrap, err = runBootstrap(resamples, st.learner, st.sample, opt); err != nil {
+			return 0, err
+		}
 	}
-	return mean(st.learner.loss.charge(st.y, slices.Clone(fitted))), nil
+	if st.fitted == nil {
+		if st.fitted, err = st.learner.fitPredict(whole, st.sample, st.X); err != nil {
+			return 0, err
+		}
+		st.apparent = mean(st.learner.loss.apply(st.y, slices.Clone(st.fitted)))
+	}
+	return e.formula(st)
+}
+
+// effort is roughly how many fits' time p will take, for showing progress.
+func (l Learner) effort(p plan) int {
+	if l.quick().leaveOneOut != nil && p.train == nil {
+		return 1
+	}
+	return len(p.tests)
 }
 
 // heldOutError is the mean loss over all the test rows of p.
-func heldOutError(j job, l Learner, s sample, p plan) (float64, error) {
-	predicted, err := l.crossPredict(j, s, p)
+func heldOutError(j parallel.Job, l Learner, s sample, p plan) (float64, error) {
+	predicted, err := checked(l.crossPredict(j, s, p))
 	if err != nil {
 		return 0, err
 	}
-	if err := checkPredictions(predicted); err != nil {
-		return 0, err
-	}
-	return mean(l.loss.charge(pick(s.y, p.tests...), predicted)), nil
+	return mean(l.loss.apply(linalg.Pick(s.y, p.tests...), predicted)), nil
 }
 
 func mean(values []float64) float64 {

@@ -1,6 +1,11 @@
 package estimators
 
-import "context"
+import (
+	"context"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+)
 
 // LeaveOneOutPredictions shows the tests each row's prediction, of which users see the mean loss.
 func LeaveOneOutPredictions(l Learner, X [][]float64, y []float64) ([]float64, error) {
@@ -8,5 +13,5 @@ func LeaveOneOutPredictions(l Learner, X [][]float64, y []float64) ([]float64, e
 	if err != nil {
 		return nil, err
 	}
-	return l.crossPredict(job{ctx: context.Background()}, s, plan{tests: singletons(upTo(len(y)))})
+	return l.crossPredict(parallel.New(context.Background(), nil), s, plan{tests: singletons(linalg.Indices(len(y)))})
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Predict is a fitted model: one prediction for each row of X.
@@ -12,38 +15,6 @@ type Predict = func(X [][]float64) ([]float64, error)
 
 // Fit fits a model to the rows of X and their labels y.
 type Fit = func(X [][]float64, y []float64) (Predict, error)
-
-// Loss is what a prediction costs.
-type Loss string
-
-// The losses.
-const (
-	Squared Loss = "squared"  // (y − ŷ)², for regressors
-	ZeroOne Loss = "zero-one" // 1 if ŷ ≠ y, for classifiers
-)
-
-func (loss Loss) check() error {
-	if loss != Squared && loss != ZeroOne {
-		return fmt.Errorf("unknown loss %q: use %q or %q", loss, Squared, ZeroOne)
-	}
-	return nil
-}
-
-// charge overwrites each prediction with its loss, and returns them.
-func (loss Loss) charge(y, predicted []float64) []float64 {
-	squared := loss == Squared
-	for i, p := range predicted {
-		switch {
-		case squared:
-			predicted[i] = (y[i] - p) * (y[i] - p)
-		case y[i] != p:
-			predicted[i] = 1
-		default:
-			predicted[i] = 0
-		}
-	}
-	return predicted
-}
 
 // Learner is a rule for fitting a model, with the loss that it is judged by.
 // A constructor given a bad parameter returns a Learner whose every use fails
@@ -53,39 +24,11 @@ type Learner struct {
 	loss    Loss
 	rule    rule
 	err     error
-	classes []float64 // more than the data may show
-	serial  bool      // call from one goroutine at a time
-	plain   bool      // take no shortcut
-}
-
-// rule is how a learner fits. It may also be a [crossPredictor] or a [reweigher].
-type rule interface {
-	fit(j job, s sample) (model, error)
-}
-
-// ruleFunc is a rule with no shortcuts.
-type ruleFunc func(j job, s sample) (model, error)
-
-func (f ruleFunc) fit(j job, s sample) (model, error) { return f(j, s) }
-
-// model predicts rows that have been checked.
-type model func(j job, X [][]float64) ([]float64, error)
-
-// bulk makes a model that spreads its rows over the cores, so many at a time.
-func bulk(size int, predict func(dst []float64, X [][]float64)) model {
-	return func(j job, X [][]float64) ([]float64, error) {
-		out := make([]float64, len(X))
-		return out, j.chunks(len(X), size, func(lo, hi int) { predict(out[lo:hi], X[lo:hi]) })
-	}
-}
-
-// eachRow makes a model from a quick function of one row.
-func eachRow(predict func(x []float64) float64) model {
-	return bulk(chunkRows, func(dst []float64, X [][]float64) {
-		for i, x := range X {
-			dst[i] = predict(x)
-		}
-	})
+	linear  *linear                           // nil for other learners
+	price   func(n, p, classes float64) price // nil for one pass over the rows
+	classes []float64                         // more than the data may show
+	serial  bool                              // call from one goroutine at a time
+	plain   bool                              // take no shortcut
 }
 
 // NewLearner makes a learner of your own function, for use with every estimator
@@ -97,13 +40,13 @@ func NewLearner(name string, loss Loss, fit Fit) Learner {
 	if fit == nil {
 		l.err = errors.New("the function that fits is nil")
 	}
-	l.rule = ruleFunc(func(_ job, s sample) (model, error) {
-		predict, err := fit(cloneRows(s.X), slices.Clone(s.y))
+	l.rule.fit = func(_ parallel.Job, s sample) (model, error) {
+		predict, err := fit(linalg.Clone(s.X), slices.Clone(s.y))
 		if err != nil {
 			return nil, err
 		}
-		return func(_ job, X [][]float64) ([]float64, error) { return callModel(predict, X) }, nil
-	})
+		return func(_ parallel.Job, X [][]float64) ([]float64, error) { return callModel(predict, X) }, nil
+	}
 	return l
 }
 
@@ -112,21 +55,25 @@ func callModel(predict Predict, X [][]float64) ([]float64, error) {
 	if predict == nil {
 		return nil, errors.New("the model is nil")
 	}
-	out, err := predict(cloneRows(X))
+	out, err := predict(linalg.Clone(X))
 	if err != nil {
 		return nil, err
 	}
 	if len(out) != len(X) {
 		return nil, fmt.Errorf("the model made %s for %s", count(len(out), "prediction"), count(len(X), "row"))
 	}
-	return slices.Clone(out), checkPredictions(out)
+	return checked(slices.Clone(out), nil)
 }
 
-func checkPredictions(predicted []float64) error {
-	if i := firstUnusable(predicted); i >= 0 {
-		return fmt.Errorf("a prediction is %s", unusable(predicted[i]))
+// checked passes on a model's answer, unless a prediction is not a usable number.
+func checked(predicted []float64, err error) ([]float64, error) {
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if i := firstUnusable(predicted); i >= 0 {
+		return nil, fmt.Errorf("a prediction is %s", unusable(predicted[i]))
+	}
+	return predicted, nil
 }
 
 // Name returns the learner's name, which for a built-in one [ParseLearner] reads.
@@ -173,7 +120,7 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 	if err != nil {
 		return nil, err
 	}
-	j := job{ctx: ctx}
+	j := parallel.New(ctx, nil)
 	m, err := l.fit(j, s)
 	if err != nil {
 		return nil, blame(l.name, err)
@@ -183,44 +130,13 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 		if err := checkRows(X, features); err != nil {
 			return nil, err
 		}
-		out, err := m(j, X)
-		if err == nil {
-			err = checkPredictions(out)
-		}
-		if err != nil {
-			return nil, blame(l.name, err)
-		}
-		return out, nil
+		out, err := checked(m(j, X))
+		return out, blame(l.name, err)
 	}, nil
 }
 
-func (l Learner) fit(j job, s sample) (model, error) {
-	return l.rule.fit(j, l.told(s))
-}
-
-// told adds to s the classes that l was told of.
-func (l Learner) told(s sample) sample {
-	if l.classes != nil && l.loss == ZeroOne {
-		return s.withClasses(slices.Concat(s.classes, l.classes))
-	}
-	return s
-}
-
-// fitPredict fits on train and predicts the rows of X.
-func (l Learner) fitPredict(j job, train sample, X [][]float64) ([]float64, error) {
-	m, err := l.fit(j.part(0.5), train)
-	if err != nil {
-		return nil, err
-	}
-	out, err := m(j.part(0.5), X)
-	if err != nil {
-		return nil, err
-	}
-	return out, checkPredictions(out)
-}
-
 func (l Learner) check() error {
-	if l.rule == nil {
+	if l.rule.fit == nil {
 		return errors.New("the learner is empty: make one with NewLearner or ParseLearner")
 	}
 	return blame(l.name, l.err)
@@ -238,6 +154,14 @@ func blame(name string, err error) error {
 func atLeast(least, value int, what string) error {
 	if value < least {
 		return fmt.Errorf("%s must be at least %d, not %d", what, least, value)
+	}
+	return nil
+}
+
+// within checks a parameter that runs from 0.
+func within(value, most float64, what string) error {
+	if !(0 <= value && value <= most) {
+		return fmt.Errorf("%s must be from 0 to %g", what, most)
 	}
 	return nil
 }

@@ -1,161 +1,147 @@
 package estimators
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+	"github.com/fitcheck/fitcheck/estimators/internal/regression"
 )
 
 // LeastSquares minimises the sum of squared residuals, with an intercept. Where
 // several slopes do so it takes the shortest, in the features' own units.
-func LeastSquares() Learner {
-	return Learner{name: "least-squares", loss: Squared, rule: linear{features: allFeatures}.rule()}
-}
+func LeastSquares() Learner { return linear{terms: allFeatures}.learner("least-squares", nil) }
 
 // LeastSquaresOn is [LeastSquares] on the first p features.
 func LeastSquaresOn(p int) Learner {
-	return Learner{
-		name: fmt.Sprintf("least-squares:%d", p), loss: Squared,
-		rule: linear{features: p}.rule(), err: atLeast(0, p, "the number of features"),
-	}
+	return linear{terms: p}.learner(fmt.Sprintf("least-squares:%d", p), atLeast(0, p, "the number of features"))
 }
 
 // Ridge minimises Σ residual² + penalty·‖slopes‖². The intercept is free, and the
 // features are not rescaled; see [Standardized].
 func Ridge(penalty float64) Learner {
-	l := Learner{name: fmt.Sprintf("ridge:%v", penalty), loss: Squared, rule: linear{features: allFeatures, penalty: penalty}.rule()}
-	if !(0 <= penalty && penalty <= largest) {
-		l.err = fmt.Errorf("the penalty must be from 0 to %g", largest)
-	}
-	return l
+	r := linear{Ridge: regression.Ridge{Penalty: penalty}, terms: allFeatures}
+	return r.learner(fmt.Sprintf("ridge:%v", penalty), within(penalty, MaxValue, "the penalty"))
+}
+
+// MaxDegree is the highest degree that [Polynomial] takes.
+const MaxDegree = 100
+
+// Polynomial is [LeastSquares] on x, …, x^degree of the first feature. Degree 0
+// is the mean. The powers are never formed, so it is accurate on inputs such as
+// calendar years.
+func Polynomial(degree int) Learner {
+	return linear{terms: degree, powers: true}.learner(fmt.Sprintf("polynomial:%d", degree), within(float64(degree), MaxDegree, "the degree"))
+}
+
+// linear describes a linear learner.
+type linear struct {
+	regression.Ridge
+	terms  int  // how many features, or allFeatures
+	powers bool // the terms are powers of the first feature
 }
 
 const allFeatures = -1
 
-// linear is ridge regression, and least squares as its limit.
-type linear struct {
-	features int
-	penalty  float64
-	origin   bool
+// linearFit is a [regression.Plane] or a [regression.Curve].
+type linearFit interface {
+	Predict(dst []float64, X [][]float64)
+	LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error)
+	Coefficients(X [][]float64, y []float64) []float64
+	Rank() int
 }
 
-// regression is the rule that a [linear] describes.
-type regression struct {
-	merging[moments]
-	spec linear
+func (r linear) learner(name string, err error) Learner {
+	return Learner{name: name, loss: Squared, err: err, rule: r.rule(), linear: &r, price: r.price}
 }
 
-func (r linear) rule() regression { return regression{merging[moments]{r}, r} }
-
-func (r linear) summarize(j job, s sample, rows, counts []int) (moments, error) {
-	p := len(s.X[0])
-	if r.features > p {
-		return moments{}, fmt.Errorf("the data have only %s", count(p, "feature"))
-	}
-	if r.features != allFeatures {
-		p = r.features
-	}
-	return table{s.X, p, s.y, s.rounding}.moments(j, rows, counts)
-}
-
-func (linear) merge(a, b moments) moments { return a.merge(b) }
-
-func (r linear) solve(_ sample, m moments) model { return bulk(chunkRows, r.minimise(m).predict) }
-
-// plane is a linear fit.
-type plane struct {
-	linear
-	moments           // of the features and then the label
-	slopes  []float64 // of all the features
-	level   float64   // the prediction less the label's shift, at the features' shift
-	basis   []int     // the features that span the rest
-	r       triangle  // RᵀR is the basis's scatter plus its penalty
-}
-
-// minimise solves for the basis's slopes b, then spreads them over all features.
-// The least-norm slopes for b have length ‖U⁻ᵀb‖, so that is what ridge penalises.
-func (r linear) minimise(m moments) plane {
-	if r.origin {
-		m = m.aboutOrigin()
-	}
-	p := len(m.root) - 1
-	a := cloneRows(m.root)
-	s := newSpan(a, m.noise()[:p])
-	rank := len(s.basis)
-	f, b := plane{linear: r, moments: m, basis: s.basis, r: s.r}, a[p][:rank]
-	if r.penalty > 0 {
-		a = grid(rank+1, 2*rank)
-		for k, column := range s.r {
-			a[k][k] = math.Sqrt(r.penalty)
-			s.u.solveT(a[k][:rank])
-			copy(a[k][rank:], column)
+func (r linear) rule() rule {
+	out := rule{fit: func(j parallel.Job, s sample) (model, error) {
+		f, err := r.fit(j, s)
+		if err != nil {
+			return nil, err
 		}
-		copy(a[rank][rank:], b)
-		triangulate(a, 2*rank)
-		f.r, b = a[:rank], a[rank][:rank]
+		return inChunks(linalg.ChunkRows, f.Predict), nil
+	}}
+	// A polynomial is refitted, since a basis that suits all the rows need not suit some of them.
+	if !r.powers {
+		solve := func(_ sample, m linalg.Moments) model { return inChunks(linalg.ChunkRows, r.Solve(m).Predict) }
+		out = summarizer[linalg.Moments]{r.moments, linalg.Moments.Merge, solve}.rule()
 	}
-	f.r.solve(b)
-	f.slopes = s.leastNorm(b)
-	f.level = m.mean[p] - floats.Dot(f.slopes, m.mean[:p])
-	return f
-}
-
-// rank counts the intercept.
-func (f plane) rank() int {
-	if f.origin {
-		return len(f.basis)
+	out.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+		f, err := r.fit(j.Part(0.5), s)
+		if err != nil {
+			return nil, err
+		}
+		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
 	}
-	return len(f.basis) + 1
+	return out
 }
 
-func (f plane) predict(dst []float64, X [][]float64) {
-	affine(dst, X, f.shift, f.slopes, f.level)
-	floats.AddConst(f.shift[len(f.slopes)], dst)
-}
-
-func (r regression) plane(j job, s sample) (plane, error) {
-	m, err := r.summarize(j, s, upTo(len(s.y)), nil)
-	if err != nil {
-		return plane{}, err
+func (r linear) moments(j parallel.Job, s sample, rows, counts []int) (linalg.Moments, error) {
+	p := len(s.X[0])
+	if r.terms > p {
+		return linalg.Moments{}, fmt.Errorf("the data have only %s", count(p, "feature"))
 	}
-	return r.spec.minimise(m), nil
+	if r.terms != allFeatures {
+		p = r.terms
+	}
+	return linalg.Table{X: s.X, P: p, Y: s.y, Rounding: s.rounding}.Moments(j, rows, counts)
 }
 
-func (r regression) throughOrigin() rule {
-	r.spec.origin = true
-	return r.spec.rule()
-}
-
-func (r regression) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
-	return withClosedForm(j, s, folds, r.leaveOneOut, r.merging.crossPredict)
-}
-
-// leaveOneOut is the closed form y − residual/(1 − leverage). It gives NaN for a
-// row whose leverage is so near 1 that the division would lose digits.
-func (r regression) leaveOneOut(j job, s sample) ([]float64, error) {
-	f, err := r.plane(j.part(0.5), s)
+func (r linear) fit(j parallel.Job, s sample) (linearFit, error) {
+	if r.powers && r.terms > 0 && len(s.X[0]) == 0 {
+		return nil, errors.New("the data have no features")
+	}
+	if r.powers {
+		return regression.Polynomial(j, s.X, s.y, r.terms, r.Origin)
+	}
+	m, err := r.moments(j, s, linalg.Indices(len(s.y)), nil)
 	if err != nil {
 		return nil, err
 	}
-	base := 1 / f.n
-	if r.spec.origin {
-		base = 0
+	return r.Solve(m), nil
+}
+
+var errNotLinear = errors.New("only least squares, ridge and polynomials have an intercept and slopes")
+
+// ThroughOrigin returns l, which must be least squares, ridge or a polynomial,
+// without its intercept.
+func (l Learner) ThroughOrigin() Learner {
+	if l.linear == nil {
+		l.err = errNotLinear
+		return l
 	}
-	least := leastFreedom(f.r)
-	u, predicted := newRuler(f.r, f.moments, f.basis), make([]float64, len(s.y))
-	return predicted, j.part(0.5).chunks(len(s.y), chunkRows, func(lo, hi int) {
-		distances := make([]float64, blockRows)
-		inBlocks(s.X[lo:hi], func(at int, b *block) {
-			y, dst := s.y[lo+at:], predicted[lo+at:][:len(b.rows)]
-			f.predict(dst, b.rows)
-			u.measure(distances, b)
-			for i, fitted := range dst {
-				free := 1 - base - distances[i]
-				if dst[i] = y[i] - (y[i]-fitted)/free; free < least {
-					dst[i] = math.NaN()
-				}
-			}
-		})
-	})
+	r := *l.linear
+	r.Origin = true
+	l.name, l.rule, l.linear = l.name+" through the origin", r.rule(), &r
+	return l
+}
+
+// Coefficients are those of a linear fit, which predicts Intercept + Σ Slopes[j]·x[j].
+type Coefficients struct {
+	Intercept float64
+	Slopes    []float64 // for a polynomial, those of x, x², …
+	Rank      int       // of the design, with the intercept
+}
+
+// Coefficients fits l, which must be least squares, ridge or a polynomial.
+// To predict, use [Learner.Fit]: it loses no digits to large offsets, as a sum
+// of these terms can.
+func (l Learner) Coefficients(X [][]float64, y []float64) (Coefficients, error) {
+	s, err := newSample(l, X, y, nil)
+	if err != nil {
+		return Coefficients{}, err
+	}
+	if l.linear == nil {
+		return Coefficients{}, blame(l.name, errNotLinear)
+	}
+	f, err := l.linear.fit(parallel.New(context.Background(), nil), s)
+	if err != nil {
+		return Coefficients{}, blame(l.name, err)
+	}
+	values := f.Coefficients(X, y)
+	return Coefficients{Intercept: values[0], Slopes: values[1:], Rank: f.Rank()}, nil
 }

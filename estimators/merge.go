@@ -1,67 +1,70 @@
 package estimators
 
-import "slices"
+import (
+	"slices"
 
-// summarizer is a rule that needs only a summary S of its rows, where the
-// summaries of two sets of rows merge into that of both. Summaries are immutable.
-type summarizer[S any] interface {
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+)
+
+// summarizer is a rule that needs only a summary S of its rows, where the summaries of two sets of rows
+// merge into that of both. Nothing is ever subtracted, so a fold that takes a class or a rank with it is no special case.
+type summarizer[S any] struct {
 	// summarize takes the given rows, each counts[row] times, or once if counts is nil.
-	summarize(j job, s sample, rows, counts []int) (S, error)
-	merge(a, b S) S
-	solve(s sample, summary S) model
+	summarize func(j parallel.Job, s sample, rows, counts []int) (S, error)
+	merge     func(a, b S) S // changes neither
+	solve     func(s sample, summary S) model
 }
 
-// merging gives a summarizer its fit and both shortcuts. Nothing is ever
-// subtracted from a summary, so a fold that takes a class or a rank with it
-// is no special case.
-type merging[S any] struct{ summarizer[S] }
+func (m summarizer[S]) rule() rule {
+	return rule{m.fit, shortcuts{folds: m.folds, resampled: m.resampled}}
+}
 
-func (m merging[S]) fit(j job, s sample) (model, error) {
-	summary, err := m.summarize(j, s, upTo(len(s.y)), nil)
+func (m summarizer[S]) fit(j parallel.Job, s sample) (model, error) {
+	summary, err := m.summarize(j, s, linalg.Indices(len(s.y)), nil)
 	if err != nil {
 		return nil, err
 	}
 	return m.solve(s, summary), nil
 }
 
-func (m merging[S]) reweigh(j job, s sample, X [][]float64) (reweighed, job, error) {
-	return func(j job, counts []int) ([]float64, error) {
+func (m summarizer[S]) resampled(_ parallel.Job, s sample, X [][]float64) (resampled, error) {
+	return func(j parallel.Job, counts []int) ([]float64, error) {
 		rows, n := make([]int, len(counts)), 0
 		for i, c := range counts {
 			rows[n] = i
 			n += min(c, 1)
 		}
-		j = job{ctx: j.ctx}
-		summary, err := m.summarize(j, s, rows[:n], counts)
+		summary, err := m.summarize(j.Quiet(), s, rows[:n], counts)
 		if err != nil {
 			return nil, err
 		}
-		return m.solve(s, summary)(j, X)
-	}, j, nil
+		return m.solve(s, summary)(j.Quiet(), X)
+	}, nil
 }
 
 // fewFolds is the most folds whose summaries are held at once.
 const fewFolds = 16
 
-// crossPredict divides the folds into a few batches, summarizes each, and
+// folds divides the folds into a few batches, summarizes each, and
 // descends into each with the merged summary of all that lies outside it.
 // K folds so take log K / log fewFolds passes over the rows, not K.
-func (m merging[S]) crossPredict(j job, s sample, folds [][]int) ([]float64, error) {
-	rest, err := m.summarize(j.part(0), s, without(len(s.y), folds...), nil)
+func (m summarizer[S]) folds(j parallel.Job, s sample, folds [][]int) ([]float64, error) {
+	rest, err := m.summarize(j.Part(0), s, without(len(s.y), folds...), nil)
 	if err != nil {
 		return nil, err
 	}
 	return m.descend(j, s, folds, rest, false)
 }
 
-func (m merging[S]) descend(j job, s sample, folds [][]int, outside S, serial bool) ([]float64, error) {
+func (m summarizer[S]) descend(j parallel.Job, s sample, folds [][]int, outside S, serial bool) ([]float64, error) {
 	if len(folds) == 1 {
-		return m.solve(s, outside)(j, pick(s.X, folds[0]))
+		return m.solve(s, outside)(j, linalg.Pick(s.X, folds[0]))
 	}
 	batches := slices.Collect(slices.Chunk(folds, (len(folds)+fewFolds-1)/fewFolds))
 	k := len(batches)
 	own := make([]S, k)
-	err := j.part(1/float64(len(folds[0])+len(folds)/k)).each(k, serial, func(j job, b int) (err error) {
+	err := j.Part(1/float64(len(folds[0])+len(folds)/k)).Each(k, serial, func(j parallel.Job, b int) (err error) {
 		own[b], err = m.summarize(j, s, slices.Concat(batches[b]...), nil)
 		return err
 	})
@@ -78,7 +81,7 @@ func (m merging[S]) descend(j job, s sample, folds [][]int, outside S, serial bo
 		after[b] = m.merge(own[b], after[b+1])
 	}
 	predicted := make([][]float64, k)
-	err = j.each(k, serial, func(j job, b int) (err error) {
+	err = j.Each(k, serial, func(j parallel.Job, b int) (err error) {
 		others := before[b]
 		if b+1 < k {
 			others = m.merge(others, after[b+1])
@@ -87,12 +90,4 @@ func (m merging[S]) descend(j job, s sample, folds [][]int, outside S, serial bo
 		return err
 	})
 	return slices.Concat(predicted...), err
-}
-
-// weight is how often a row counts.
-func weight(counts []int, row int) int {
-	if counts == nil {
-		return 1
-	}
-	return counts[row]
 }

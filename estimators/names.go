@@ -13,53 +13,41 @@ type entry[T any] struct {
 }
 
 var learnerTable = []entry[Learner]{
-	{"best-predictor", bare(BestPredictor)},
-	{"majority", bare(Majority)},
-	{"histogram", bare(Histogram)},
-	{"knn:K", whole(KNN)},
-	{"lda", bare(LDA)},
-	{"qda", bare(QDA)},
+	{"best-predictor", plain(BestPredictor)},
+	{"majority", plain(Majority)},
+	{"histogram", plain(Histogram)},
+	{"knn:K", integer(KNN)},
+	{"lda", plain(LDA)},
+	{"qda", plain(QDA)},
 	{"ridge:L", fractional(Ridge)},
-	{"least-squares", bare(LeastSquares)},
-	{"least-squares:P", whole(LeastSquaresOn)},
-	{"polynomial:K", whole(Polynomial)},
+	{"least-squares", plain(LeastSquares)},
+	{"least-squares:P", integer(LeastSquaresOn)},
+	{"polynomial:K", integer(Polynomial)},
 }
 
 var estimatorTable = []entry[Estimator]{
-	{"apparent", bare(Apparent)},
-	{"holdout:M", whole(Holdout)},
-	{"kfold:K", whole(KFold)},
-	{"stratified-kfold:K", whole(StratifiedKFold)},
-	{"group-kfold:K", whole(GroupKFold)},
-	{"forward:K", whole(Forward)},
-	{"loo", bare(LeaveOneOut)},
-	{"optimism-bootstrap", bare(OptimismBootstrap)},
-	{"loo-bootstrap", bare(LeaveOneOutBootstrap)},
-	{"632", bare(Point632)},
-	{"632plus", bare(Point632Plus)},
-	{"cp", bare(Cp)},
+	{"apparent", plain(Apparent)},
+	{"holdout:M", integer(Holdout)},
+	{"kfold:K", integer(KFold)},
+	{"stratified-kfold:K", integer(StratifiedKFold)},
+	{"group-kfold:K", integer(GroupKFold)},
+	{"forward:K", integer(Forward)},
+	{"loo", plain(LeaveOneOut)},
+	{"optimism-bootstrap", plain(OptimismBootstrap)},
+	{"loo-bootstrap", plain(LeaveOneOutBootstrap)},
+	{"632", plain(Point632)},
+	{"632plus", plain(Point632Plus)},
+	{"cp", plain(Cp)},
 	{"corrected:O", fractional(Corrected)},
 }
 
 // ParseLearner returns the built-in learner of a name such as "lda", "knn:5" or
 // "ridge:1/2". [LearnerNames] lists the forms.
-func ParseLearner(name string) (Learner, error) {
-	l, err := lookUp(learnerTable, "learner", name)
-	if err != nil {
-		return Learner{}, err
-	}
-	return l, l.check()
-}
+func ParseLearner(name string) (Learner, error) { return lookUp(learnerTable, "learner", name) }
 
 // ParseEstimator returns the estimator of a name such as "loo", "kfold:10" or
 // "632plus". [EstimatorNames] lists the forms.
-func ParseEstimator(name string) (Estimator, error) {
-	e, err := lookUp(estimatorTable, "estimator", name)
-	if err != nil {
-		return Estimator{}, err
-	}
-	return e, e.check()
-}
+func ParseEstimator(name string) (Estimator, error) { return lookUp(estimatorTable, "estimator", name) }
 
 // LearnerNames lists what [ParseLearner] reads. A capital letter stands for a number.
 func LearnerNames() []string { return forms(learnerTable) }
@@ -67,18 +55,17 @@ func LearnerNames() []string { return forms(learnerTable) }
 // EstimatorNames lists what [ParseEstimator] reads. A capital letter stands for a number.
 func EstimatorNames() []string { return forms(estimatorTable) }
 
-func lookUp[T any](table []entry[T], kind, name string) (T, error) {
+func lookUp[T interface{ check() error }](table []entry[T], kind, name string) (none T, _ error) {
 	stem, parameter, given := strings.Cut(name, ":")
 	for _, e := range table {
 		if s, _, wanted := strings.Cut(e.form, ":"); s == stem && wanted == given {
 			value, err := e.parse(parameter)
 			if err != nil {
-				err = fmt.Errorf("%s %q: %w", kind, name, err)
+				return none, fmt.Errorf("%s %q: %w", kind, name, err)
 			}
-			return value, err
+			return value, value.check()
 		}
 	}
-	var none T
 	return none, fmt.Errorf("unknown %s %q: use one of %s", kind, name, strings.Join(forms(table), ", "))
 }
 
@@ -90,11 +77,11 @@ func forms[T any](table []entry[T]) []string {
 	return out
 }
 
-func bare[T any](build func() T) func(string) (T, error) {
+func plain[T any](build func() T) func(string) (T, error) {
 	return func(string) (T, error) { return build(), nil }
 }
 
-func whole[T any](build func(int) T) func(string) (T, error) {
+func integer[T any](build func(int) T) func(string) (T, error) {
 	return func(text string) (none T, _ error) {
 		k, err := strconv.Atoi(text)
 		if err != nil {

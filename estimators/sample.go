@@ -1,21 +1,23 @@
 package estimators
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
-// Squares and their sums neither overflow nor vanish between these magnitudes.
-const (
-	largest  = MaxValue
-	smallest = 1e-100
-)
-
-// MaxValue is the largest size of a feature or a label.
+// MaxValue is the MaxValue size of a feature or a label. Between it and minValue,
+// squares and their sums neither overflow nor vanish.
 const MaxValue = 1e100
+
+const minValue = 1e-100
 
 // sample is a data set that has been checked.
 type sample struct {
@@ -29,33 +31,24 @@ type sample struct {
 
 // newSample checks the data, and that l can be fitted to data at all.
 func newSample(l Learner, X [][]float64, y, groups []float64) (sample, error) {
-	if err := l.check(); err != nil {
-		return sample{}, err
-	}
-	if err := checkData(X, y); err != nil {
-		return sample{}, err
-	}
-	if err := checkGroups(groups, len(y)); err != nil {
-		return sample{}, err
-	}
-	if err := checkUnits(X, y); err != nil {
+	if err := cmp.Or(l.check(), checkData(X, y), checkGroups(groups, len(y))); err != nil {
 		return sample{}, err
 	}
 	s := sample{X: X, y: y, groups: groups}
-	if l.loss == ZeroOne {
+	if l.loss.HasClasses() {
 		s = s.withClasses(y)
 	}
-	return s, nil
+	return s, checkUnits(X, y)
 }
 
 // subset returns the given rows, which may repeat.
 func (s sample) subset(rows []int) sample {
-	s.X, s.y = pick(s.X, rows), pick(s.y, rows)
+	s.X, s.y = linalg.Pick(s.X, rows), linalg.Pick(s.y, rows)
 	if s.class != nil {
-		s.class = pick(s.class, rows)
+		s.class = linalg.Pick(s.class, rows)
 	}
 	if s.groups != nil {
-		s.groups = pick(s.groups, rows)
+		s.groups = linalg.Pick(s.groups, rows)
 	}
 	return s
 }
@@ -90,8 +83,8 @@ func checkLabels(y []float64) error {
 }
 
 func checkRows(X [][]float64, features int) error {
-	return job{ctx: context.Background()}.each((len(X)+chunkRows-1)/chunkRows, false, func(_ job, chunk int) error {
-		for i := chunk * chunkRows; i < min(len(X), (chunk+1)*chunkRows); i++ {
+	return parallel.New(context.Background(), nil).Each((len(X)+linalg.ChunkRows-1)/linalg.ChunkRows, false, func(_ parallel.Job, chunk int) error {
+		for i := chunk * linalg.ChunkRows; i < min(len(X), (chunk+1)*linalg.ChunkRows); i++ {
 			if len(X[i]) != features {
 				return fmt.Errorf("ragged rows: X[%d] has length %d, not %d", i, len(X[i]), features)
 			}
@@ -117,25 +110,25 @@ func checkGroups(groups []float64, n int) error {
 func checkUnits(X [][]float64, y []float64) error {
 	vanishes := func(at func(i int) float64) bool {
 		top := 0.0
-		for i := 0; i < len(y) && top < smallest; i++ {
+		for i := 0; i < len(y) && top < minValue; i++ {
 			top = max(top, math.Abs(at(i)))
 		}
-		return 0 < top && top < smallest
+		return 0 < top && top < minValue
 	}
 	for j := range X[0] {
 		if vanishes(func(i int) float64 { return X[i][j] }) {
-			return fmt.Errorf("column %d of X lies within ±%g: change its unit", j, smallest)
+			return fmt.Errorf("column %d of X lies within ±%g: change its unit", j, minValue)
 		}
 	}
 	if vanishes(func(i int) float64 { return y[i] }) {
-		return fmt.Errorf("y lies within ±%g: change its unit", smallest)
+		return fmt.Errorf("y lies within ±%g: change its unit", minValue)
 	}
 	return nil
 }
 
 func firstUnusable(values []float64) int {
 	for i, v := range values {
-		if !(v*v <= largest*largest) {
+		if !(v*v <= MaxValue*MaxValue) {
 			return i
 		}
 	}
@@ -146,7 +139,7 @@ func unusable(v float64) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return fmt.Sprint(v)
 	}
-	return fmt.Sprintf("%g, beyond the limit of ±%g", v, largest)
+	return fmt.Sprintf("%g, beyond the limit of ±%g", v, MaxValue)
 }
 
 // count returns "1 row" or "2 rows".
@@ -160,62 +153,8 @@ func count(n int, noun string) string {
 // distinct returns the values that occur, in ascending order.
 func distinct(values []float64) []float64 {
 	seen := map[float64]bool{}
-	var out []float64
 	for _, v := range values {
-		if !seen[v] {
-			seen[v] = true
-			out = append(out, v)
-		}
+		seen[v] = true
 	}
-	slices.Sort(out)
-	return out
-}
-
-// pick returns the values at some rows, set after set.
-func pick[T any](values []T, sets ...[]int) []T {
-	n := 0
-	for _, rows := range sets {
-		n += len(rows)
-	}
-	out := make([]T, 0, n)
-	for _, rows := range sets {
-		for _, i := range rows {
-			out = append(out, values[i])
-		}
-	}
-	return out
-}
-
-// upTo returns 0, …, n−1.
-func upTo(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
-// grid returns n zeroed slices of the given length, from one allocation.
-func grid(n, length int) [][]float64 {
-	flat, out := make([]float64, n*length), make([][]float64, n)
-	for i := range out {
-		out[i] = flat[i*length : (i+1)*length : (i+1)*length]
-	}
-	return out
-}
-
-// mapRows returns a new matrix of the given width, each row filled from the same row of X.
-func mapRows(X [][]float64, width int, fill func(dst, x []float64)) [][]float64 {
-	out := grid(len(X), width)
-	for i, x := range X {
-		fill(out[i], x)
-	}
-	return out
-}
-
-func cloneRows(X [][]float64) [][]float64 {
-	if len(X) == 0 {
-		return nil
-	}
-	return mapRows(X, len(X[0]), func(dst, x []float64) { copy(dst, x) })
+	return slices.Sorted(maps.Keys(seen))
 }

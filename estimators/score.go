@@ -31,7 +31,7 @@ func TestError(model Predict, loss Loss, X [][]float64, y []float64) (Score, err
 }
 
 func score(loss Loss, y, predicted []float64) Score {
-	losses := loss.charge(y, predicted)
+	losses := loss.apply(y, predicted)
 	s := Score{Loss: loss, Rows: len(y), Mean: mean(losses)}
 	floats.AddConst(-s.Mean, losses)
 	s.StdErr = floats.Norm(losses, 2) / float64(s.Rows)
@@ -41,7 +41,7 @@ func score(loss Loss, y, predicted []float64) Score {
 // Interval bounds the model's risk at a level such as 0.95. The method is for an
 // error rate. Squared loss always gets Mean ± z·StdErr, clipped at 0.
 func (s Score) Interval(method IntervalMethod, level float64) (low, high float64, err error) {
-	if s.Loss == ZeroOne {
+	if s.Loss.HasClasses() {
 		return method.Interval(int(math.Round(s.Mean*float64(s.Rows))), s.Rows, level)
 	}
 	if err := checkLevel(level); err != nil {

@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
 // Split divides rows, by index, into those to fit on and those to score.
@@ -38,7 +40,7 @@ func without(n int, sets ...[]int) []int {
 			out[i] = true
 		}
 	}
-	return slices.DeleteFunc(upTo(n), func(i int) bool { return out[i] })
+	return slices.DeleteFunc(linalg.Indices(n), func(i int) bool { return out[i] })
 }
 
 // stream returns one of a seed's independent streams. Stream 0 shuffles for the
@@ -54,46 +56,47 @@ func shuffled(n int, seed uint64) []int { return rand.New(stream(seed, 0)).Perm(
 
 // Holdout fits on all but m rows, drawn at random, and scores those m.
 func Holdout(m int) Estimator {
-	return heldOut(fmt.Sprintf("holdout:%d", m), 1, atLeast(1, m, "the number of rows held out"),
-		func(s sample, seed uint64) (plan, error) {
+	return Estimator{name: fmt.Sprintf("holdout:%d", m), splits: 1, err: atLeast(1, m, "the number of rows held out"),
+		draw: func(s sample, seed uint64) (plan, error) {
 			n := len(s.y)
 			if m >= n {
 				return plan{}, fmt.Errorf("holding out %d of %s leaves none to fit on", m, count(n, "row"))
 			}
 			return plan{tests: [][]int{slices.Sorted(slices.Values(shuffled(n, seed)[:m]))}}, nil
-		})
+		}}
 }
 
 // KFold is cross-validation on k shuffled folds: the mean held-out loss, pooled
 // over all rows. The first n mod k folds hold one more row.
 func KFold(k int) Estimator {
-	return folded("kfold", k, func(s sample, seed uint64) (plan, error) {
+	return folded("kfold", k, independentRows, func(s sample, seed uint64) (plan, error) {
 		return deal(shuffled(len(s.y), seed), k)
 	})
 }
 
 // StratifiedKFold is [KFold] with each class spread over the folds as evenly as can be.
 func StratifiedKFold(k int) Estimator {
-	e := folded("stratified-kfold", k, func(s sample, seed uint64) (plan, error) {
+	return folded("stratified-kfold", k, classShares, func(s sample, seed uint64) (plan, error) {
 		rows := shuffled(len(s.y), seed)
 		return deal(slices.Concat(byValue(rows, s.y)...), k)
 	})
-	e.needsClasses = true
-	return e
 }
+
+// ErrNoGroups is the error of [GroupKFold] without [Options.Groups].
+var ErrNoGroups = errors.New("the rows have no groups")
 
 // GroupKFold is [KFold] with all rows of a group, by [Options.Groups], in one
 // fold. Groups go, largest first, to the fold with the fewest rows.
 func GroupKFold(k int) Estimator {
-	return folded("group-kfold", k, func(s sample, seed uint64) (plan, error) {
+	return folded("group-kfold", k, wholeGroups, func(s sample, seed uint64) (plan, error) {
 		if s.groups == nil {
-			return plan{}, errors.New("the rows have no groups")
+			return plan{}, ErrNoGroups
 		}
-		groups := byValue(upTo(len(s.y)), s.groups)
+		groups := byValue(linalg.Indices(len(s.y)), s.groups)
 		if len(groups) < k {
 			return plan{}, fmt.Errorf("%s cannot fill %d folds", count(len(groups), "group"), k)
 		}
-		groups = pick(groups, shuffled(len(groups), seed))
+		groups = linalg.Pick(groups, shuffled(len(groups), seed))
 		slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
 		folds, sizes := make([][]int, k), make([]int, k)
 		for _, rows := range groups {
@@ -111,26 +114,26 @@ func GroupKFold(k int) Estimator {
 // Forward is for rows in time order. It scores the last k blocks of ⌊n/(k+1)⌋
 // rows, each by a fit on all the rows before it.
 func Forward(k int) Estimator {
-	return refitting(heldOut(fmt.Sprintf("forward:%d", k), k, atLeast(1, k, "the number of folds"),
-		func(s sample, _ uint64) (plan, error) {
+	return Estimator{name: fmt.Sprintf("forward:%d", k), splits: k, refits: true, keeps: timeOrder, err: atLeast(1, k, "the number of folds"),
+		draw: func(s sample, _ uint64) (plan, error) {
 			n := len(s.y)
 			if k >= n {
 				return plan{}, fmt.Errorf("%s cannot fill %s and a first training set", count(n, "row"), count(k, "fold"))
 			}
 			size := n / (k + 1)
-			tests := slices.Collect(slices.Chunk(upTo(n)[n-k*size:], size))
-			return plan{tests, func(f int) []int { return upTo(tests[f][0]) }}, nil
-		}))
+			tests := slices.Collect(slices.Chunk(linalg.Indices(n)[n-k*size:], size))
+			return plan{tests, func(f int) []int { return linalg.Indices(tests[f][0]) }}, nil
+		}}
 }
 
 // LeaveOneOut scores each row by a fit on all the others.
 func LeaveOneOut() Estimator {
-	return heldOut("loo", math.MaxInt, nil, func(s sample, _ uint64) (plan, error) {
+	return Estimator{name: "loo", splits: math.MaxInt, draw: func(s sample, _ uint64) (plan, error) {
 		if len(s.y) < 2 {
 			return plan{}, errors.New("leaving out the only row leaves none to fit on")
 		}
-		return plan{tests: singletons(upTo(len(s.y)))}, nil
-	})
+		return plan{tests: singletons(linalg.Indices(len(s.y)))}, nil
+	}}
 }
 
 // OnSplits is the mean loss over the test rows of your own splits, pooled.
@@ -140,14 +143,14 @@ func OnSplits(splits []Split) Estimator {
 	for _, split := range splits {
 		trains, tests = append(trains, slices.Clone(split.Train)), append(tests, slices.Clone(split.Test))
 	}
-	return refitting(heldOut("splits", len(splits), atLeast(1, len(splits), "the number of splits"), func(s sample, _ uint64) (plan, error) {
+	return Estimator{name: "splits", splits: len(splits), refits: true, err: atLeast(1, len(splits), "the number of splits"), draw: func(s sample, _ uint64) (plan, error) {
 		for k := range tests {
 			if err := checkSplit(Split{trains[k], tests[k]}, len(s.y)); err != nil {
 				return plan{}, fmt.Errorf("split %d %w", k, err)
 			}
 		}
 		return plan{tests, func(k int) []int { return trains[k] }}, nil
-	}))
+	}}
 }
 
 func checkSplit(split Split, n int) error {
@@ -168,8 +171,8 @@ func checkSplit(split Split, n int) error {
 	return nil
 }
 
-func folded(stem string, k int, draw planner) Estimator {
-	return heldOut(fmt.Sprintf("%s:%d", stem, k), k, atLeast(2, k, "the number of folds"), draw)
+func folded(stem string, k int, keeps structure, draw planner) Estimator {
+	return Estimator{name: fmt.Sprintf("%s:%d", stem, k), splits: k, keeps: keeps, err: atLeast(2, k, "the number of folds"), draw: draw}
 }
 
 // deal hands all the rows out to k folds in turn, like cards.
@@ -207,11 +210,7 @@ func byValue(rows []int, values []float64) [][]int {
 }
 
 func singletons(rows []int) [][]int {
-	sets := make([][]int, len(rows))
-	for k := range rows {
-		sets[k] = rows[k : k+1 : k+1]
-	}
-	return sets
+	return slices.AppendSeq(make([][]int, 0, len(rows)), slices.Chunk(rows, 1))
 }
 
 // resample returns how often each of n rows is drawn into resample b.
@@ -245,7 +244,7 @@ func (e Estimator) Splits(y []float64, opt Options) ([]Split, error) {
 	}
 	var splits []Split
 	switch {
-	case e.draw != nil:
+	case e.HoldsOut():
 		p, err := e.draw(sample{y: y, groups: opt.Groups}, opt.Seed)
 		if err != nil {
 			return nil, blame(e.name, err)

@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Standardized returns l fitted on features of mean 0 and standard deviation 1
@@ -15,21 +18,22 @@ import (
 func Standardized(l Learner) Learner {
 	return after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
 		p := len(s.X[0])
-		m := moments{shift: slices.Clone(s.X[0]), mean: make([]float64, p)}
+		first, centre := slices.Clone(s.X[0]), make([]float64, p) // the mean is their sum
 		scale, rounding, column := make([]float64, p), make([]float64, p), make([]float64, len(s.X))
 		copy(rounding, s.rounding)
 		for c := range p {
-			m.mean[c] = centreColumn(column, s.X, c)
+			centre[c] = centreColumn(column, s.X, c)
 			scale[c] = cmp.Or(floats.Norm(column, 2)/math.Sqrt(float64(len(column))), 1)
 			// Centring removes the offset that showed how coarsely the values were rounded.
-			if slices.ContainsFunc(s.X, func(x []float64) bool { return !short(x[c]) }) {
-				rounding[c] += 2 * epsilon * math.Abs(m.shift[c]+m.mean[c])
+			if slices.ContainsFunc(s.X, func(x []float64) bool { return !linalg.Exact(x[c]) }) {
+				rounding[c] += 2 * linalg.Epsilon * math.Abs(first[c]+centre[c])
 			}
 		}
 		floats.Div(rounding, scale)
 		return transform{p, rounding, func(dst, x []float64) {
-			m.centre(dst, x)
-			floats.Div(dst, scale)
+			for c := range dst {
+				dst[c] = (x[c] - first[c] - centre[c]) / scale[c]
+			}
 		}}, nil
 	})
 }
@@ -46,7 +50,7 @@ func Selected(k int, l Learner) Learner {
 		if k > len(scores) {
 			return transform{}, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
 		}
-		kept := upTo(len(scores))
+		kept := linalg.Indices(len(scores))
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 		kept = kept[:k]
 		slices.Sort(kept)
@@ -56,7 +60,7 @@ func Selected(k int, l Learner) Learner {
 			}
 		}}
 		if s.rounding != nil {
-			t.rounding = pick(s.rounding, kept)
+			t.rounding = linalg.Pick(s.rounding, kept)
 		}
 		return t, nil
 	})
@@ -69,26 +73,26 @@ type transform struct {
 	fill     func(dst, x []float64)
 }
 
-// after returns l fitted after a step, which is itself fitted on the training set.
+// after returns l fitted after a step, which is itself fitted on the training set and keeps so many features, or all if 0.
 func after(name string, err error, l Learner, width int, step func(s sample) (transform, error)) Learner {
-	return Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check()), rule: stepped{step, width, l}}
-}
-
-// stepped is the rule of [after].
-type stepped struct {
-	step  func(s sample) (transform, error)
-	width int // the features that the step keeps; 0 is all
-	next  Learner
-}
-
-func (r stepped) fit(j job, s sample) (model, error) {
-	t, err := r.step(s)
-	if err != nil {
-		return nil, err
+	both := Learner{name: name, loss: l.loss, serial: l.serial, err: cmp.Or(err, l.check())}
+	both.rule.fit = func(j parallel.Job, s sample) (model, error) {
+		t, err := step(s)
+		if err != nil {
+			return nil, err
+		}
+		s.X, s.rounding = linalg.MapRows(s.X, t.width, t.fill), t.rounding
+		m, err := l.fit(j, s)
+		return func(j parallel.Job, X [][]float64) ([]float64, error) {
+			return m(j, linalg.MapRows(X, t.width, t.fill))
+		}, err
 	}
-	s.X, s.rounding = mapRows(s.X, t.width, t.fill), t.rounding
-	m, err := r.next.fit(j, s)
-	return func(j job, X [][]float64) ([]float64, error) { return m(j, mapRows(X, t.width, t.fill)) }, err
+	both.price = func(n, p, classes float64) price {
+		c := l.priceAt(n, cmp.Or(float64(width), p), classes)
+		c.read += 20 * p
+		return c
+	}
+	return both
 }
 
 // centreColumn sets dst to column c of X less its mean, and returns the mean less X[0][c].
@@ -106,16 +110,16 @@ func centreColumn(dst []float64, X [][]float64, c int) float64 {
 func associations(s sample, loss Loss) []float64 {
 	n := len(s.y)
 	var explained func(unit []float64) float64
-	if loss == Squared {
+	if !loss.HasClasses() {
 		y := make([]float64, n)
 		centreColumn(y, slices.Collect(slices.Chunk(s.y, 1)), 0)
 		length := cmp.Or(floats.Norm(y, 2), 1)
 		explained = func(unit []float64) float64 { return math.Pow(floats.Dot(unit, y)/length, 2) }
 	} else {
-		classes := byValue(upTo(n), s.y)
+		classes := byValue(linalg.Indices(n), s.y)
 		explained = func(unit []float64) (between float64) {
 			for _, rows := range classes {
-				between += math.Pow(floats.Sum(pick(unit, rows)), 2) / float64(len(rows))
+				between += math.Pow(floats.Sum(linalg.Pick(unit, rows)), 2) / float64(len(rows))
 			}
 			return between
 		}

@@ -115,6 +115,9 @@ func (o *estimateOptions) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	r, err := interruptible(cmd.Context(), func() (*report.Estimate, error) { return &a.report, a.run(cmd.Context()) })
+	if errors.Is(err, estimators.ErrNoGroups) {
+		return errors.New("group-kfold needs --group to name a column")
+	}
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/internal/report"
@@ -89,47 +87,18 @@ func (o *estimateOptions) addSteps(a *analysis, names []string, learners []estim
 	return nil
 }
 
-// stem is a name without its argument.
-func stem(name string) string {
-	stem, _, _ := strings.Cut(name, ":")
-	return stem
-}
-
-func holdsOut(name string) bool {
-	return slices.Contains([]string{"holdout", "kfold", "stratified-kfold", "group-kfold", "forward", "loo"}, stem(name))
-}
-
-// folds is the default cross-validation: of the kind that the groups or the named
-// estimators call for, and with so few folds that it can be nested in itself.
-func (a *analysis) folds(names []string) string {
-	n := len(a.data.Y)
-	named := func(kind string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return stem(name) == kind })
-	}
-	kind, k := "kfold", n/2
-	switch {
-	case named("forward"):
-		kind, k = "forward", min(5, int(math.Sqrt(float64(n)))-1)
-	case a.data.Groups != nil:
-		kind, k = "group-kfold", (int(slices.Max(a.data.Groups))+1)/2
-	case named("stratified-kfold"):
-		kind = "stratified-kfold"
-	}
-	return kind + ":" + strconv.Itoa(max(2, min(10, k)))
-}
-
 // maxDefaultBootstrap is the most feature values on which the bootstraps run unasked.
 const maxDefaultBootstrap = 100_000
 
-func (a *analysis) defaultEstimators(folds string) []string {
-	if leaks("632plus", folds) {
-		return []string{"apparent", folds}
-	}
-	if len(a.data.Y)*len(a.report.Data.Features) > maxDefaultBootstrap {
+func (a *analysis) defaultEstimators(folds estimators.Estimator) []string {
+	switch {
+	case estimators.Point632Plus().Leaks(folds):
+	case len(a.data.Y)*len(a.report.Data.Features) > maxDefaultBootstrap:
 		a.note("The bootstraps are slow on a file this large. To have them, give --estimator optimism-bootstrap,632plus.")
-		return []string{"apparent", folds}
+	default:
+		return []string{"apparent", "optimism-bootstrap", "632plus", folds.Name()}
 	}
-	return []string{"apparent", "optimism-bootstrap", "632plus", folds}
+	return []string{"apparent", folds.Name()}
 }
 
 func (o *estimateOptions) planEstimators(a *analysis) error {
@@ -138,7 +107,14 @@ func (o *estimateOptions) planEstimators(a *analysis) error {
 	if err != nil {
 		return err
 	}
-	folds := a.folds(append([]string{o.chooseBy, o.outer}, names...))
+	asked, err := parseEach(slices.DeleteFunc(append([]string{o.chooseBy, o.outer}, names...), func(name string) bool {
+		return name == "" || name == "none"
+	}), estimators.ParseEstimator)
+	if err != nil {
+		return err
+	}
+	groups := len(slices.Compact(slices.Sorted(slices.Values(a.data.Groups))))
+	folds := estimators.DefaultFolds(len(a.data.Y), groups, asked...)
 	if len(names) == 0 {
 		names = a.defaultEstimators(folds)
 	}
@@ -147,33 +123,21 @@ func (o *estimateOptions) planEstimators(a *analysis) error {
 		return err
 	}
 	if len(a.learners) > 1 && o.chooseBy != "none" {
-		candidates := append(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !holdsOut(name) || leaks(name, folds) }), folds)
-		w := &report.Winner{ChosenBy: cmp.Or(o.chooseBy, candidates[0]), Outer: cmp.Or(o.outer, folds)}
+		sound := append(slices.DeleteFunc(slices.Clone(a.estimators), func(e estimators.Estimator) bool { return !e.HoldsOut() || e.Leaks(folds) }), folds)
+		w := &report.Winner{ChosenBy: cmp.Or(o.chooseBy, sound[0].Name()), Outer: cmp.Or(o.outer, folds.Name())}
 		nested, err := parseEach([]string{w.ChosenBy, w.Outer}, estimators.ParseEstimator)
 		if err != nil {
 			return err
 		}
 		a.report.Winner, a.inner, a.outer = w, nested[0], nested[1]
-		names = slices.Concat(names, []string{w.ChosenBy, w.Outer})
 	}
-	for _, name := range names {
-		switch {
-		case stem(name) == "group-kfold" && a.data.Groups == nil:
-			return fmt.Errorf("%s needs --group to name a column", name)
-		case name == "cp":
-			a.note("cp estimates the error on fresh labels at the same inputs, for a model that was fixed in advance.")
-		case stem(name) == "corrected":
-			a.note(name + " adds an expected optimism: it is right on average over samples, not for this one.")
-		case leaks(name, folds):
-			a.note(name + " ignores the rows' groups or their order in time, so it may be optimistic.")
+	for _, e := range asked {
+		if e.Caveat() != "" {
+			a.note(e.Name() + " " + e.Caveat())
+		}
+		if e.Leaks(folds) {
+			a.note(e.Name() + " ignores the rows' groups or their order in time, so it may be optimistic.")
 		}
 	}
 	return nil
-}
-
-// leaks reports whether an estimator mixes rows that the default folds keep apart.
-func leaks(name, folds string) bool {
-	apart := []string{"group-kfold", "forward"}
-	return slices.Contains(apart, stem(folds)) && !slices.Contains(apart, stem(name)) &&
-		!slices.Contains([]string{"apparent", "cp", "corrected"}, stem(name))
 }

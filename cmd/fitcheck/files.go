@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +58,7 @@ func looksLikeClasses[T any](data *table.Data[T], equal func(a, b T) bool) bool 
 
 // unusedFeatures gives a note if a learner takes fewer features than the report lists.
 func unusedFeatures(learner string, source report.Source) []string {
-	if stem(learner) != "polynomial" || len(source.Features) < 2 {
+	if !strings.HasPrefix(learner, "polynomial:") || len(source.Features) < 2 {
 		return nil
 	}
 	return []string{"A polynomial uses only the first feature, " + source.Features[0] + "."}

@@ -1,9 +1,8 @@
-package estimators
+package linalg
 
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,12 +12,12 @@ import (
 func TestCholeskyIsUsedOnlyWhereItIsAccurate(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for gap, accepted := range map[float64]bool{1: true, 0.05: true, 0.005: false, 0: false} {
-		X := grid(300, 2)
+		X := Zeros(300, 2)
 		for _, x := range X {
 			x[0] = r.NormFloat64()
 			x[1] = 1e6 * (x[0] + gap*r.NormFloat64())
 		}
-		d, rows := design{table{X: X, p: 2}, make([]float64, 2), nil}, upTo(len(X))
+		d, rows := design{Table{X: X, P: 2}, make([]float64, 2), nil}, Indices(len(X))
 		quick, careful := d.cholesky(rows), d.householder(rows)
 		if (quick != nil) != accepted {
 			t.Errorf("columns %v apart: got %v", gap, quick)
@@ -30,23 +29,6 @@ func TestCholeskyIsUsedOnlyWhereItIsAccurate(t *testing.T) {
 			if !floats.EqualApprox(column, careful[c], 1e-11) {
 				t.Errorf("columns %v apart: got %v, want %v", gap, column, careful[c])
 			}
-		}
-	}
-}
-
-func TestChunksCoverTheRowsOnce(t *testing.T) {
-	for n := range 10 {
-		seen := make([]int, n)
-		err := job{ctx: t.Context()}.chunks(n, 4, func(lo, hi int) {
-			if lo >= hi {
-				t.Errorf("%d rows: the chunk from %d to %d", n, lo, hi)
-			}
-			for i := lo; i < hi; i++ {
-				seen[i]++
-			}
-		})
-		if err != nil || !slices.Equal(seen, slices.Repeat([]int{1}, n)) {
-			t.Errorf("%d rows were seen %v times, %v", n, seen, err)
 		}
 	}
 }

@@ -1,16 +1,18 @@
-package estimators
+package regression
 
 import (
 	"math"
 	"math/big"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
 // powers returns the coefficients of 1, x, …, x^degree of the polynomial that has
 // c's values at the nodes and the shortest slopes. On calendar years these cancel
 // to dozens of digits, so this one small problem is solved in long floats.
-func (c curve) powers(degree int) []*big.Float {
-	prec := c.precision(degree)
+func (c Curve) powers(X [][]float64, y []float64) []*big.Float {
+	degree, prec := c.degree, c.precision(c.degree)
 	long := func(v float64) *big.Float { return new(big.Float).SetPrec(prec).SetFloat64(v) }
 	product := long(0)
 	dot := func(a, b []*big.Float) *big.Float {
@@ -25,14 +27,14 @@ func (c curve) powers(degree int) []*big.Float {
 			dst[k].Add(dst[k], product.Mul(by, v[k]))
 		}
 	}
-	lengthen := func(e expansion) *big.Float {
+	lengthen := func(e linalg.Expansion) *big.Float {
 		sum := long(0)
 		for _, term := range e {
 			sum.Add(sum, long(term))
 		}
 		return sum
 	}
-	level, weights := c.plane.refined(c.expanded)
+	level, weights := c.refined(c.expand(X), y)
 	// equation returns z, z², …, z^degree and the curve's value at z.
 	equation := func(z float64) []*big.Float {
 		row, power := make([]*big.Float, degree+1), long(1)

@@ -1,4 +1,4 @@
-package estimators
+package discriminant
 
 import (
 	"math"
@@ -7,12 +7,14 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
 // covariance is Σ = scatter/df, with the means to project onto its null space.
 // Its vectors list the basis's features first, and then the rest.
 type covariance struct {
-	span
+	linalg.PivotedQR
 	df    float64
 	order []int // the features, in that order
 
@@ -22,41 +24,42 @@ type covariance struct {
 }
 
 // newCovariance pools the scatter of some classes.
-func newCovariance(classes ...moments) *covariance {
+func newCovariance(classes ...linalg.Moments) *covariance {
 	var v covariance
-	noise := make([]float64, len(classes[0].root))
+	noise := make([]float64, len(classes[0].Root))
 	roots := make([][][]float64, len(classes))
 	for c, m := range classes {
-		roots[c] = m.root
-		floats.Add(noise, m.noise())
-		v.df += m.n - 1
+		roots[c] = m.Root
+		floats.Add(noise, m.Noise())
+		v.df += m.N - 1
 	}
-	a, _ := stack(len(noise), roots...)
-	v.span = newSpan(a, noise)
-	v.order = slices.Clone(v.basis)
-	if v.rest == nil {
+	a, _ := linalg.Stack(len(noise), roots...)
+	v.PivotedQR = linalg.NewPivotedQR(a, noise)
+	v.order = slices.Clone(v.Basis)
+	if v.Rest == nil {
 		return &v
 	}
-	rank, inverse := len(v.basis), v.r.inverse()
+	rank, inverse := len(v.Basis), v.R.Inverse()
+	for _, c := range []*coupling{&v.t, &v.absT, &v.lifts, &v.absLifts, &v.doubts} {
+		*c = coupling{len(v.Rest), rank, make([]float64, len(v.Rest)*rank)}
+	}
 	for _, row := range inverse { // into the lengths of its prefixes
-		prefix := 0.0
-		for k, value := range row {
-			prefix = math.Hypot(prefix, value)
-			row[k] = prefix
+		for k := 1; k < rank; k++ {
+			row[k] = math.Hypot(row[k-1], row[k])
 		}
 	}
-	fresh := func() coupling { return coupling{len(v.rest), rank, make([]float64, len(v.rest)*rank)} }
-	v.t, v.lifts, v.doubts = fresh(), fresh(), fresh()
-	for i, d := range v.rest {
-		v.order = append(v.order, d.column)
-		copy(v.t.row(i), d.t)
-		copy(v.lifts.row(i), d.t)
-		v.u.solveGram(v.lifts.row(i))
-		for k := range d.t {
-			v.doubts.row(i)[k] = d.noise * inverse[k][len(d.t)-1]
+	for i, d := range v.Rest {
+		v.order = append(v.order, d.Column)
+		copy(v.t.row(i), d.T)
+		copy(v.lifts.row(i), d.T)
+		v.U.SolveGram(v.lifts.row(i))
+		for k, t := range d.T {
+			v.absT.row(i)[k], v.doubts.row(i)[k] = math.Abs(t), d.Noise*math.Abs(inverse[k][len(d.T)-1])
+		}
+		for k, lift := range v.lifts.row(i) {
+			v.absLifts.row(i)[k] = math.Abs(lift)
 		}
 	}
-	v.absT, v.absLifts = v.t.abs(), v.lifts.abs()
 	return &v
 }
 
@@ -83,14 +86,6 @@ type coupling struct {
 }
 
 func (c coupling) row(i int) []float64 { return c.data[i*c.rank : (i+1)*c.rank] }
-
-func (c coupling) abs() coupling {
-	c.data = slices.Clone(c.data)
-	for i, v := range c.data {
-		c.data[i] = math.Abs(v)
-	}
-	return c
-}
 
 // down adds to dst's dependent entries by·C times x's basis entries.
 func (c coupling) down(by float64, x, dst []float64) {

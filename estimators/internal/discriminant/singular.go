@@ -1,9 +1,11 @@
-package estimators
+package discriminant
 
 import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
 // This file decides between classes with full care: in the limit of a singular
@@ -22,13 +24,13 @@ type cost struct {
 }
 
 func newCost(p int) *cost {
-	space := grid(5, p)
+	space := linalg.Zeros(5, p)
 	return &cost{off: space[0], slack: space[1], work: space[2:]}
 }
 
 // classify sets each dst[i] to the class of least cost at X[i].
 func classify(dst []float64, X [][]float64, classes []gaussian) {
-	p := len(classes[0].mean)
+	p := len(classes[0].Mean)
 	best, next := newCost(p), newCost(p)
 	for i, x := range X {
 		for c := range classes {
@@ -40,14 +42,14 @@ func classify(dst []float64, X [][]float64, classes []gaussian) {
 }
 
 func (g *gaussian) cost(c *cost, x []float64) {
-	rank := len(g.basis)
+	rank := len(g.Basis)
 	off, slack, z := c.work[0], c.work[1], c.work[2][:rank]
 	for k, column := range g.order {
-		off[k] = (x[column] - g.shift[column]) - g.mean[column]
-		slack[k] = 16*epsilon*math.Abs(off[k]) + roundingBetween(x[column], g.shift[column])
+		off[k] = (x[column] - g.Shift[column]) - g.Mean[column]
+		slack[k] = 16*linalg.Epsilon*math.Abs(off[k]) + linalg.RoundingBetween(x[column], g.Shift[column])
 	}
 	distance := func() float64 {
-		g.r.solveT(z)
+		g.R.SolveT(z)
 		return floats.Dot(z, z)
 	}
 	copy(z, off)
@@ -56,9 +58,9 @@ func (g *gaussian) cost(c *cost, x []float64) {
 	// Leave in each dependent feature its excess over what the basis predicts.
 	g.t.down(-1, off, off)
 	g.absT.down(1, slack, slack)
-	outside, reach := false, 1/math.Sqrt(g.n)+math.Sqrt(squared)
-	for i, d := range g.rest {
-		if slack[rank+i] += d.noise * reach; math.Abs(off[rank+i]) > slack[rank+i] {
+	outside, reach := false, 1/math.Sqrt(g.N)+math.Sqrt(squared)
+	for i, d := range g.Rest {
+		if slack[rank+i] += d.Noise * reach; math.Abs(off[rank+i]) > slack[rank+i] {
 			outside = true
 		} else {
 			off[rank+i], slack[rank+i] = 0, 0
@@ -68,8 +70,8 @@ func (g *gaussian) cost(c *cost, x []float64) {
 	clear(slack[:rank])
 	if outside {
 		g.project(off, slack, c.work[2])
-		for k, column := range g.basis {
-			z[k] = (x[column] - g.shift[column]) - g.mean[column] - off[k]
+		for k, column := range g.Basis {
+			z[k] = (x[column] - g.Shift[column]) - g.Mean[column] - off[k]
 		}
 		squared = distance()
 	}

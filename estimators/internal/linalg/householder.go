@@ -1,4 +1,4 @@
-package estimators
+package linalg
 
 import (
 	"math"
@@ -6,17 +6,15 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Matrices in this file are slices of columns.
-
-// negligible is a sum of squares that is about to lose digits to underflow.
-const negligible = 1e-290
+// Negligible is a sum of squares that is about to lose digits to underflow.
+const Negligible = 1e-290
 
 // reflect applies to pivot and the other columns the Householder reflection that
 // zeroes pivot below row k.
 func reflect(pivot []float64, k int, others [][]float64) {
 	v := pivot[k:]
 	below := floats.Dot(v[1:], v[1:])
-	if below > negligible {
+	if below > Negligible {
 		norm := math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
 		v[0] += norm
 		scale := -1 / (norm * v[0])
@@ -29,9 +27,9 @@ func reflect(pivot []float64, k int, others [][]float64) {
 	clear(v[1:])
 }
 
-// triangulate overwrites the first m rows of a with the R of their QR
+// Triangulate overwrites the first m rows of a with the R of their QR
 // factorization, and returns how many rows R has.
-func triangulate(a [][]float64, m int) int {
+func Triangulate(a [][]float64, m int) int {
 	for c := range a {
 		a[c] = a[c][:m]
 	}
@@ -45,15 +43,15 @@ func triangulate(a [][]float64, m int) int {
 	return rows
 }
 
-// stack returns matrices of the given width, one above the other, and their total height.
-func stack(width int, parts ...[][]float64) ([][]float64, int) {
+// Stack returns matrices of the given width, one above the other, and their total height.
+func Stack(width int, parts ...[][]float64) ([][]float64, int) {
 	height := 0
 	for _, part := range parts {
 		if len(part) > 0 {
 			height += len(part[0])
 		}
 	}
-	out := grid(width, height)
+	out := Zeros(width, height)
 	for c := range out {
 		at := 0
 		for _, part := range parts {
@@ -65,51 +63,51 @@ func stack(width int, parts ...[][]float64) ([][]float64, int) {
 	return out, height
 }
 
-// triangle is an upper triangular matrix R. Column k has at least k+1 entries.
-type triangle [][]float64
+// Triangle is an upper triangular matrix R. Column k has at least k+1 entries.
+type Triangle [][]float64
 
-// solve overwrites b with R⁻¹b.
-func (r triangle) solve(b []float64) {
+// Solve overwrites b with R⁻¹b.
+func (r Triangle) Solve(b []float64) {
 	for k := len(r) - 1; k >= 0; k-- {
 		b[k] /= r[k][k]
 		floats.AddScaled(b[:k], -b[k], r[k][:k])
 	}
 }
 
-// solveT overwrites b with R⁻ᵀb.
-func (r triangle) solveT(b []float64) {
+// SolveT overwrites b with R⁻ᵀb.
+func (r Triangle) SolveT(b []float64) {
 	for k, column := range r {
 		b[k] = (b[k] - floats.Dot(column[:k], b[:k])) / column[k]
 	}
 }
 
-// solveGram overwrites b with (RᵀR)⁻¹b.
-func (r triangle) solveGram(b []float64) {
-	r.solveT(b)
-	r.solve(b)
+// SolveGram overwrites b with (RᵀR)⁻¹b.
+func (r Triangle) SolveGram(b []float64) {
+	r.SolveT(b)
+	r.Solve(b)
 }
 
-// inverse returns the rows of R⁻¹.
-func (r triangle) inverse() [][]float64 {
-	rows := grid(len(r), len(r))
+// Inverse returns the rows of R⁻¹.
+func (r Triangle) Inverse() [][]float64 {
+	rows := Zeros(len(r), len(r))
 	for k, row := range rows {
 		row[k] = 1
-		r.solveT(row)
+		r.SolveT(row)
 	}
 	return rows
 }
 
-// condition estimates how much solving with R magnifies a relative error in its columns.
-func (r triangle) condition() float64 {
+// Condition estimates how much solving with R magnifies a relative error in its columns.
+func (r Triangle) Condition() float64 {
 	sum := 0.0
-	for k, row := range r.inverse() {
-		sum = math.Hypot(sum, length(r[k][:k+1])*length(row))
+	for k, row := range r.Inverse() {
+		sum = math.Hypot(sum, Norm(r[k][:k+1])*Norm(row))
 	}
 	return sum
 }
 
-// logDet returns log det RᵀR.
-func (r triangle) logDet() float64 {
+// LogDet returns log det RᵀR.
+func (r Triangle) LogDet() float64 {
 	sum := 0.0
 	for k, column := range r {
 		sum += 2 * math.Log(math.Abs(column[k]))

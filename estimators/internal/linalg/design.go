@@ -1,4 +1,4 @@
-package estimators
+package linalg
 
 import (
 	"math"
@@ -7,63 +7,65 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
-// table is the first p columns of X, and then y unless it is nil.
-type table struct {
+// Table is the first P columns of X, and then Y unless it is nil.
+type Table struct {
 	X        [][]float64
-	p        int
-	y        []float64
-	rounding []float64 // as in a sample
+	P        int
+	Y        []float64
+	Rounding []float64 // if not nil, an error in each column of X that its values do not show
 }
 
-func (t table) width() int { return t.p + min(1, len(t.y)) }
+func (t Table) width() int { return t.P + min(1, len(t.Y)) }
 
-func (t table) at(row, column int) float64 {
-	if column < t.p {
+func (t Table) at(row, column int) float64 {
+	if column < t.P {
 		return t.X[row][column]
 	}
-	return t.y[row]
+	return t.Y[row]
 }
 
-// moments takes the given rows, each counts[row] times, or once if counts is nil.
-func (t table) moments(j job, rows, counts []int) (moments, error) {
-	size := max(chunkRows, 8*t.p)
-	var all moments
-	err := inOrder(j, (len(rows)+size-1)/size, false, func(_ job, i int) (moments, error) {
+// Moments takes the given rows, each counts[row] times, or once if counts is nil.
+func (t Table) Moments(j parallel.Job, rows, counts []int) (Moments, error) {
+	size := max(ChunkRows, 8*t.P)
+	var all Moments
+	err := parallel.InOrder(j, (len(rows)+size-1)/size, false, func(_ parallel.Job, i int) (Moments, error) {
 		return t.chunk(rows[i*size:min(len(rows), (i+1)*size)], counts), nil
-	}, func(m moments) { all = all.merge(m) })
+	}, func(m Moments) { all = all.Merge(m) })
 	return all, err
 }
 
 // chunk factors the design [1, x − shift] of some rows. R's first row then holds
 // their mean, and the others their scatter about it.
-func (t table) chunk(rows, counts []int) moments {
+func (t Table) chunk(rows, counts []int) Moments {
 	d := design{t, t.typical(rows), counts}
 	r := d.cholesky(rows)
 	if r == nil {
 		r = d.householder(rows)
 	}
-	m := moments{shift: d.shift, mean: make([]float64, t.width()), root: r[1:], rounding: make([]float64, t.width())}
+	m := Moments{Shift: d.shift, Mean: make([]float64, t.width()), Root: r[1:], rounding: make([]float64, t.width())}
 	for _, i := range rows {
-		m.n += float64(weight(counts, i))
+		m.N += float64(Count(counts, i))
 	}
-	for c, column := range m.root {
-		m.mean[c], m.root[c] = column[0]/r[0][0], column[1:]
+	for c, column := range m.Root {
+		m.Mean[c], m.Root[c] = column[0]/r[0][0], column[1:]
 		// Without an offset, the data's rounding is less than the factorization's own.
-		offset := math.Sqrt(m.n) * math.Abs(m.shift[c]+m.mean[c])
-		if offset > 4*length(m.root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !short(t.at(i, c)) }) {
-			m.rounding[c] = 4 * epsilon * epsilon * offset * offset
+		offset := math.Sqrt(m.N) * math.Abs(m.Shift[c]+m.Mean[c])
+		if offset > 4*Norm(m.Root[c]) && slices.ContainsFunc(rows, func(i int) bool { return !Exact(t.at(i, c)) }) {
+			m.rounding[c] = 4 * Epsilon * Epsilon * offset * offset
 		}
-		if t.rounding != nil && c < t.p {
-			m.rounding[c] += m.n * t.rounding[c] * t.rounding[c]
+		if t.Rounding != nil && c < t.P {
+			m.rounding[c] += m.N * t.Rounding[c] * t.Rounding[c]
 		}
 	}
 	return m
 }
 
 // typical returns each column's median over a few evenly spaced rows.
-func (t table) typical(rows []int) []float64 {
+func (t Table) typical(rows []int) []float64 {
 	out := make([]float64, t.width())
 	var buffer [7]float64
 	few := buffer[:min(len(buffer), len(rows))]
@@ -79,7 +81,7 @@ func (t table) typical(rows []int) []float64 {
 
 // design is the matrix with a row √count·[1, x − shift] for each row of a table.
 type design struct {
-	table
+	Table
 	shift  []float64
 	counts []int
 }
@@ -87,15 +89,15 @@ type design struct {
 // fill writes some rows of the design, column by column, stride entries apart.
 func (d design) fill(dst []float64, stride int, rows []int) {
 	for k, i := range rows {
-		w := math.Sqrt(float64(weight(d.counts, i)))
+		w := math.Sqrt(float64(Count(d.counts, i)))
 		dst[k] = w
-		at, shift := k+stride, d.shift[:d.p]
+		at, shift := k+stride, d.shift[:d.P]
 		for c, v := range d.X[i][:len(shift)] {
 			dst[at] = w * (v - shift[c])
 			at += stride
 		}
-		if d.y != nil {
-			dst[at] = w * (d.y[i] - d.shift[d.p])
+		if d.Y != nil {
+			dst[at] = w * (d.Y[i] - d.shift[d.P])
 		}
 	}
 }
@@ -103,7 +105,7 @@ func (d design) fill(dst []float64, stride int, rows []int) {
 // householder returns the columns of R, folding in one block of rows at a time.
 func (d design) householder(rows []int) [][]float64 {
 	width := d.width() + 1
-	block := max(blockRows, 2*width)
+	block := max(BlockRows, 2*width)
 	height := min(len(rows), block+width)
 	flat, a, top := make([]float64, width*height), make([][]float64, width), 0
 	for some := range slices.Chunk(rows, block) {
@@ -111,9 +113,9 @@ func (d design) householder(rows []int) [][]float64 {
 		for c := range a {
 			a[c] = flat[c*height:]
 		}
-		top = triangulate(a, top+len(some))
+		top = Triangulate(a, top+len(some))
 	}
-	return cloneRows(a)
+	return Clone(a)
 }
 
 // maxInflation is the most that the normal equations may magnify a rounding error.
@@ -129,7 +131,7 @@ func (d design) cholesky(rows []int) [][]float64 {
 	}
 	stride := padded(len(rows))
 	block, gram := make([]float64, width*stride), make([]float64, width*width)
-	for some := range slices.Chunk(rows, blockRows) {
+	for some := range slices.Chunk(rows, BlockRows) {
 		d.fill(block, stride, some)
 		for c := range width {
 			blas64.Implementation().Dgemv(blas.NoTrans, c+1, len(some), 1, block, stride, block[c*stride:], 1, 1, gram[c*width:], 1)

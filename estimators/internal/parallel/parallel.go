@@ -1,4 +1,6 @@
-package estimators
+// Package parallel spreads work over the cores, so that it can be cancelled, reports its
+// progress, and gives the same result on any number of threads.
+package parallel
 
 import (
 	"context"
@@ -7,8 +9,8 @@ import (
 	"sync/atomic"
 )
 
-// job is a piece of work that can be cancelled and that reports its progress.
-type job struct {
+// Job is a piece of work that can be cancelled and that reports its progress.
+type Job struct {
 	ctx   context.Context
 	meter *meter // nil if nobody is watching
 }
@@ -21,23 +23,38 @@ type meter struct {
 	share, done float64
 }
 
-func newJob(ctx context.Context, progress func(done float64)) job {
+// New returns a job that tells progress, if not nil, the fraction done.
+func New(ctx context.Context, progress func(done float64)) Job {
 	if progress == nil {
-		return job{ctx: ctx}
+		return Job{ctx: ctx}
 	}
-	return job{ctx, &meter{mu: new(sync.Mutex), report: progress}}
+	return Job{ctx, &meter{mu: new(sync.Mutex), report: progress}}
 }
 
-// part returns a job that is the given share of j.
-func (j job) part(share float64) job {
+// Part returns a job that is the given share of j.
+func (j Job) Part(share float64) Job {
 	if j.meter != nil {
 		j.meter = &meter{mu: j.meter.mu, report: j.meter.report, parent: j.meter, share: share}
 	}
 	return j
 }
 
-// finish counts whatever is left of j as done.
-func (j job) finish() {
+// Rest returns the part of j that is not yet done. No other part may be running.
+func (j Job) Rest() Job {
+	if j.meter == nil {
+		return j
+	}
+	return j.Part(1 - j.meter.done)
+}
+
+// Err is not nil once j has been cancelled.
+func (j Job) Err() error { return j.ctx.Err() }
+
+// Quiet returns j without its reports of progress, for work too brief to be worth them.
+func (j Job) Quiet() Job { return Job{ctx: j.ctx} }
+
+// Finish counts whatever is left of j as done.
+func (j Job) Finish() {
 	m := j.meter
 	if m == nil {
 		return
@@ -55,9 +72,9 @@ func (j job) finish() {
 	}
 }
 
-// each runs n equal tasks, on every core unless serial. Tasks start in order,
+// Each runs n equal tasks, on every core unless serial. Tasks start in order,
 // so the error returned, that of the first to fail, does not depend on timing.
-func (j job) each(n int, serial bool, task func(j job, i int) error) error {
+func (j Job) Each(n int, serial bool, task func(j Job, i int) error) error {
 	var (
 		next   atomic.Int64
 		mu     sync.Mutex
@@ -66,7 +83,7 @@ func (j job) each(n int, serial bool, task func(j job, i int) error) error {
 	)
 	work := func() {
 		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
-			part := j.part(1 / float64(n))
+			part := j.Part(1 / float64(n))
 			err := j.ctx.Err()
 			if err == nil {
 				err = task(part, i)
@@ -80,7 +97,7 @@ func (j job) each(n int, serial bool, task func(j job, i int) error) error {
 				mu.Unlock()
 				return
 			}
-			part.finish()
+			part.Finish()
 		}
 	}
 	var helpers sync.WaitGroup
@@ -98,23 +115,23 @@ func (j job) each(n int, serial bool, task func(j job, i int) error) error {
 	return first
 }
 
-// chunks runs task on every core, over consecutive ranges that cover 0, …, n−1.
-func (j job) chunks(n, size int, task func(lo, hi int)) error {
-	return j.each((n+size-1)/size, false, func(_ job, i int) error {
+// Chunks runs task on every core, over consecutive ranges that cover 0, …, n−1.
+func (j Job) Chunks(n, size int, task func(lo, hi int)) error {
+	return j.Each((n+size-1)/size, false, func(_ Job, i int) error {
 		task(i*size, min(n, (i+1)*size))
 		return nil
 	})
 }
 
-// inOrder is [job.each] for tasks whose results must be added up. It hands them
+// InOrder is [Job.Each] for tasks whose results must be added up. It hands them
 // to add one at a time and in order, so that rounding does not depend on timing.
-func inOrder[T any](j job, n int, serial bool, task func(j job, i int) (T, error), add func(T)) error {
+func InOrder[T any](j Job, n int, serial bool, task func(j Job, i int) (T, error), add func(T)) error {
 	var (
 		mu    sync.Mutex
 		early = map[int]T{}
 		due   int
 	)
-	return j.each(n, serial, func(j job, i int) error {
+	return j.Each(n, serial, func(j Job, i int) error {
 		result, err := task(j, i)
 		if err != nil {
 			return err

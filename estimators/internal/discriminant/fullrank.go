@@ -1,0 +1,156 @@
+package discriminant
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+)
+
+// This file has the quick ways, for covariances that are not singular.
+// A close call is never decided here. Costs are held by class, then row.
+
+func (m Model) fullRank() bool {
+	return !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest != nil })
+}
+
+// Predict sets dst[i] to the class of least cost at X[i].
+func (m Model) Predict(dst []float64, X [][]float64) {
+	if !m.fullRank() {
+		classify(dst, X, m.classes)
+		return
+	}
+	costs := m.costs(X)
+	for i := range X {
+		dst[i] = m.clearWinner(costs, i)
+		if math.IsNaN(dst[i]) {
+			classify(dst[i:i+1], X[i:i+1], m.classes)
+		}
+	}
+}
+
+// distances are squared, from each class's mean under its scatter.
+func (m Model) distances(X [][]float64) [][]float64 {
+	out := linalg.Zeros(len(m.classes), len(X))
+	for c, g := range m.classes {
+		g.R.Mahalanobis(out[c], X, g.Moments, g.Basis)
+	}
+	return out
+}
+
+// costs are −2 log(prior · density), less what all classes share.
+func (m Model) costs(X [][]float64) [][]float64 {
+	if !m.pooled {
+		costs := m.distances(X)
+		for c, g := range m.classes {
+			floats.Scale(g.df, costs[c])
+			floats.AddConst(g.constant, costs[c])
+		}
+		return costs
+	}
+	// Under one covariance, a class's cost less the first's is linear in x.
+	first := m.classes[0]
+	costs, slopes := linalg.Zeros(len(m.classes), len(X)), make([]float64, len(first.Mean))
+	for c, g := range m.classes[1:] {
+		w := first.whitenMean(g)
+		level := first.df*floats.Dot(w, w) + g.constant - first.constant
+		first.R.Solve(w)
+		for k, column := range first.Basis {
+			slopes[column] = -2 * first.df * w[k]
+		}
+		linalg.Affine(costs[c+1], X, first.Shift, slopes, level-floats.Dot(slopes, first.Mean))
+	}
+	return costs
+}
+
+// whitenMean returns R⁻ᵀ times the other class's mean less g's.
+func (g gaussian) whitenMean(other gaussian) []float64 {
+	w := make([]float64, len(g.Basis))
+	for k, c := range g.Basis {
+		w[k] = g.Gap(other.Moments, c)
+	}
+	g.R.SolveT(w)
+	return w
+}
+
+// clearWinner returns the label of least cost in a row, or NaN if another comes close.
+func (m Model) clearWinner(costs [][]float64, row int) float64 {
+	best, least, next, size := 0, costs[0][row], math.Inf(1), 1.0
+	for c := 1; c < len(costs); c++ {
+		cost := costs[c][row]
+		size += math.Abs(cost)
+		if cost < least {
+			best, least, next = c, cost, least
+		} else if cost < next {
+			next = cost
+		}
+	}
+	if next-least > 1e-7*size {
+		return m.classes[best].label
+	}
+	return math.NaN()
+}
+
+// LeaveOneOut predicts each fitted row by the others, or gives NaN, by the Sherman–Morrison formula.
+// Let D be a row's squared distance from its class's mean under the scatter, and a = n_c/(n_c − 1).
+// Without the row, its offset from the mean grows by a, and the scatter shrinks along it by 1 − aD.
+func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error) {
+	predicted := slices.Repeat([]float64{math.NaN()}, len(y))
+	if !m.fullRank() {
+		return predicted, nil
+	}
+	labels, apart := make([]float64, len(m.classes)), linalg.Zeros(len(m.classes), len(m.classes))
+	for c, g := range m.classes {
+		labels[c] = g.label
+		for k := 0; k < len(m.classes) && m.pooled; k++ {
+			w := g.whitenMean(m.classes[k])
+			apart[c][k] = floats.Dot(w, w)
+		}
+	}
+	return predicted, j.Chunks(len(y), ChunkRows, func(lo, hi int) {
+		costs := m.distances(X[lo:hi])
+		for i, label := range y[lo:hi] {
+			own, _ := slices.BinarySearch(labels, label)
+			if m.withoutRow(costs, i, own, apart[own]) {
+				predicted[lo+i] = m.clearWinner(costs, i)
+			}
+		}
+	})
+}
+
+// ChunkRows is how many rows to predict at once, so that they stay in the cache for all classes.
+const ChunkRows = 1024
+
+// leastShrinkage is as far as one row may shrink a scatter and leave the closed form accurate.
+const leastShrinkage = 1e-3
+
+// withoutRow turns a row's squared distances into its costs under the fit that
+// lacks it, unless that fit loses a class or comes near to losing a rank. Under one
+// scatter, apart holds the squared distance of each mean from that of the row's own class.
+func (m Model) withoutRow(costs [][]float64, row, own int, apart []float64) bool {
+	n, distance := m.classes[own].N, costs[own][row]
+	a := n / (n - 1)
+	free := 1 - a*distance
+	if n < 2 || free < leastShrinkage {
+		return false
+	}
+	for c := range m.classes {
+		g, cost := &m.classes[c], &costs[c][row]
+		switch {
+		case c == own:
+			*cost = (g.df-1)*a*a*distance/free + g.constant + 2*math.Log(a)
+			if !m.pooled {
+				*cost += math.Log(free) + float64(len(g.Basis))*math.Log(g.df/max(1, g.df-1))
+			}
+		case m.pooled:
+			inner := (*cost + distance - apart[c]) / 2
+			*cost = (g.df-1)*(*cost+a*inner*inner/free) + g.constant
+		default:
+			*cost = g.df*(*cost) + g.constant
+		}
+	}
+	return true
+}

@@ -1,0 +1,68 @@
+// Package linalg has the linear algebra of the learners: means and scatter matrices that lose
+// no digits to offsets or units, and a QR factorization that finds the rank whatever the units.
+//
+// Data are slices of rows. Factors are slices of columns.
+package linalg
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Zeros returns n zeroed slices of the given length, from one allocation.
+func Zeros(n, length int) [][]float64 {
+	flat, out := make([]float64, n*length), make([][]float64, n)
+	for i := range out {
+		out[i] = flat[i*length : (i+1)*length : (i+1)*length]
+	}
+	return out
+}
+
+// MapRows returns a new matrix of the given width, each row filled from the same row of X.
+func MapRows(X [][]float64, width int, fill func(dst, x []float64)) [][]float64 {
+	out := Zeros(len(X), width)
+	for i, x := range X {
+		fill(out[i], x)
+	}
+	return out
+}
+
+// Clone copies a matrix.
+func Clone(X [][]float64) [][]float64 {
+	if len(X) == 0 {
+		return nil
+	}
+	return MapRows(X, len(X[0]), func(dst, x []float64) { copy(dst, x) })
+}
+
+// Pick returns the values at some indices, set after set.
+func Pick[T any](values []T, sets ...[]int) []T {
+	out := make([]T, 0, max(len(sets), len(sets[0])))
+	for _, set := range sets {
+		for _, i := range set {
+			out = append(out, values[i])
+		}
+	}
+	return out
+}
+
+// Indices returns 0, …, n−1.
+func Indices(n int) []int {
+	out := make([]int, n)
+	for i := range out {
+		out[i] = i
+	}
+	return out
+}
+
+// Count is counts[row], or 1 if counts is nil.
+func Count(counts []int, row int) int {
+	if counts == nil {
+		return 1
+	}
+	return counts[row]
+}
+
+// Norm is the Euclidean length of a vector whose squares do not overflow.
+func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }

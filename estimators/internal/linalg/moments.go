@@ -1,0 +1,73 @@
+package linalg
+
+import (
+	"math"
+	"slices"
+)
+
+// Moments holds the mean and the scatter of some rows, with no digit lost to an
+// offset or to squaring. The zero value stands for no rows.
+type Moments struct {
+	N     float64
+	Shift []float64   // values from the data, so that a constant column gives exact zeros
+	Mean  []float64   // of x − shift
+	Root  [][]float64 // the columns of an R, no taller than wide, with RᵀR = Σ (x − x̄)(x − x̄)ᵀ
+
+	// rounding bounds the squared error that each column came with. A multiple of
+	// a column by 0.1 is that column in another unit, although it was rounded.
+	rounding []float64
+}
+
+// Merge returns the moments of both sets of rows. Their scatter is the two
+// scatters plus that between the two means.
+func (m Moments) Merge(o Moments) Moments {
+	if m.N < o.N {
+		m, o = o, m
+	}
+	if o.N == 0 {
+		return m
+	}
+	both := Moments{N: m.N + o.N, Shift: m.Shift, Mean: slices.Clone(m.Mean), rounding: slices.Clone(m.rounding)}
+	between := Zeros(len(m.Mean), 1)
+	for c := range between {
+		gap := m.Gap(o, c)
+		both.rounding[c] += o.rounding[c]
+		both.Mean[c] += gap * o.N / both.N
+		between[c][0] = gap * math.Sqrt(m.N*o.N/both.N)
+	}
+	root, height := Stack(len(m.Mean), m.Root, o.Root, between)
+	if both.Root = root; height > len(root) {
+		Triangulate(root, height)
+		both.Root = Clone(root)
+	}
+	return both
+}
+
+// Gap returns o's mean of a column less m's.
+func (m Moments) Gap(o Moments, c int) float64 {
+	return (o.Shift[c] - m.Shift[c]) + (o.Mean[c] - m.Mean[c])
+}
+
+// AboutOrigin returns m with its scatter taken about 0 in place of the mean.
+func (m Moments) AboutOrigin() Moments {
+	width := len(m.Mean)
+	centre := Zeros(width, 1)
+	for c := range centre {
+		centre[c][0] = math.Sqrt(m.N) * (m.Shift[c] + m.Mean[c])
+	}
+	root, _ := Stack(width, centre, m.Root)
+	return Moments{N: m.N, Shift: make([]float64, width), Mean: make([]float64, width), Root: root, rounding: m.rounding}
+}
+
+// Noise bounds the length of the error in each column of the Root: the
+// factorization's, and the data's own. The latter is capped, so that no offset
+// makes a column that varies pass for a constant.
+func (m Moments) Noise() []float64 {
+	out := make([]float64, len(m.Root))
+	relative := 8 * Epsilon * (math.Sqrt(m.N) + math.Sqrt(float64(len(out))))
+	for c, column := range m.Root {
+		spread := Norm(column)
+		out[c] = relative*spread + min(math.Sqrt(m.rounding[c]), MaxNoise*spread)
+	}
+	return out
+}

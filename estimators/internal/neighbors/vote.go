@@ -1,0 +1,113 @@
+package neighbors
+
+import (
+	"math"
+	"slices"
+)
+
+// candidates holds, in order, every point that counts within a squared distance of some point.
+type candidates struct {
+	found []neighbor
+	bound float64
+	size  float64 // the point's length
+}
+
+// voter is the working memory of one goroutine's votes.
+type voter struct {
+	*Index
+	weights weights
+	search  *search
+	absent  int // a cell that counts one row fewer, or −1
+	votes   []int
+	edge    []neighbor
+	key     []byte
+}
+
+// voter's searches find points that weigh depth together.
+func (ix *Index) voter(w weights, depth int) *voter {
+	v := &voter{Index: ix, weights: w, absent: -1, votes: make([]int, len(ix.labels))}
+	if ix.tree != nil {
+		v.search = ix.tree.search(w.points, depth)
+	}
+	return v
+}
+
+// candidates searches around x. The next call overwrites the result.
+func (v *voter) candidates(x []float64) candidates {
+	if v.search != nil {
+		return v.search.nearest(x)
+	}
+	list := candidates{bound: math.Inf(1)}
+	v.key = appendKey(v.key[:0], x)
+	if point, ok := v.places[string(v.key)]; ok {
+		list.found = []neighbor{{point: point}}
+	}
+	return list
+}
+
+// kth returns the place of the neighbor at which the rows counted reach k, or −1.
+func (v *voter) kth(found []neighbor, k int) int {
+	for at, n := range found {
+		if k -= v.weight(n.point); k <= 0 {
+			return at
+		}
+	}
+	return -1
+}
+
+func (v *voter) weight(point int) int {
+	if v.absent >= 0 && v.cells[v.absent].point == point {
+		return v.weights.points.of(point) - 1
+	}
+	return v.weights.points.of(point)
+}
+
+// vote returns the winning class at x, unless the list is too short to tell.
+func (v *voter) vote(x []float64, list candidates) (label float64, ok bool) {
+	clear(v.votes)
+	at := v.kth(list.found, v.k)
+	if at < 0 {
+		v.addVotes(list.found)
+		return v.winner(), math.IsInf(list.bound, 1)
+	}
+	squared := list.found[at].squared
+	margin := tolerance(squared, list.size)
+	lo, hi := at, at+1
+	for lo > 0 && list.found[lo-1].squared >= squared-margin {
+		lo--
+	}
+	for hi < len(list.found) && list.found[hi].squared <= squared+margin {
+		hi++
+	}
+	// Rounding may have misordered the points from lo to hi.
+	needed := v.k - v.addVotes(list.found[:lo])
+	v.edge = append(v.edge[:0], list.found[lo:hi]...)
+	if len(v.edge) > 1 {
+		nearer := func(a, b neighbor) int {
+			return compareDistances(x, v.tree.coordinates(a.point), v.tree.coordinates(b.point))
+		}
+		v.edge = slices.DeleteFunc(v.edge, func(n neighbor) bool { return v.weight(n.point) == 0 })
+		slices.SortFunc(v.edge, nearer)
+		last := v.edge[v.kth(v.edge, needed)]
+		v.edge = slices.DeleteFunc(v.edge, func(n neighbor) bool { return nearer(n, last) > 0 })
+	}
+	v.addVotes(v.edge)
+	return v.winner(), squared+margin <= list.bound
+}
+
+// addVotes adds the votes of some points, and returns how many there are.
+func (v *voter) addVotes(found []neighbor) (total int) {
+	for _, n := range found {
+		for c := v.first[n.point]; c < v.first[n.point+1]; c++ {
+			votes := v.weights.cells[c]
+			if c == v.absent {
+				votes--
+			}
+			v.votes[v.cells[c].class] += votes
+			total += votes
+		}
+	}
+	return total
+}
+
+func (v *voter) winner() float64 { return v.labels[slices.Index(v.votes, slices.Max(v.votes))] }

@@ -23,7 +23,8 @@ const (
 
 // Max returns a bracket no wider than gap > 0, or the one reached in the given steps of about a nanosecond.
 // It spends a little more on the witness, and on whether p is ever positive if the bracket leaves that open.
-func (p *Polynomial) Max(ctx context.Context, gap *big.Rat, work float64) (Maximum, error) {
+// The ceiling, if not nil, is a bound that is known already.
+func (p *Polynomial) Max(ctx context.Context, gap, ceiling *big.Rat, work float64) (Maximum, error) {
 	coefficients := p.bernstein()
 	corner, greatest := 0, &coefficients[0]
 	for i := range p.k {
@@ -36,6 +37,9 @@ func (p *Polynomial) Max(ctx context.Context, gap *big.Rat, work float64) (Maxim
 			greatest = &coefficients[i]
 		}
 	}
+	if ceiling != nil && ceiling.Cmp(greatest) < 0 {
+		greatest = ceiling
+	}
 	// Heights are measured from the best corner, so if that is the maximum, rounding does not hide it.
 	scale := newScale(coefficients, &coefficients[p.corner(corner)])
 	heights := make([]int64, len(coefficients))
@@ -47,7 +51,7 @@ func (p *Polynomial) Max(ctx context.Context, gap *big.Rat, work float64) (Maxim
 	// Some of the gap is kept for making the witness and the bound short.
 	slack := new(big.Rat).Mul(gap, big.NewRat(1, 100))
 	goal := max(finestGap, scale.up(new(big.Rat).Add(scale.origin, gap))/16*15)
-	height := s.tighten(ctx, s.root.bound(), goal)
+	height := s.tighten(ctx, scale.up(greatest), goal)
 	left := s.work
 	s.work = min(left, polishWork)
 	height = s.tighten(ctx, height, max(finestGap, goal/1024))

@@ -3,6 +3,7 @@
 package simplex
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 )
@@ -23,13 +24,32 @@ func New(k, degree int) *Polynomial {
 // Variables returns the number of variables.
 func (p *Polynomial) Variables() int { return p.k }
 
-// Degree returns the sum of the exponents in each term.
-func (p *Polynomial) Degree() int { return p.degree }
+// Terms yields the exponents and the coefficient of each term that is not zero. It reuses the exponents.
+func (p *Polynomial) Terms() iter.Seq2[[]int, *big.Rat] {
+	return func(yield func([]int, *big.Rat) bool) {
+		for index, exponents := range p.all() {
+			if c := &p.coefficients[index]; c.Sign() != 0 && !yield(exponents, c) {
+				return
+			}
+		}
+	}
+}
 
-// AddTerm adds c times the monomial with the given exponents, which sum to the degree.
-func (p *Polynomial) AddTerm(exponents []int, c *big.Rat) {
-	if c.Sign() != 0 {
-		sum := &p.coefficients[p.index(exponents)]
+// AddTerm adds c times the monomial with the given exponents, times any further variables. Their degree must be p's.
+func (p *Polynomial) AddTerm(c *big.Rat, exponents []int, further ...int) {
+	if c.Sign() == 0 {
+		return
+	}
+	for _, i := range further {
+		exponents[i]++
+	}
+	sum := &p.coefficients[p.index(exponents)]
+	for _, i := range further {
+		exponents[i]--
+	}
+	if sum.IsInt() && c.IsInt() { // Rat.Add would multiply by both denominators
+		sum.Num().Add(sum.Num(), c.Num())
+	} else {
 		sum.Add(sum, c)
 	}
 }
@@ -38,11 +58,9 @@ func (p *Polynomial) AddTerm(exponents []int, c *big.Rat) {
 func (p *Polynomial) raised(degree int) *Polynomial {
 	for p.degree < degree {
 		higher := New(p.k, p.degree+1)
-		for index, exponents := range p.all() {
+		for exponents, c := range p.Terms() {
 			for i := range exponents {
-				exponents[i]++
-				higher.AddTerm(exponents, &p.coefficients[index])
-				exponents[i]--
+				higher.AddTerm(c, exponents, i)
 			}
 		}
 		p = higher
@@ -82,8 +100,7 @@ func (p *Polynomial) At(weights []*big.Int) *big.Rat {
 		powers[i] = p.powers(w)
 	}
 	sums, term := map[string]*big.Int{}, new(big.Int) // by denominator, which spares a gcd for each term
-	for index, exponents := range p.all() {
-		c := &p.coefficients[index]
+	for exponents, c := range p.Terms() {
 		term.Set(c.Num())
 		for i, e := range exponents {
 			if e > 0 {

@@ -36,7 +36,7 @@ func randomPolynomial(r *rand.Rand, k, degree int) *Polynomial {
 		if slices.Contains(exponents, degree) {
 			c.SetInt64(-1) // low corners keep most maxima away from them
 		}
-		p.AddTerm(exponents, c.Mul(c, new(big.Rat).SetInt(ways)))
+		p.AddTerm(c.Mul(c, new(big.Rat).SetInt(ways)), exponents)
 	}
 	return p
 }
@@ -71,9 +71,9 @@ func TestBoundHoldsEverywhere(t *testing.T) {
 	for range 60 {
 		k := 1 + r.IntN(4)
 		p := randomPolynomial(r, k, 1+r.IntN(6))
-		best, _ := p.Max(t.Context(), big.NewRat(1, 1e9), 1e9)
+		best, _ := p.Max(t.Context(), big.NewRat(1, 1e9), nil, 1e9)
 		for _, work := range []float64{0, 1e4, 1e9} {
-			m, err := p.Max(t.Context(), gap, work)
+			m, err := p.Max(t.Context(), gap, nil, work)
 			if err != nil || m.Value.Cmp(p.At(m.Weights)) != 0 {
 				t.Fatalf("the value %v is not that at the witness %v: %v", m.Value, m.Weights, err)
 			}
@@ -107,7 +107,7 @@ func TestHalvingRoundsUp(t *testing.T) {
 func polynomialOf(coefficients ...int64) *Polynomial {
 	p := New(2, len(coefficients)-1)
 	for power, c := range coefficients {
-		p.AddTerm([]int{power, p.degree - power}, big.NewRat(c, 1))
+		p.AddTerm(big.NewRat(c, 1), []int{power, p.degree - power})
 	}
 	return p
 }
@@ -123,7 +123,7 @@ func TestKnownMaxima(t *testing.T) {
 		"never above 0":      {polynomialOf(0, -1, 1, -1, 0), "0", "0"}, // −xy·(x² − xy + y²) has a positive coefficient
 		"above 0, by little": {polynomialOf(0, -100000, 200001, -100000, 0).Times(big.NewRat(1, 1e9)), "1/16000000000", "1/100000"},
 	} {
-		m, err := c.p.Max(t.Context(), big.NewRat(1, 1000), 1e9)
+		m, err := c.p.Max(t.Context(), big.NewRat(1, 1000), nil, 1e9)
 		if err != nil || m.Value.RatString() != c.value || m.Bound.RatString() != c.bound {
 			t.Errorf("%s: got %v at %v and the bound %v, %v; want %s and %s", name, m.Value, m.Weights, m.Bound, err, c.value, c.bound)
 		}
@@ -133,7 +133,7 @@ func TestKnownMaxima(t *testing.T) {
 func TestMaxStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := polynomialOf(0, 1, 0).Max(ctx, big.NewRat(1, 1000), 1e9); !errors.Is(err, context.Canceled) {
+	if _, err := polynomialOf(0, 1, 0).Max(ctx, big.NewRat(1, 1000), nil, 1e9); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

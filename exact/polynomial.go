@@ -1,0 +1,145 @@
+package exact
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/big"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/simplex"
+	"github.com/fitcheck/fitcheck/exact/internal/space"
+)
+
+// A Polynomial gives a figure for every weighting of a population's rows at once. Its variables are the probabilities of
+// [Population.Rows], in that order. Get one from [Study.Polynomials] or [Population.Expectation].
+//
+// The methods that take two polynomials panic unless both are over as many rows.
+type Polynomial struct {
+	terms  *simplex.Polynomial
+	square bool // the figure is a mean square, so it is not negative whatever the signs of its terms
+}
+
+// Expectation returns the mean of f over n independent rows, as a polynomial in their probabilities.
+// It calls f on each of the Kⁿ sequences of the K rows, in a slice that it reuses.
+func (p *Population) Expectation(n int, f func(draws []Row) *big.Rat) (Polynomial, error) {
+	if err := p.checkListed(); err != nil {
+		return Polynomial{}, err
+	}
+	rows := p.Rows()
+	if n < 1 || n > maxDraws || space.Count(true, len(rows), n)*float64(len(rows)) > maxSequenceCounts {
+		return Polynomial{}, fmt.Errorf("an expectation over %d draws from %d rows is out of range", n, len(rows))
+	}
+	mean, draws := simplex.New(len(rows), n), make([]Row, n)
+	for c := range space.New(true, len(rows), n).All(n) {
+		for i, k := range c.Order {
+			draws[i] = rows[k]
+		}
+		mean.AddTerm(f(draws), c.Counts)
+	}
+	return Polynomial{terms: mean}, nil
+}
+
+// The limits of [Population.Expectation], on n and on K·Kⁿ.
+const (
+	maxDraws          = 1000
+	maxSequenceCounts = 1 << 28
+)
+
+// Terms yields the exponents and the coefficient of each term. The exponents have the same sum in every term.
+func (p Polynomial) Terms() iter.Seq2[[]int, *big.Rat] {
+	return func(yield func([]int, *big.Rat) bool) {
+		for exponents, c := range p.terms.Terms() {
+			if !yield(slices.Clone(exponents), c) {
+				return
+			}
+		}
+	}
+}
+
+// At returns the figure for the population that draws each row in proportion to its weight.
+func (p Polynomial) At(weights []*big.Rat) (*big.Rat, error) {
+	if len(weights) != p.terms.Variables() {
+		return nil, fmt.Errorf("%d weights for %d rows", len(weights), p.terms.Variables())
+	}
+	if slices.ContainsFunc(weights, func(w *big.Rat) bool { return w == nil || w.Sign() < 0 }) {
+		return nil, errors.New("a weight is missing or negative")
+	}
+	whole, _ := arith.CommonDenominator(weights)
+	if arith.Sum(whole).Sign() == 0 {
+		return nil, errors.New("every weight is zero")
+	}
+	return p.terms.At(whole), nil
+}
+
+// Plus returns p + q.
+func (p Polynomial) Plus(q Polynomial) Polynomial {
+	if p.terms.Variables() != q.terms.Variables() {
+		panic("exact: the polynomials are over different rows")
+	}
+	return Polynomial{terms: p.terms.Plus(q.terms)}
+}
+
+// Minus returns p − q.
+func (p Polynomial) Minus(q Polynomial) Polynomial { return p.Plus(q.Times(arith.Rat(-1))) }
+
+// Times returns c·p.
+func (p Polynomial) Times(c *big.Rat) Polynomial { return Polynomial{terms: p.terms.Times(c)} }
+
+// Equal reports whether p and q agree on every population. It compares coefficients, and the degrees may differ.
+func (p Polynomial) Equal(q Polynomial) bool { return p.Minus(q).terms.IsZero() }
+
+// An Extreme brackets the least or the greatest value of a figure over all populations.
+type Extreme struct {
+	Weights []*big.Rat // the witness: a probability for each row
+	Value   *big.Rat   // the figure at the witness
+	Bound   *big.Rat   // no population takes the figure past this
+}
+
+// Within reports whether the bound is within gap of the value.
+func (e Extreme) Within(gap *big.Rat) bool {
+	return new(big.Rat).Abs(arith.Sub(e.Bound, e.Value)).Cmp(gap) <= 0
+}
+
+// DefaultSearchWork is the work of [Polynomial.Extremes] if none is given.
+const DefaultSearchWork = 1e11
+
+// Extremes brackets the least and the greatest value, each to within gap. If the work, in the steps of [Cost], runs
+// out first, the brackets are wider and still proven. So they are if gap is below 2⁻⁴⁰ of the coefficients' range.
+func (p Polynomial) Extremes(ctx context.Context, gap *big.Rat, work float64) (least, greatest Extreme, err error) {
+	if gap == nil || gap.Sign() <= 0 || !(work >= 0) {
+		return least, greatest, errors.New("the gap must be positive, and the work must not be negative")
+	}
+	work = cmp.Or(work, DefaultSearchWork) / 2
+	var below, above simplex.Maximum
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		var ceiling *big.Rat
+		if p.square {
+			ceiling = new(big.Rat)
+		}
+		below, err = p.terms.Times(arith.Rat(-1)).Max(ctx, gap, ceiling, work)
+		return err
+	})
+	group.Go(func() (err error) {
+		above, err = p.terms.Max(ctx, gap, nil, work)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return least, greatest, err
+	}
+	return extreme(below, arith.Rat(-1)), extreme(above, arith.Rat(1)), nil
+}
+
+func extreme(m simplex.Maximum, sign *big.Rat) Extreme {
+	e, total := Extreme{Value: arith.Mul(m.Value, sign), Bound: arith.Mul(m.Bound, sign)}, arith.Sum(m.Weights)
+	for _, w := range m.Weights {
+		e.Weights = append(e.Weights, arith.Frac(w, total))
+	}
+	return e
+}

@@ -66,7 +66,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   }
 
   decode <- function(text) {
-    bytes <- jsonlite::base64_dec(text)
+    bytes <- jsonlite::base64_dec(charToRaw(text)) # given text, it would first copy it
     readBin(bytes, "double", length(bytes) / 8, endian = "little")
   }
 

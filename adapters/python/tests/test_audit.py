@@ -134,6 +134,11 @@ def test_stopping_ends_the_command(stop: Any, raised: Any, monkeypatch: pytest.M
     fitcheck.test(shifted(0), cases=20)
 
 
+def test_versions_are_those_of_the_subjects_imports() -> None:
+    versions = fitcheck.audit(shifted(0), cases=1).data["versions"]
+    assert set(versions) == {"fitcheck", "python", "numpy", "pytest"}
+
+
 def test_audits_run_side_by_side() -> None:
     with ThreadPoolExecutor(2) as pool:
         reports = pool.map(lambda f: fitcheck.audit(f, cases=20), [shifted(0), shifted(1)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import json
 import os
 import random
@@ -86,7 +87,8 @@ def audit(*functions: Callable[..., Any], **options: Unpack[AuditOptions]) -> Re
         data = text = b""
         try:
             with contextlib.suppress(BrokenPipeError):  # it has ended, and says why below
-                data = Server(Channel(process.stdout, process.stdin), subjects).run()
+                channel = Channel(process.stdout, process.stdin)
+                data = Server(channel, subjects, _bystanders(subjects)).run()
             text = process.stdout.read()
             process.wait()
         finally:
@@ -114,6 +116,13 @@ def _marked(function: Callable[..., Any]) -> Subject:
     if id(function) not in by_function:
         raise TypeError(f"{function!r} has no role: mark it, as with @fitcheck.metric('mse')")
     return by_function[id(function)]
+
+
+def _bystanders(subjects: list[Subject]) -> set[str]:
+    """Name the loaded modules that no subject's file imports. A notebook has dozens of its own."""
+    named = (v for _, f in subjects for v in (f, *getattr(f, "__globals__", {}).values()))
+    modules = (inspect.getmodule(v) for v in named if inspect.ismodule(v) or callable(v))
+    return set(sys.modules) - {"numpy", *(m.__name__.split(".")[0] for m in modules if m)}
 
 
 def _command() -> str:

@@ -10,7 +10,7 @@ import random
 import signal
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -51,8 +51,11 @@ def serve() -> None:
 class Server:
     """Calls the subjects, and keeps the models that they fit."""
 
-    def __init__(self, channel: Channel, subjects: Iterable[Subject]) -> None:
+    def __init__(
+        self, channel: Channel, subjects: Iterable[Subject], unlisted: Container[str] = ()
+    ) -> None:
         self.channel = channel
+        self.unlisted = unlisted  # packages whose versions are no part of the report
         self.subjects = list(subjects)
         self.named = {s.declaration["name"]: s for s in self.subjects}
         self.models: dict[int, Any] = {}
@@ -79,7 +82,7 @@ class Server:
     def reply(self, message: Message) -> None:
         if self.modules != len(sys.modules):
             self.modules = len(sys.modules)
-            message["versions"] = _versions()
+            message["versions"] = {k: v for k, v in _versions().items() if k not in self.unlisted}
         with self.channel.lock:
             self.channel.send(message)
 

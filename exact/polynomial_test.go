@@ -85,19 +85,21 @@ func cellsOfTwoClasses(inputs int) *Population {
 	return must(NewPopulation(rows, nil))
 }
 
-// The greatest values are from a separate search in floating point.
+// The brackets are from a separate search in floating point.
 func TestKnownExtremes(t *testing.T) {
 	for _, c := range []struct {
-		inputs, n        int
-		figure, greatest string
-	}{{2, 10, "optimism", "0.1802"}, {2, 20, "loo.mse", "0.0603"}, {3, 6, "optimism", "0.285"}} {
+		inputs, n       int
+		figure, bracket string
+	}{{2, 10, "optimism", "0.1802 0.1803"}, {2, 20, "loo.mse", "0.0603 0.0604"}, {3, 6, "optimism", "0.285 0.286"}} {
 		s := Study{Population: cellsOfTwoClasses(c.inputs), Learner: mustLearner("histogram"), N: c.n}
 		least, greatest, err := must(s.Polynomials(background, c.figure))[0].Extremes(background, big.NewRat(1, 1e5), 0)
 		if err != nil {
 			t.Fatal(err)
 		}
-		places := len(c.greatest) - len("0.")
-		wantText(t, "0 0 "+c.greatest+" "+c.greatest, least.Bound.RatString(), least.Value.RatString(), greatest.Value.FloatString(places), greatest.Bound.FloatString(places))
+		wantText(t, "0/1 0/1", least.Bound, least.Value)
+		if ends := parseNumbers(c.bracket); greatest.Value.Cmp(ends[0]) < 0 || greatest.Bound.Cmp(ends[1]) > 0 {
+			t.Errorf("the greatest %s is from %s to %s, want within %s", c.figure, greatest.Value.FloatString(6), greatest.Bound.FloatString(6), c.bracket)
+		}
 	}
 }
 

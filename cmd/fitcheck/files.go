@@ -37,8 +37,21 @@ func load[T any](cmd *cobra.Command, path string, spec table.Spec, read func(*ta
 		return nil, report.Source{}, err
 	}
 	return data, report.Source{
-		Name: t.Name, Rows: len(data.Y), Label: t.Label, Classes: data.Classes, Features: t.Features, Weight: t.Weight, Group: t.Group,
+		Name: t.Name, Rows: len(data.Y), Label: t.Label, Classes: data.Classes,
+		Features: t.Features, Indicators: data.Indicators, Weight: t.Weight, Group: t.Group, Notes: t.Notes,
 	}, nil
+}
+
+// defaultLearner is the classifier or the regressor, as the labels call for.
+func defaultLearner[T any](data *table.Data[T], classifier, regressor string) (string, error) {
+	classes, err := data.HasClasses()
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%w; give --learner %s for classes, or --learner %s for a quantity", err, classifier, regressor)
+	case classes:
+		return classifier, nil
+	}
+	return regressor, nil
 }
 
 // looksLikeClasses decides the default learner: labels are classes if they take two values, or are

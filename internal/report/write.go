@@ -143,13 +143,15 @@ func (o object) MarshalJSON() ([]byte, error) {
 
 // Source says what was read.
 type Source struct {
-	Name     string   `json:"name"`
-	Rows     int      `json:"rows,omitempty"`
-	Label    string   `json:"label,omitempty"`
-	Classes  []string `json:"classes,omitempty"` // where the labels are text
-	Features []string `json:"features,omitempty"`
-	Weight   string   `json:"weight,omitempty"`
-	Group    string   `json:"group,omitempty"`
+	Name       string   `json:"name"`
+	Rows       int      `json:"rows,omitempty"`
+	Label      string   `json:"label,omitempty"`
+	Classes    []string `json:"classes,omitempty"` // where the labels are text
+	Features   []string `json:"features,omitempty"`
+	Indicators []string `json:"indicators,omitempty"` // the 0/1 columns that stand for text and logical features
+	Weight     string   `json:"weight,omitempty"`
+	Group      string   `json:"group,omitempty"`
+	Notes      []string `json:"notes,omitempty"` // of the reader, which text leaves to standard error
 }
 
 // lines describes the source in rows of a heading and a text.
@@ -162,6 +164,9 @@ func (s Source) lines(heading string) [][]string {
 		label += " (" + some(s.Classes) + ")"
 	}
 	lines := [][]string{{heading, s.Name + ", " + count(s.Rows, "row")}, {"label", label}, {"features", some(s.Features)}}
+	if s.Indicators != nil {
+		lines = append(lines, []string{"indicators", some(s.Indicators)})
+	}
 	if s.Weight != "" {
 		lines = append(lines, []string{"weight", s.Weight})
 	}

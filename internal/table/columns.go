@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,10 +9,6 @@ import (
 
 // choose finds the columns of the Spec, and respells their names as the header has them.
 func (t *Table) choose() error {
-	if t.Header[0] == "Unnamed: 0" { // pandas, after reading back its own index
-		t.Header[0] = ""
-		t.note("took the first column for row names")
-	}
 	if t.NoHeader && t.Label == DefaultLabel {
 		t.Label = t.Header[len(t.Header)-1]
 	}
@@ -50,6 +47,9 @@ func (t *Table) choose() error {
 			return err
 		}
 	}
+	if len(t.Features) > 0 && len(t.Ignore) > 0 {
+		return errors.New("--ignore has no effect beside --features; give one of them")
+	}
 	for _, name := range t.Ignore {
 		if _, err := take(&name, "one to ignore", "--ignore"); err != nil {
 			return err
@@ -57,12 +57,13 @@ func (t *Table) choose() error {
 	}
 	t.Features = slices.Clone(t.Features)
 	if t.Features == nil {
-		t.Features = []string{}
-		for i, name := range t.Header {
-			if name != "" && roles[i] == "" {
-				t.Features = append(t.Features, name)
+		var free []int
+		for j, name := range t.Header {
+			if name != "" && roles[j] == "" {
+				free = append(free, j)
 			}
 		}
+		t.Features = t.defaultFeatures(free)
 	}
 	t.features = make([]int, len(t.Features))
 	for j := range t.Features {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,15 +13,15 @@ import (
 
 // readLabels reads the labels as numbers if all are, and otherwise as text. A test set follows train.
 func (l *loader[T]) readLabels(train *Data[T], seen *marks) error {
-	d := &l.data
-	d.Y = make([]T, len(l.labels))
+	d, cells := &l.data, l.Column(l.label)
+	d.Y = make([]T, len(cells))
 	if train != nil && train.Classes != nil {
-		return l.readClasses(train.Classes)
+		return l.readClasses(cells, train.Classes)
 	}
 	numbers := l.numbers()
 	words := map[string]int{} // how often each stands
 	var firsts []int          // the rows in which they first do
-	for i, cell := range l.labels {
+	for i, cell := range cells {
 		if words[cell] > 0 {
 			words[cell]++
 			continue
@@ -30,89 +31,140 @@ func (l *loader[T]) readLabels(train *Data[T], seen *marks) error {
 			continue
 		}
 		if train != nil || IsMissing(cell) || errors.Is(err, errRange) {
-			return l.labelError(i, err)
+			return l.ErrorAt(i, l.label, explain(cell, err))
 		}
 		words[cell], firsts = 1, append(firsts, i)
 	}
 	if len(firsts) == 0 {
 		seen.merge(&numbers.marks)
+		l.judgeNumbers()
 		return nil
 	}
 
-	// Among numbers, a word that stands once is a slip and not a class.
-	text := 0
-	for _, count := range words {
-		text += count
-	}
-	for _, i := range firsts {
-		if words[l.labels[i]] == 1 && 2*text < len(l.labels) {
-			return fmt.Errorf("%w, unlike most labels", l.labelError(i, errNotNumber))
+	notNumber := func(i int) error { return l.ErrorAt(i, l.label, explain(cells[i], errNotNumber)) }
+	text := 0 // cells that no spreadsheet would take for a number
+	for word, count := range words {
+		if !isFormatted(word) {
+			text += count
 		}
 	}
-	d.NotNumeric = l.labelError(firsts[0], errNotNumber)
-	return l.readClasses(nil)
+	// Among numbers, one in a display format is no class, and a word that stands once is a slip.
+	for _, i := range firsts {
+		switch {
+		case 2*text >= len(cells):
+		case isFormatted(cells[i]):
+			return notNumber(i)
+		case words[cells[i]] == 1:
+			return fmt.Errorf("%w, unlike most labels", notNumber(i))
+		}
+	}
+	d.NotNumeric = notNumber(firsts[0])
+	return l.readClasses(cells, nil)
 }
 
-func (l *loader[T]) labelError(i int, err error) error {
-	return l.ErrorAt(i, l.label, explain(l.labels[i], err))
+// mostClasses is the most distinct labels that repeat enough to be classes.
+func (t *Table) mostClasses() int { return max(5, t.Rows()/2) }
+
+// judgeNumbers finds whether labels that are numbers could be classes.
+func (l *loader[T]) judgeNumbers() {
+	d, values, whole := &l.data, map[float64]bool{}, true
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, y := range d.Y {
+		v := l.float(y)
+		values[v], whole, least, most = true, whole && v == math.Trunc(v), min(least, v), max(most, v)
+		if len(values) > l.mostClasses() || len(values) > maxLevels && !whole {
+			d.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has over %d different numbers in %d rows", quote(l.Label), len(values)-1, l.Rows())
+			return
+		}
+	}
+	n := len(values)
+	consecutive := (least == 0 || least == 1) && most-least == float64(n-1) && n <= l.Rows()/10
+	d.classes = n == 2
+	if whole && n > 2 && (n <= min(maxLevels, l.Rows()/2) || consecutive) {
+		d.ambiguous = fmt.Errorf("%s: column %s holds %d whole numbers from %g to %g, which could be codes of classes or a quantity",
+			l.Name, quote(l.Label), n, least, most)
+	}
 }
 
-func (l *loader[T]) readClasses(known []string) error {
-	codes, classes, err := l.code(l.labels, l.label, known)
-	if err != nil {
+// HasClasses reports whether the labels look like classes: two numbers, or text that repeats.
+// It fails on a few whole numbers, which may be either classes or a quantity.
+func (d *Data[T]) HasClasses() (bool, error) { return d.classes, d.ambiguous }
+
+func (l *loader[T]) readClasses(cells, known []string) (err error) {
+	d := &l.data
+	if d.Y, d.Classes, err = l.code(cells, l.label, known); err != nil {
 		return err
 	}
-	if known != nil && len(classes) > len(known) {
-		l.note("the training file has no row of class %s, so such rows are always missed", list(classes[len(known):]))
+	if known != nil && len(d.Classes) > len(known) {
+		l.note("the training file has no row of class %s, so such rows are always missed", list(d.Classes[len(known):]))
 	}
-	l.data.Y, l.data.Classes = codes, classes
+	if d.classes = len(d.Classes) <= l.mostClasses(); !d.classes {
+		d.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has %d different texts in %d rows", quote(l.Label), len(d.Classes), l.Rows())
+	}
 	return nil
 }
 
 // code numbers the texts of a column: the known ones as listed, then the others in byte order.
-func (l *loader[T]) code(cells []string, column int, known []string) (codes []T, texts []string, err error) {
-	counts := map[string]int{}
-	var firsts []sighting
-	for i := range cells {
-		cells[i] = norm.NFC.String(cells[i]) // é is one letter, however it was typed
-		if counts[cells[i]]++; counts[cells[i]] == 1 {
-			firsts = append(firsts, sighting{cells[i], i, column})
-		}
+func (l *loader[T]) code(cells []string, column int, known []string) (codes []T, all []string, err error) {
+	if i := slices.IndexFunc(cells, IsMissing); i >= 0 {
+		return nil, nil, l.ErrorAt(i, column, explain(cells[i], nil))
 	}
-	if err := l.checkTexts(firsts, counts); err != nil {
+	found := countTexts(cells, column, norm.NFC.String) // é is one letter, however it was typed
+	if err := l.checkSpelling(found); err != nil {
 		return nil, nil, err
 	}
 	for _, text := range known {
-		delete(counts, text)
+		delete(found.counts, text)
 	}
-	texts = slices.Concat(known, slices.Sorted(maps.Keys(counts)))
-	index := make(map[string]T, len(texts))
-	for code, text := range texts {
-		index[text] = l.fromInt(code)
+	all = slices.Concat(known, slices.Sorted(maps.Keys(found.counts)))
+	index := make(map[string]T, len(all))
+	for code, text := range all {
+		index[text] = l.fraction(code, 1)
 	}
 	codes = make([]T, len(cells))
 	for i, cell := range cells {
 		codes[i] = index[cell]
 	}
-	return codes, texts, nil
+	return codes, all, nil
 }
 
-// checkTexts looks over the distinct texts of a column. Two that look alike may be meant, as
-// AA and aa are, and get a note; but one that stands once beside a common twin is a slip.
-func (t *Table) checkTexts(firsts []sighting, counts map[string]int) error {
+// texts are the distinct values of a column.
+type texts struct {
+	firsts []sighting
+	counts map[string]int
+	rows   int // that have a value
+}
+
+// countTexts respells the cells in place, and counts those that are not missing.
+func countTexts(cells []string, column int, respell func(string) string) texts {
+	t := texts{counts: map[string]int{}}
+	for i, cell := range cells {
+		if cells[i] = respell(cell); IsMissing(cell) {
+			continue
+		}
+		if t.counts[cells[i]] == 0 {
+			t.firsts = append(t.firsts, sighting{cells[i], i, column})
+		}
+		t.counts[cells[i]]++
+		t.rows++
+	}
+	return t
+}
+
+// checkSpelling looks for texts that look alike. Two may be meant, as AA and aa are,
+// and get a note; but one that stands once beside a common twin is a slip.
+func (t *Table) checkSpelling(found texts) error {
 	key := func(text string) string { return strings.TrimRight(strings.ToLower(norm.NFKC.String(text)), ".") }
-	commonest := map[string]string{}
-	for _, s := range firsts {
+	commonest, counts := map[string]string{}, found.counts
+	for _, s := range found.firsts {
 		if k := key(s.cell); counts[s.cell] > counts[commonest[k]] {
 			commonest[k] = s.cell
 		}
 	}
 	noted := false
-	for _, s := range firsts {
+	for _, s := range found.firsts {
 		var err error
 		switch twin := commonest[key(s.cell)]; {
-		case IsMissing(s.cell):
-			err = explain(s.cell, nil)
 		case strings.Contains(s.cell, "\n"):
 			err = fmt.Errorf("%s runs over several lines; look for a stray quote", quote(s.cell))
 		case twin == s.cell:

@@ -76,29 +76,49 @@ func isNumber(cell string) bool {
 
 // IsMissing reports whether a cell is empty, or holds what programs write for a missing value.
 func IsMissing(cell string) bool {
-	return slices.Contains([]string{
-		"", "?", "na", "n/a", "<na>", "nan", "null",
-		"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
-	}, strings.ToLower(cell))
+	return slices.ContainsFunc(missingValues, func(text string) bool { return len(text) == len(cell) && strings.EqualFold(text, cell) })
 }
 
-var thousands = regexp.MustCompile(`^[-+]?\d{1,3}([.,'\pZ]\d{3})+([.,]\d+)?$`)
+var missingValues = []string{
+	"", "?", "na", "n/a", "<na>", "nan", "null",
+	"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+}
+
+func missing(cell string) string {
+	if cell == "" {
+		return "the cell is empty"
+	}
+	return quote(cell) + " marks a missing value"
+}
+
+var (
+	thousands = regexp.MustCompile(`^[-+−]?(\d{1,3}([.,'’\pZ]\d{3})+|\d\d?(,\d\d)+,\d{3})([.,]\d+)?$`)
+	// A formatted number has separators, a currency or a percent sign, or an accountant's brackets or minus.
+	formatted = regexp.MustCompile(`^[-+−(]?(\p{Lu}{0,2}\p{Sc}|EUR|USD|GBP|CHF)?\pZ*[-−(]?\d+([.,'’\pZ]\d{3}|,\d\d)*([.,]\d+)?([eE][-+]?\d+)?\pZ*(\p{Sc}|%|EUR|USD|GBP|CHF)?[-)]?$`)
+)
+
+// isFormatted reports whether a cell that is no plain number shows one as a spreadsheet would.
+func isFormatted(cell string) bool {
+	return formatted.MatchString(cell)
+}
 
 // explain words the reason why a cell was not read as a number.
 func explain(cell string, err error) error {
 	hint := ""
 	switch {
-	case cell == "":
-		return errors.New("the cell is empty; fill it in or remove the row")
 	case IsMissing(cell):
-		return fmt.Errorf("%s marks a missing value; fill it in or remove the row", quote(cell))
+		return errors.New(missing(cell) + "; remove the row, or give it its true value")
 	case !errors.Is(err, errNotNumber):
+	case thousands.MatchString(cell) && strings.Count(cell, ",") == 1 && isNumber(cell):
+		hint = " as it stands: save numbers without thousands separators or, if the comma is a decimal mark, give --decimal comma"
 	case thousands.MatchString(cell):
-		hint = "; save it without thousands separators"
+		hint = " as it stands: save numbers without thousands separators"
 	case isNumber(cell) && strings.Contains(cell, ","):
 		hint = "; if its comma is a decimal mark, give --decimal comma"
 	case isNumber(cell):
 		hint = " with a decimal comma"
+	case isFormatted(cell):
+		hint = " as it stands: save numbers without separators, currency or percent signs"
 	}
 	return fmt.Errorf("%s %w%s", quote(cell), err, hint)
 }

@@ -34,11 +34,12 @@ const DefaultLabel = "y"
 // Spec says which columns to read. Names match in any letter case.
 type Spec struct {
 	Label    string
-	Features []string // nil for all other named columns
+	Features []string // nil for all other named columns but row numbers
 	Ignore   []string // columns that are no features
 	Weight   string   // optional
 	Group    string   // optional
 	Decimal  string   // "point" or "comma"; anything else leaves it to the file
+	Impute   bool     // Floats reads a missing feature as NaN
 	NoHeader bool     // the columns are named 1, 2, …, and DefaultLabel means the last
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -24,6 +25,9 @@ func floatsOf(text string, spec Spec) (*Data[float64], error) {
 	}
 	return t.Floats()
 }
+
+// values compares the numbers and the classes of two Data.
+var values = cmp.Options{cmpopts.IgnoreUnexported(Data[float64]{}), cmpopts.IgnoreFields(Data[float64]{}, "Names", "NotNumeric", "NotClasses"), cmpopts.EquateNaNs()}
 
 const clean = "a,b,y\n1.5,-20,no\n0.125,3,Yes\n1.234,4,no\n"
 
@@ -57,6 +61,9 @@ var saved = map[string]string{
 	"trailing commas":    strings.ReplaceAll(clean, "\n", ",\n"),
 	"minus sign":         strings.ReplaceAll(clean, "-", "−"),
 	"pandas":             ",a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
+	"pandas thrice":      ",Unnamed: 0.1,Unnamed: 0,a,b,y\n0,0,7,1.5,-20,no\n1,1,2,0.125,3,Yes\n2,2,2,1.234,4,no\n",
+	"write.csv thrice":   "\"\",X.1,X,a,b,y\n1,1,3,1.5,-20,no\n2,2,1,0.125,3,Yes\n3,3,2,1.234,4,no\n",
+	"numbered":           "PatientID,index,a,b,y\n1007,0,1.5,-20,no\n1003,4,0.125,3,Yes\n1210,5,1.234,4,no\n",
 	"pandas twice":       "Unnamed: 0,a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
 	"write.csv":          "\"\",\"a\",\"b\",\"y\"\n\"r,\n1\",1.5,-20,\"no\"\n\"2\",0.125,3,\"Yes\"\n\"3\",1.234,4,\"no\"\n",
 	"write.table":        "\"a\"\t\"b\"\t\"y\"\n\"1\"\t1.5\t-20\t\"no\"\n\"2\"\t0.125\t3\t\"Yes\"\n\"3\"\t1.234\t4\t\"no\"\n",
@@ -69,9 +76,8 @@ func TestFilesAsSaved(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		got.NotNumeric = nil
 		want := &Data[float64]{X: [][]float64{{1.5, -20}, {0.125, 3}, {1.234, 4}}, Y: []float64{1, 0, 1}, Classes: []string{"Yes", "no"}}
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got, values); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -82,6 +88,17 @@ var refused = []struct {
 	spec Spec
 	want string
 }{
+	{text: "x,y\n1,\"1,200\"\n2,\"1,200\"\n3,950\n4,950\n", want: `line 2, column 2 (y): "1,200" is not a number as it stands: save numbers without thousands`},
+	{text: "x,y\n1,$5\n2,$5\n3,-$1.50\n", want: "currency or percent signs"},
+	{text: "x;y\n1;2,5 %\n2;2,5 %\n", want: "currency or percent signs"},
+	{text: "x,y\n1,\"2,5\"\n2,\"2,5\"\n", want: "--decimal comma"},
+	{text: "x;y\n1.200,00 €;1\n1.200,00 €;2\n", want: "currency or percent signs"},
+	{text: "x,y\n2020-01-02,1\n2020-01-02,2\n", want: "is a date or a time"},
+	{text: "x,y\n1,1\n2,1\n1,1\n.,2\n.,2\n", want: `line 5, column 1 (x): "." is not a number, unlike most of the column`},
+	{text: "x,y\nNA,1\n,2\n", spec: Spec{Impute: true}, want: "the column holds no values"},
+	{text: "x,y\n1,1\n2,\n", spec: Spec{Impute: true}, want: "remove the row"},
+	{text: "visit_id,y\na,1\na,1\nb,1\nb,1\nc,1\nc,1\n", want: "it is a --group"},
+	{text: "a,b,y\n1,2,3\n", spec: Spec{Features: []string{"a"}, Ignore: []string{"b"}}, want: "--ignore has no effect"},
 	{text: "x,y\n1,2\n-1e101,3\n", want: `line 3, column 1 (x): "-1e101" is past the limit on a number's size, ±1e+100`},
 	{text: "x,y\n1,1e200\n", want: `line 2, column 2 (y): "1e200" is past the limit`},
 	{text: " \n", want: "the file is empty"},
@@ -102,9 +119,9 @@ var refused = []struct {
 	{text: "x,y\n1,0\n2,1\n3,l\n", want: `line 4, column 2 (y): "l" is not a number, unlike most labels`},
 	{text: ",x,y\n\"a\nb\",1,2\nc,inf,2\n", want: `line 4, column 2 (x): "inf" is not a number`},
 	{text: "y\nSun.\nsun\nsun\nsun\nsun\nsun\n", want: `line 2, column 1 (y): "Sun." stands once and looks like a slip for "sun"`},
-	{text: "x,y\n0x1p2,1\n", want: "not a number"},
-	{text: "x,y\n1_0,1\n", want: "not a number"},
-	{text: "x,y\n1/3,1\n", want: "not a number"},
+	{text: "x,y\n0x1p2,1\n1,1\n", want: "not a number"},
+	{text: "x,y\n1_0,1\n1,1\n", want: "not a number"},
+	{text: "x,y\n1/3,1\n1,1\n", want: "not a number"},
 	{text: "x,y\n1,\"a\n2,b\n", want: "line 2: a quoted cell does not end"},
 	{text: "x,y\n1,\"a\n2,b\"\n", want: "stray quote"},
 	{text: "x,y\n\"1,234.5\",1\n", want: "without thousands separators"},
@@ -156,7 +173,7 @@ func TestColumnsAndNotes(t *testing.T) {
 		[]string{"f.csv: skipped the text above the header on line 2", "f.csv: columns without a name are not read, such as column 4"},
 		&Data[float64]{X: [][]float64{{70, 1}, {80, 3}}, Y: []float64{2, 4}, Groups: []float64{1, 0}},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, values); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -205,10 +222,10 @@ func TestTestSetIsCodedAsTraining(t *testing.T) {
 	}
 	got, err := table.FloatsLike(train)
 	want := &Data[float64]{X: train.X, Y: []float64{1, 2}, Classes: []string{"cat", "dog", "ant"}}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" || len(table.Notes) != 1 {
+	if diff := cmp.Diff(want, got, values); err != nil || diff != "" || len(table.Notes) != 1 {
 		t.Errorf("error %v, notes %q (-want +got):\n%s", err, table.Notes, diff)
 	}
-	if _, err := table.FloatsLike(&Data[float64]{}); err == nil {
+	if _, err := table.FloatsLike(&Data[float64]{levels: train.levels}); err == nil {
 		t.Error("text labels passed as the test set of numeric ones")
 	}
 }

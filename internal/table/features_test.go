@@ -1,0 +1,126 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const visits = "age,smoker,site,sex,y\n50,True,east,m,1\n,FALSE,west,f,2\n20,false,NA,f,3\n30,TRUE,north,m,4\n40,TRUE,east,m,4\n"
+
+func TestTextBecomesIndicators(t *testing.T) {
+	got, err := floatsOf(visits, Spec{Impute: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	gap := math.NaN()
+	want := &Data[float64]{
+		X:          [][]float64{{50, 1, 1, 0, 0, 1}, {gap, 0, 0, 0, 1, 0}, {20, 0, gap, gap, gap, 0}, {30, 1, 0, 1, 0, 1}, {40, 1, 1, 0, 0, 1}},
+		Indicators: []string{"smoker=true", "site=east", "site=north", "site=west", "sex=m"},
+		Gaps:       true,
+		Y:          []float64{1, 2, 3, 4, 4},
+	}
+	if diff := cmp.Diff(want, got, values); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+
+	// The test set lacks some levels, and has a new one.
+	table, err := open("y,sex,site,smoker,age\n1,f,west,True,1\n1,f,south,True,2\n", Spec{Features: []string{"age", "smoker", "site", "sex"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	test, err := table.FloatsLike(got)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([][]float64{{1, 1, 0, 0, 1, 0}, {2, 1, 1. / 3, 1. / 3, 1. / 3, 0}}, test.X); diff != "" || len(table.Notes) != 1 {
+		t.Errorf("notes %q (-want +got):\n%s", table.Notes, diff)
+	}
+}
+
+func TestOneMessageNamesEveryUnusableColumn(t *testing.T) {
+	_, err := floatsOf("name,age,fee,ok,y\nAnn,1,$2,a,1\nBo,NA,$2,a,2\nCy,3,$3,b,3\n", Spec{})
+	want := `f.csv: line 2, column 1 (name): "Ann" is an identifier or free text: no two rows share one
+f.csv: line 3, column 2 (age): "NA" marks a missing value, which is a gap
+f.csv: line 2, column 3 (fee): "$2" is not a number as it stands: save numbers without separators, currency or percent signs
+To fill the gaps inside each training set, give --impute
+To leave columns out, give --ignore "name,fee" or list the --features`
+	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// file has a header, and n rows from a function of the row's index.
+func file(header string, n int, row func(i int) string) string {
+	for i := range n {
+		header += "\n" + row(i)
+	}
+	return header
+}
+
+func TestColumnsThatCountTheRows(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		value   func(i int) int
+		feature bool
+		note    string
+	}{
+		{"X", func(i int) int { return i + 1 }, false, "numbers the rows"},
+		{"No.", func(i int) int { return i * 5 % 12 }, false, "numbers the rows"},
+		{"customer_id", func(i int) int { return 900 + 7*i }, false, "numbers the rows"},
+		{"customer_id", func(i int) int { return i / 2 }, true, "--group"},
+		{"week", func(i int) int { return i }, true, "counts the rows"},
+		{"X", func(i int) int { return 10 * i }, true, ""},
+		{"acid", func(i int) int { return 7 * i }, true, ""},
+	} {
+		table, err := open(file(c.name+",a,y", 12, func(i int) string { return fmt.Sprint(c.value(i), ",0.5,1") }), Spec{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		notes := strings.Join(table.Notes, "")
+		if slices.Contains(table.Features, c.name) != c.feature || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s: features %q, notes %q", c.name, table.Features, notes)
+		}
+	}
+}
+
+func TestWhatLabelsLookLike(t *testing.T) {
+	for name, c := range map[string]struct {
+		label                          func(i int) any
+		classes, ambiguous, notClasses bool
+	}{
+		"two numbers":   {label: func(i int) any { return i%2*2 - 1 }, classes: true},
+		"words":         {label: func(i int) any { return fmt.Sprint("<=", i%7, "K") }, classes: true},
+		"codes":         {label: func(i int) any { return 101 + 10*(i%3) }, ambiguous: true},
+		"many codes":    {label: func(i int) any { return i % 26 }, ambiguous: true},
+		"ages":          {label: func(i int) any { return 18 + i%60 }},
+		"few fractions": {label: func(i int) any { return float64(i%4) / 4 }},
+		"rounded":       {label: func(i int) any { return float64(i%40) / 4 }, notClasses: true},
+		"counts":        {label: func(i int) any { return i }, notClasses: true},
+		"names":         {label: func(i int) any { return fmt.Sprint("n", i) }, notClasses: true},
+	} {
+		d, err := floatsOf(file("y", 300, func(i int) string { return fmt.Sprint(c.label(i)) }), Spec{})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if classes, err := d.HasClasses(); classes != c.classes || (err != nil) != c.ambiguous || (d.NotClasses != nil) != c.notClasses {
+			t.Errorf("%s: classes %v, error %v, not classes %v", name, classes, err, d.NotClasses)
+		}
+	}
+}
+
+func TestFilesWithNumbersInTheFirstRow(t *testing.T) {
+	for text, spec := range map[string]Spec{
+		"0.5,2,1\n1.5,3,0\n":              {NoHeader: true},
+		"0,1,2\n0.5,2,1\n1.5,3,0\n":       {Label: "2"},
+		"2019,2020,y\n0.5,2,1\n1.5,3,0\n": {},
+	} {
+		if d, err := floatsOf(text, spec); err != nil || fmt.Sprint(d.X, d.Y) != "[[0.5 2] [1.5 3]] [1 0]" {
+			t.Errorf("%q: %v, %v", text, d, err)
+		}
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,22 +13,16 @@ import (
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/plot"
 	"github.com/fitcheck/fitcheck/internal/report"
-	"github.com/fitcheck/fitcheck/internal/table"
 )
 
-// maxStudies limits the learners times the sample sizes of one run.
-const maxStudies = 100_000
-
 type exactOptions struct {
-	columns                     table.Spec
-	learners, sizes, estimators []string
-	method, format, plot        string
-	perInput, joint             bool
-	maxWork, maxGiB             float64
-	maxBits                     int
-	seed                        uint64
-	subjects                    []string
-	process                     processFlags
+	studyOptions
+	estimators                    []string
+	plot, coverage, level         string
+	perInput, joint, distribution bool
+	validation                    int
+
+	interval exact.Interval // from coverage and level
 }
 
 func newExact() *cobra.Command {
@@ -47,221 +41,180 @@ Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
 		Example: `  fitcheck exact
   fitcheck exact no-signal:1000 -n 200
   fitcheck exact pop.csv --weight w --learner knn:3 -n 10 --estimator all,kfold:5
+  fitcheck exact pop.csv --learner knn:3 -n 10 --estimator loo --coverage wilson
   fitcheck exact pop.csv --learner polynomial:0..4 -n 5,10..12 --plot risk.png
+  fitcheck exact pop.csv --learner knn:1,3,5 -n 6 --validation 4
   fitcheck exact no-signal:3 -n 4 --subject tree -- python subjects.py`,
 		RunE: o.run,
 	}
+	o.add(cmd, exact.DefaultWork)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.learners, "learner", nil, "the `learners`, such as lda,knn:1..5 (default by the labels: best-predictor, histogram or least-squares)")
-	flags.StringSliceVarP(&o.sizes, "size", "n", []string{"2"}, "the sample `sizes`, such as 5,10..12")
+	flags.StringVar(&o.columns.Weight, "weight", "", "the `column` of row weights (default equal weights)")
 	flags.StringSliceVar(&o.estimators, "estimator", nil, "give the mean, bias, variance and mse of these `estimators`; all is each one without an argument")
 	flags.BoolVar(&o.perInput, "per-x", false, "give noise, bias2 and variance at each x")
 	flags.BoolVar(&o.joint, "joint", false, "give the joint distribution of a sample's apparent error and risk")
-	flags.StringVar(&o.columns.Weight, "weight", "", "the `column` of row weights (default equal weights)")
-	limitFlags(cmd, &o.maxWork, &o.maxGiB, exact.DefaultWork)
-	flags.IntVar(&o.maxBits, "max-bits", exact.DefaultBits, "give proven bounds where a sum's denominator would have more `bits`")
+	flags.BoolVar(&o.distribution, "distribution", false, "give the joint distribution of each estimate and the risk")
+	flags.Var(choice{&o.coverage, exact.IntervalNames()}, "coverage", "give how often this interval, from an estimator's held-out errors, holds the risk")
+	flags.IntVar(&o.validation, "validation", 0, "give the optimism of the learner that scores best on so many further `rows`")
+	levelFlag(cmd, &o.level)
 	choiceFlag(cmd, &o.method, "method", "how to compute; all give the same figures", exact.MethodNames()...)
-	flags.StringArrayVar(&o.subjects, "subject", nil, "study the learner of this `name` that COMMAND declares")
-	o.process.add(cmd)
-	columnFlags(cmd, &o.columns)
-	formatFlag(cmd, &o.format, "csv")
 	plotFlag(cmd, &o.plot)
-	seedFlag(cmd, &o.seed)
-	completeNames(cmd, "learner", exact.LearnerNames())
+	complete(cmd, "coverage", exact.IntervalNames())
 	completeNames(cmd, "estimator", exact.EstimatorNames())
 	return cmd
 }
 
-// A population is what the command's argument names.
-type population struct {
-	*exact.Population
-	source     report.Source
-	learner    string // the default
-	notNumeric error  // as in table.Data
-}
-
-// An entrant is a learner to study.
-type entrant struct {
-	exact.Learner
-	examine func(*exact.Study) (notes []string, err error) // if set, settles the traits for each study
-}
-
-// A job is a study that is within its limits.
-type job struct {
-	exact.Study
-	notes []string
-	work  float64
-}
-
 func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
-	args, command := splitCommand(cmd, args)
-	if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
-		return err
-	}
-	sizes, err := expandCounts(o.sizes, "the sample size n")
+	var r report.Exact
+	estimators, err := o.parseEstimators(cmd, &r)
 	if err != nil {
 		return err
 	}
-	pop, err := o.population(cmd, append(args, "no-signal:2")[0])
+	p, err := o.plan(cmd, args)
 	if err != nil {
 		return err
 	}
-	entrants, err := o.entrants(pop)
+	defer p.stop()
+	jobs, err := o.jobs(p, exact.Study{Estimators: estimators, Joint: o.joint})
+	if err == nil {
+		err = o.check(cmd, p, jobs)
+	}
 	if err != nil {
 		return err
 	}
-	outside, stop, err := o.outsideEntrants(cmd, command, pop)
-	if err != nil {
+
+	r.Population, r.Notes, r.PerInput, r.Studies = p.source, p.notes, o.perInput, make([]report.Study, len(jobs))
+	var tasks []task
+	for i, j := range jobs {
+		more, err := o.studyTasks(j, &r.Studies[i])
+		if err != nil {
+			return j.failed(err)
+		}
+		tasks = append(tasks, more...)
+	}
+	if err := o.checkTotal(tasks, len(jobs)); err != nil {
 		return err
 	}
-	defer stop()
-	jobs, err := o.plan(pop, append(entrants, outside...), sizes)
-	if err != nil {
+	if err := runTasks(cmd.Context(), append(o.winnerTasks(p, jobs, totalWork(tasks), &r), tasks...)); err != nil {
 		return err
 	}
-	studies, err := interruptible(cmd.Context(), func() ([]report.Study, error) { return runJobs(cmd.Context(), jobs) })
-	if err != nil {
-		return err
-	}
-	r := report.Exact{Population: pop.source, Studies: studies, PerInput: o.perInput}
 	if err := report.Write(cmd.OutOrStdout(), o.format, r); err != nil || o.plot == "" {
 		return err
 	}
 	return plot.Exact(r).Save(o.plot)
 }
 
-func (o *exactOptions) population(cmd *cobra.Command, name string) (population, error) {
-	if argument, ok := strings.CutPrefix(name, "no-signal:"); ok {
-		for _, flag := range []string{"label", "features", "ignore", "weight"} {
-			if cmd.Flags().Changed(flag) {
-				return population{}, fmt.Errorf("--%s needs a CSV file, and %s is not one", flag, name)
-			}
-		}
-		d, err := strconv.Atoi(argument)
-		if err != nil {
-			return population{}, fmt.Errorf("no-signal:D takes a whole number of features, not %q", argument)
-		}
-		p, err := exact.NoSignal(d)
-		return population{Population: p, source: report.Source{Name: name}, learner: "best-predictor"}, err
-	}
-	data, source, err := load(cmd, name, o.columns, (*table.Table).Rats)
-	if err != nil {
-		return population{}, err
-	}
-	rows := make([]exact.Row, len(data.Y))
-	for i := range rows {
-		rows[i] = exact.Row{X: data.X[i], Y: data.Y[i]}
-	}
-	p, err := interruptible(cmd.Context(), func() (*exact.Population, error) { return exact.NewPopulation(rows, data.Weights) })
-	if err != nil {
-		return population{}, fmt.Errorf("%s: %w", name, err)
-	}
-	learner := "least-squares"
-	if looksLikeClasses(data, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
-		learner = "histogram"
-	}
-	return population{p, source, learner, data.NotNumeric}, nil
-}
-
-// entrants returns the learners to study.
-func (o *exactOptions) entrants(pop population) ([]entrant, error) {
-	names := o.learners
-	if len(names)+len(o.subjects) == 0 {
-		names = []string{pop.learner}
-	}
-	names, err := expandNames(names, exact.LearnerNames())
-	if err != nil {
-		return nil, err
-	}
-	return parseEach(names, func(name string) (entrant, error) {
-		learner, err := exact.ParseLearner(name)
-		return entrant{Learner: learner}, err
-	})
-}
-
-// plan checks every study, so that a run is refused before any of it starts.
-func (o *exactOptions) plan(pop population, entrants []entrant, sizes []int) ([]job, error) {
+// parseEstimators also reads the flags that say more about the estimators.
+func (o *exactOptions) parseEstimators(cmd *cobra.Command, r *report.Exact) ([]exact.Estimator, error) {
 	names, err := expandEstimators(o.estimators, exact.EstimatorNames())
-	if err != nil {
-		return nil, err
-	}
-	estimators, err := parseEach(names, exact.ParseEstimator)
 	switch {
 	case err != nil:
 		return nil, err
-	case !(o.maxWork > 0 && o.maxGiB > 0 && o.maxBits > 0):
-		return nil, errors.New("--max-work, --max-memory and --max-bits must be positive")
-	case len(entrants)*len(sizes) > maxStudies:
-		return nil, fmt.Errorf("%d learners at %d sizes are past the limit of %d studies in one run", len(entrants), len(sizes), maxStudies)
-	case o.plot != "" && min(len(entrants), len(sizes)) > plot.MaxRows:
-		return nil, fmt.Errorf("--plot draws at most %d learners against n, or %[1]d sizes against the learner", plot.MaxRows)
+	case len(names) == 0 && (o.distribution || o.coverage != ""):
+		return nil, errors.New("--distribution and --coverage describe estimators, so name one with --estimator")
+	case o.coverage == "":
+		err = idleFlags(cmd, "is the level of the interval that --coverage names, so name one", "level")
+	default:
+		r.Interval.Name = o.coverage
+		o.interval, r.Interval.Level, err = parseInterval(o.coverage, o.level)
 	}
-	var jobs []job
-	total := 0.0
-	for _, e := range entrants {
-		if e.Loss == exact.Squared && pop.notNumeric != nil {
-			return nil, fmt.Errorf("%s needs numbers as labels: %w", e.Name, pop.notNumeric)
-		}
-		if e.Loss != exact.Squared && o.perInput {
-			return nil, fmt.Errorf("--per-x splits squared loss, and %s is a classifier", e.Name)
-		}
-		for _, n := range sizes {
-			study := exact.Study{
-				Population: pop.Population, Learner: e.Learner, N: n, Estimators: estimators, Joint: o.joint, Method: o.method,
-				Limits: exact.Limits{Work: o.maxWork, Memory: o.maxGiB * (1 << 30), Bits: o.maxBits},
-			}
-			notes := unusedFeatures(e.Name, pop.source)
-			if e.examine != nil {
-				if notes, err = e.examine(&study); err != nil {
-					return nil, studyError(study, err)
-				}
-			}
-			cost, err := study.Cost()
-			if err != nil {
-				return nil, studyError(study, limitAdvice(err))
-			}
-			jobs, total = append(jobs, job{study, notes, cost.Work + 1}), total+cost.Work
-		}
+	if err != nil {
+		return nil, err
 	}
-	if total > o.maxWork {
-		return nil, fmt.Errorf("the %d studies are too large together: they need about %.3g steps of work, and the limit is %.3g; ask for fewer, or raise --max-work",
-			len(jobs), total, o.maxWork)
-	}
-	return jobs, nil
+	return parseEach(names, exact.ParseEstimator)
 }
 
-// limitAdvice adds the flag that raises a limit to the error of passing it.
-func limitAdvice(err error) error {
-	var limit *exact.LimitError
-	if errors.As(err, &limit) {
-		return fmt.Errorf("%w; --max-%s raises the limit", err, limit.Resource)
+// check refuses the flags that these studies cannot serve.
+func (o *exactOptions) check(cmd *cobra.Command, p plan, jobs []job) error {
+	switch {
+	case o.plot != "" && min(len(p.entrants), len(p.sizes)) > plot.MaxRows:
+		return fmt.Errorf("--plot draws at most %d learners against n, or %[1]d sizes against the learner", plot.MaxRows)
+	case cmd.Flags().Changed("validation") && (o.validation < 1 || len(p.entrants) < 2):
+		return errors.New("--validation chooses among two or more learners on one or more rows")
 	}
-	return err
-}
-
-func runJobs(ctx context.Context, jobs []job) ([]report.Study, error) {
-	var done, total float64
 	for _, j := range jobs {
-		total += j.work
-	}
-	bar := newProgress()
-	defer bar.clear()
-	studies := make([]report.Study, len(jobs))
-	for i, j := range jobs {
-		j.Progress = func(part, whole int64) { bar.show((done + j.work*float64(part)/float64(max(whole, 1))) / total) }
-		result, err := j.Run(ctx)
-		if errors.Is(err, exact.ErrRefused) && j.notes != nil {
-			err = fmt.Errorf("%w; %s", err, j.notes[0])
+		switch name, loss := j.Learner.Name, j.Learner.Loss; {
+		case o.perInput && loss.Classifies():
+			return fmt.Errorf("--per-x splits squared loss, and %s is a classifier", name)
+		case o.perInput && loss != exact.Squared:
+			return fmt.Errorf("--per-x splits squared loss, and %s takes %s loss", name, loss)
+		case o.interval != nil && !loss.Classifies():
+			return fmt.Errorf("--coverage is for an error rate, and %s is a regressor", name)
+		case o.interval != nil && len(holdingOut(j.Study)) == 0:
+			return errors.New("--coverage needs an estimator that counts errors on held-out rows: test:M, holdout:M, kfold:K or loo")
 		}
-		if err != nil {
-			return nil, studyError(j.Study, err)
-		}
-		done += j.work
-		studies[i] = report.Study{Learner: j.Learner.Name, N: j.N, Notes: j.notes, Result: result}
 	}
-	return studies, nil
+	return nil
 }
 
-func studyError(s exact.Study, err error) error {
-	return fmt.Errorf("%s at n = %d: %w", s.Learner.Name, s.N, err)
+// holdingOut returns the study's estimators from which an interval can be made.
+func holdingOut(s exact.Study) []exact.Estimator {
+	return slices.DeleteFunc(slices.Clone(s.Estimators), func(e exact.Estimator) bool { return s.Trials(e) == 0 })
+}
+
+// studyTasks returns the tasks that fill in one study's part of the report.
+func (o *exactOptions) studyTasks(j job, s *report.Study) ([]task, error) {
+	*s = report.Study{Learner: j.Learner.Name, N: j.N, Notes: j.notes}
+	cost, err := j.Cost()
+	tasks := []task{{cost.Work, func(ctx context.Context, progress func(done, total int64)) (err error) {
+		j.Progress = progress
+		s.Result, err = j.Run(ctx)
+		return j.failed(err)
+	}}}
+	if err != nil || !o.distribution && o.interval == nil {
+		return tasks, err
+	}
+	each := j
+	if !o.distribution {
+		each.Estimators = holdingOut(j.Study)
+	}
+	cost, err = each.DistributionsCost()
+	return append(tasks, task{cost.Work, func(ctx context.Context, progress func(done, total int64)) error {
+		each.Progress = progress
+		return j.failed(o.distribute(ctx, each.Study, s))
+	}}), err
+}
+
+func (o *exactOptions) distribute(ctx context.Context, study exact.Study, s *report.Study) error {
+	distributions, err := study.Distributions(ctx)
+	if err != nil {
+		return err
+	}
+	s.Coverage, s.Points = map[string]*big.Rat{}, map[string][]exact.Point{}
+	for _, d := range distributions {
+		if o.distribution {
+			s.Points[d.Estimator] = d.Points
+		}
+		if o.interval != nil && d.Trials > 0 && d.Points != nil {
+			if s.Coverage[d.Estimator], err = d.Coverage(o.interval); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// winnerTasks returns a selection for each size, if they are asked for. Together they take a share of the progress bar
+// as large as work. The largest comes first, so that one past the limits is refused at once.
+func (o *exactOptions) winnerTasks(p plan, jobs []job, work float64, r *report.Exact) (tasks []task) {
+	if o.validation == 0 {
+		return nil
+	}
+	r.Selections = make([]report.Selection, len(p.sizes))
+	for i, n := range slices.Backward(p.sizes) {
+		selection := exact.Selection{Population: p.Population, N: n, M: o.validation, Limits: jobs[0].Limits}
+		r.Selections[i] = report.Selection{N: n, M: o.validation}
+		for j := range slices.Chunk(jobs, len(p.sizes)) {
+			selection.Learners = append(selection.Learners, j[i].Learner)
+			r.Selections[i].Learners = append(r.Selections[i].Learners, j[i].Learner.Name)
+		}
+		tasks = append(tasks, task{work / float64(len(p.sizes)), func(ctx context.Context, progress func(done, total int64)) (err error) {
+			selection.Progress = progress
+			if r.Selections[i].Winner, err = selection.Run(ctx); err != nil {
+				return fmt.Errorf("the winner at n = %d: %w", n, limitAdvice(err))
+			}
+			return nil
+		}})
+	}
+	return tasks
 }

@@ -17,12 +17,12 @@ const (
 )
 
 // outsideEntrants starts the command and returns its learners that --subject names. The caller must call stop.
-func (o *exactOptions) outsideEntrants(cmd *cobra.Command, command []string, pop population) (entrants []entrant, stop func(), err error) {
+func (o *studyOptions) outsideEntrants(cmd *cobra.Command, command []string, pop population) (entrants []entrant, stop func(), err error) {
 	if (len(command) == 0) != (len(o.subjects) == 0) {
 		return nil, nil, errors.New("an outside learner needs both its name and its command: --subject NAME -- COMMAND")
 	}
 	if len(command) == 0 {
-		return nil, func() {}, nil
+		return nil, func() {}, idleFlags(cmd, "has no effect without an outside learner: --subject NAME -- COMMAND", "seed", "timeout", "start-timeout", "show-output")
 	}
 	session, err := o.process.start(cmd, command)
 	if err != nil {
@@ -42,7 +42,7 @@ func (o *exactOptions) outsideEntrants(cmd *cobra.Command, command []string, pop
 }
 
 // examine finds out whether an outside learner may be fitted once per multiset, and returns what the report must say.
-func (o *exactOptions) examine(learner *remote.Learner, s *exact.Study) (notes []string, err error) {
+func (o *studyOptions) examine(learner *remote.Learner, s *exact.Study) (notes []string, err error) {
 	s.Learner.Symmetric = true
 	if err := o.checkFits(*s); err != nil {
 		return nil, err
@@ -68,16 +68,16 @@ func (o *exactOptions) examine(learner *remote.Learner, s *exact.Study) (notes [
 }
 
 // checkFits refuses a study whose fits alone are past the limit on work.
-func (o *exactOptions) checkFits(s exact.Study) error {
+func (o *studyOptions) checkFits(s exact.Study) error {
 	n, most := s.N, o.maxWork/outsideFitWork
 	cost, err := s.Cost()
 	if cost.Fits <= most {
-		return limitAdvice(err)
+		return err
 	}
 	largest := sort.Search(n, func(i int) bool {
 		s.N = i + 1
 		cost, _ := s.Cost()
 		return cost.Fits > most
 	})
-	return limitAdvice(&exact.LimitError{Resource: "work", Need: cost.Fits * outsideFitWork, Limit: o.maxWork, Method: cost.Method, MaxN: largest})
+	return &exact.LimitError{Resource: "work", Need: cost.Fits * outsideFitWork, Limit: o.maxWork, Method: cost.Method, MaxN: largest}
 }

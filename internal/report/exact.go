@@ -14,8 +14,11 @@ import (
 // Exact is the report of "fitcheck exact".
 type Exact struct {
 	Population Source
-	Studies    []Study // by learner, then by n
-	PerInput   bool    // show the decomposition at each x
+	Notes      []string    // about all the studies
+	Studies    []Study     // by learner, then by n
+	Selections []Selection // by n
+	PerInput   bool        // show the decomposition at each x
+	Interval   Interval    // whose coverage the studies give; it may have no name
 }
 
 // A Study is the result for one learner at one sample size.
@@ -24,6 +27,10 @@ type Study struct {
 	N       int
 	Notes   []string // what a reader must know to use the figures
 	*exact.Result
+
+	// By estimator, where they were asked for:
+	Coverage map[string]*big.Rat
+	Points   map[string][]exact.Point
 }
 
 func (s Study) fields() []field {
@@ -38,8 +45,16 @@ func termFields(t exact.Terms) []field {
 	return []field{{"noise", t.Noise}, {"bias2", t.Bias2}, {"variance", t.Variance}}
 }
 
-func estimateFields(e exact.Estimate) []field {
-	return []field{{"mean", e.Mean}, {"bias", e.Bias}, {"variance", e.Variance}, {"mse", e.MSE}}
+func (s Study) estimateFields(e exact.Estimate) []field {
+	fields := []field{{"mean", e.Mean}, {"bias", e.Bias}, {"variance", e.Variance}, {"mse", e.MSE}}
+	if coverage := s.Coverage[e.Estimator]; coverage != nil {
+		fields = append(fields, exactly("coverage", coverage))
+	}
+	return fields
+}
+
+func pointFields(p exact.Point) []field {
+	return []field{exactly("estimate", p.Estimate), exactly("risk", p.Risk), exactly("probability", p.Probability)}
 }
 
 func inputFields(at exact.InputTerms) []field {
@@ -81,7 +96,12 @@ func (r Exact) MarshalJSON() ([]byte, error) {
 	for i, s := range r.Studies {
 		estimators := object{}
 		for _, e := range s.Estimates {
-			estimators = append(estimators, member{e.Estimator, members(append(estimateFields(e), refusal(e.Refused)...)...)})
+			var points []object
+			for _, p := range s.Points[e.Estimator] {
+				points = append(points, members(pointFields(p)...))
+			}
+			figures := members(append(s.estimateFields(e), refusal(e.Refused)...)...)
+			estimators = append(estimators, member{e.Estimator, append(figures, optional("distribution", points)...)})
 		}
 		result := slices.Concat(
 			object{{"learner", s.Learner}, {"n", s.N}, {"method", s.Method}},
@@ -97,7 +117,11 @@ func (r Exact) MarshalJSON() ([]byte, error) {
 		}
 		results[i] = slices.Concat(result, optional("per_x", inputs), optional("joint", joint), optional("notes", s.Notes))
 	}
-	return json.Marshal(object{{"population", r.Population}, {"results", results}})
+	head := object{{"population", r.Population}}
+	if r.Interval.Name != "" {
+		head = append(head, r.Interval.members()...)
+	}
+	return json.Marshal(slices.Concat(head, object{{"results", results}}, optional("winners", r.Selections), optional("notes", r.Notes)))
 }
 
 func optional[T any](key string, values []T) object {
@@ -119,7 +143,11 @@ func (r Exact) records() [][]string {
 		}
 		add("", "", append(s.fields(), refusal(s.Refused)...))
 		for _, e := range s.Estimates {
-			add(e.Estimator+".", "", append(estimateFields(e), refusal(e.Refused)...))
+			add(e.Estimator+".", "", append(s.estimateFields(e), refusal(e.Refused)...))
+			for _, p := range s.Points[e.Estimator] {
+				at := fmt.Sprintf("estimate=%s risk=%s", p.Estimate.RatString(), p.Risk.RatString())
+				add(e.Estimator+".distribution.", at, []field{exactly("probability", p.Probability)})
+			}
 		}
 		for _, at := range r.inputs(s) {
 			add("per_x.", "x="+strings.Join(fractions(at.X), " "), inputFields(at))
@@ -131,100 +159,11 @@ func (r Exact) records() [][]string {
 			records = append(records, slices.Concat(study, []string{"note", "", "", note}))
 		}
 	}
+	for _, s := range r.Selections {
+		records = append(records, s.records()...)
+	}
+	for _, note := range r.Notes {
+		records = append(records, []string{"", "", "", "note", "", "", note})
+	}
 	return records
-}
-
-// A grid is a text table about studies.
-type grid struct {
-	about   []string // the headings between n and the figures
-	entries []entry
-}
-
-// An entry is one row of a grid.
-type entry struct {
-	Study
-	about  []string
-	fields []field
-	remark string
-}
-
-func (g *grid) add(s Study, fields []field, remark string, about ...string) {
-	g.entries = append(g.entries, entry{s, about, fields, remark})
-}
-
-// write shows decimals in all rows of one n if any has a long fraction, so that they can be compared.
-func (g *grid) write(p *page) {
-	if g.entries == nil {
-		return
-	}
-	long := map[int]bool{}
-	for _, e := range g.entries {
-		long[e.N] = long[e.N] || anyLong(e.fields)
-	}
-	widest := slices.MaxFunc(g.entries, func(a, b entry) int { return len(a.fields) - len(b.fields) })
-	rows := [][]string{slices.Concat([]string{"learner", "n"}, g.about, headings(widest.fields))}
-	for _, e := range g.entries {
-		rows = append(rows, slices.Concat([]string{e.Learner, strconv.Itoa(e.N)}, e.about, p.figures(e.fields, long[e.N]), []string{e.remark}))
-	}
-	p.table(rows)
-}
-
-func (r Exact) text(p *page) {
-	p.table(r.Population.lines("population"))
-	studies, estimates, inputs, joint := grid{about: []string{"method"}}, grid{about: []string{"estimator"}}, grid{about: []string{"x"}}, grid{}
-	for _, s := range r.Studies {
-		s.footnotes(p)
-		studies.add(s, s.fields(), "", s.Method)
-		for _, e := range s.Estimates {
-			estimates.add(s, estimateFields(e), s.rank(e), e.Estimator)
-		}
-		for _, at := range r.inputs(s) {
-			inputs.add(s, inputFields(at), "", strings.Join(fractions(at.X), " "))
-		}
-		for _, o := range s.Joint {
-			joint.add(s, outcomeFields(o), "")
-		}
-	}
-	for _, g := range []grid{studies, estimates, inputs, joint} {
-		g.write(p)
-	}
-	p.foot()
-}
-
-// rank marks the estimator that no other of several is proven to beat.
-func (s Study) rank(e exact.Estimate) string {
-	beaten := slices.ContainsFunc(s.Estimates, func(other exact.Estimate) bool {
-		return e.MSE.Low == nil || other.MSE.High != nil && other.MSE.High.Cmp(e.MSE.Low) < 0
-	})
-	if beaten || len(s.Estimates) == 1 {
-		return ""
-	}
-	return "<- least mse"
-}
-
-func (s Study) footnotes(p *page) {
-	for _, note := range s.Notes {
-		p.note(s.Learner + ": " + note)
-	}
-	for _, f := range refusal(s.Refused) {
-		p.note(fmt.Sprintf("%s refuses a sample of %d with probability %s; its figures are conditional on a sample that it accepts.",
-			s.Learner, s.N, probability(f.Low)))
-	}
-	for _, e := range s.Estimates {
-		for _, f := range refusal(e.Refused) {
-			p.note(fmt.Sprintf("%s at n = %d: refusals leave %s undefined with probability %s; its figures are conditional on the contrary.",
-				s.Learner, s.N, e.Estimator, probability(f.Low)))
-		}
-	}
-}
-
-// probability gives the fraction wherever it fits in a sentence.
-func probability(r *big.Rat) string {
-	switch {
-	case short(r):
-		return r.RatString()
-	case r.Denom().BitLen() <= 64:
-		return r.RatString() + " (" + decimal(r) + ")"
-	}
-	return decimal(r)
 }

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+)
+
+// An Interval names a confidence interval for an error rate.
+type Interval struct {
+	Name  string
+	Level *big.Rat
+}
+
+func (i Interval) String() string {
+	percent, _ := new(big.Rat).Mul(i.Level, big.NewRat(100, 1)).Float64()
+	return fmt.Sprintf("%g%% %s interval", percent, i.Name)
+}
+
+func (i Interval) members() object {
+	return object{{"interval", i.Name}, {"level", i.Level.RatString()}}
+}
+
+// Coverages is the report of "fitcheck coverage".
+type Coverages []Coverage
+
+// A Coverage is the probability that an interval from M independent rows holds the true error rate.
+type Coverage struct {
+	Interval       Interval
+	M              int
+	Rate, Coverage *big.Rat
+}
+
+// MarshalJSON keeps every fraction whole.
+func (r Coverages) MarshalJSON() ([]byte, error) {
+	results := make([]object, len(r))
+	for i, c := range r {
+		results[i] = slices.Concat(c.Interval.members(), object{{"m", c.M}}, members(exactly("rate", c.Rate), exactly("coverage", c.Coverage)))
+	}
+	return json.Marshal(object{{"results", results}})
+}
+
+func (r Coverages) records() [][]string {
+	records := [][]string{{"interval", "level", "m", "rate", "coverage", "exact"}}
+	for _, c := range r {
+		about := []string{c.Interval.Name, plain(c.Interval.Level), strconv.Itoa(c.M), plain(c.Rate)}
+		records = append(records, append(about, exactly("", c.Coverage).cells()...))
+	}
+	return records
+}
+
+func (r Coverages) text(p *page) {
+	long := slices.ContainsFunc(r, func(c Coverage) bool { return !short(c.Coverage) })
+	rows := [][]string{{"interval", "level", "m", "rate", "coverage"}}
+	for _, c := range r {
+		row := []string{c.Interval.Name, plain(c.Interval.Level), strconv.Itoa(c.M), plain(c.Rate), p.figures([]field{exactly("", c.Coverage)}, long)[0]}
+		if c.Coverage.Cmp(c.Interval.Level) < 0 {
+			row = append(row, "below the level")
+		}
+		rows = append(rows, row)
+	}
+	p.table(rows)
+	p.foot()
+}
+
+// plain writes a number as a user would type it: as a decimal if that is exact, and otherwise as a fraction.
+func plain(r *big.Rat) string {
+	if places, exact := r.FloatPrec(); exact {
+		return r.FloatString(places)
+	}
+	return r.RatString()
+}

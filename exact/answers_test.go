@@ -78,14 +78,7 @@ func TestEnumerationGivesTheWorkloadAnswers(t *testing.T) {
 
 // Loog, Viering and Mey's example: least squares through the origin can get worse with every further row.
 func TestRiskCanRiseWithEveryRow(t *testing.T) {
-	throughOrigin := Learner{Loss: Squared, Symmetric: true, Fit: func(sample []Row, _ []*big.Rat) (Model, error) {
-		fit, err := FitLinear(sample, LinearOptions{NoIntercept: true})
-		if err != nil {
-			return nil, err
-		}
-		return fit.Predict, nil
-	}}
-	s := Study{Population: parsePopulation("1 1; 1/10 1", "1 99999"), Learner: throughOrigin}
+	s := Study{Population: parsePopulation("1 1; 1/10 1", "1 99999"), Learner: mustLearner("least-squares-origin")}
 	var risks []*big.Rat
 	for s.N = 1; s.N <= 41; s.N++ {
 		risks = append(risks, mustRun(t, s).Risk.Rat())

@@ -103,14 +103,12 @@ func voting(fast func(*study.Table, int) study.FastFit, enrol func(sample []Row)
 		if err := checkRows(sample); err != nil {
 			return nil, err
 		}
-		sample, class := slices.Clone(sample), make([]int, len(sample))
-		for i, row := range sample {
-			class[i] = study.ClassOf(classes, row.Y)
-			if class[i] < 0 {
-				return nil, fmt.Errorf("the label %s is not one of the classes", row.Y.RatString())
-			}
+		_, y := columns(sample)
+		class, err := classesOf(y, classes)
+		if err != nil {
+			return nil, err
 		}
-		voters := enrol(sample)
+		voters := enrol(slices.Clone(sample))
 		return func(x []*big.Rat) *big.Rat {
 			votes, votesAt := make([]int, len(classes)), voters(x)
 			for i, c := range class {
@@ -121,4 +119,16 @@ func voting(fast func(*study.Table, int) study.FastFit, enrol func(sample []Row)
 			return classes[slices.Index(votes, slices.Max(votes))]
 		}, nil
 	}}
+}
+
+// classesOf returns the index of each label among the classes.
+func classesOf(labels, classes []*big.Rat) ([]int, error) {
+	indices := make([]int, len(labels))
+	for i, y := range labels {
+		indices[i] = study.ClassOf(classes, y)
+		if indices[i] < 0 {
+			return nil, fmt.Errorf("the label %s is not one of the classes", y.RatString())
+		}
+	}
+	return indices, nil
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"sort"
-	"strings"
 
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
@@ -64,73 +62,16 @@ func (e *LimitError) Error() string {
 // Cost returns what [Study.Run] would need, or the error with which it would refuse to start.
 // The cost is set beside a [*LimitError] too.
 func (s Study) Cost() (Cost, error) {
-	m, cost, err := s.plan()
-	return Cost{m.name, cost.Fits, cost.Work, cost.Memory}, err
+	p, err := s.plan()
+	return Cost{p.parts[0].name, p.cost.Fits, p.cost.Work, p.cost.Memory}, err
 }
 
-func (s *Study) plan() (method, study.Cost, error) {
-	if err := s.check(); err != nil {
-		return method{}, study.Cost{}, err
-	}
-	m, cost, err := s.cheapest()
-	if err != nil {
-		return m, cost, err
-	}
-	past := s.Limits.refuse(m.name, cost)
-	if past == nil {
-		return m, cost, nil
-	}
-	least, smaller := 1, *s
-	for _, e := range s.Estimators {
-		least = max(least, e.rule.LeastN())
-	}
-	fitting := sort.Search(s.N-least, func(i int) bool {
-		smaller.N = least + i
-		m, cost, err := smaller.cheapest()
-		return err != nil || s.Limits.refuse(m.name, cost) != nil
-	})
-	if fitting > 0 {
-		past.MaxN = least + fitting - 1
-	}
-	return m, cost, past
-}
+func (l Limits) work() float64 { return cmp.Or(l.Work, DefaultWork) }
 
-// cheapest returns the method of least work among those that apply, preferring any that is within the limits.
-func (s *Study) cheapest() (best method, least study.Cost, err error) {
-	auto := s.Method == "" || s.Method == "auto"
-	plain, fitBytes := s.plain(), 0.0
-	if s.Learner.fitCost != nil {
-		_, fitBytes = s.Learner.fitCost(s.Population, s.N)
-	}
-	var reasons []error
-	for _, m := range s.methods() {
-		if !auto && m.name != s.Method {
-			continue
-		}
-		if m.obstacle != nil {
-			reasons = append(reasons, fmt.Errorf("the method %s does not apply: %w", m.name, m.obstacle))
-			continue
-		}
-		cost := m.cost(plain)
-		cost.Memory += min(float64(plain.Pool.Workers), cost.Fits+1) * fitBytes
-		within, bestWithin := s.Limits.refuse(m.name, cost) == nil, s.Limits.refuse(best.name, least) == nil
-		if best.run == nil || within && !bestWithin || within == bestWithin && cost.Work <= least.Work {
-			best, least = m, cost
-		}
-	}
-	switch {
-	case best.run != nil:
-		return best, least, nil
-	case reasons != nil:
-		return best, least, errors.Join(reasons...)
-	}
-	return best, least, fmt.Errorf("unknown method %.40q; choose from %s", s.Method, strings.Join(MethodNames(), ", "))
-}
-
-func (l Limits) work() float64   { return cmp.Or(l.Work, DefaultWork) }
 func (l Limits) memory() float64 { return cmp.Or(l.Memory, DefaultMemory) }
 
-func (l Limits) refuse(method string, cost study.Cost) *LimitError {
+// refuse returns a [*LimitError] without its MaxN, or nil if the cost is within the limits.
+func (l Limits) refuse(method string, cost study.Cost) error {
 	if limit := l.work(); !(cost.Work <= limit) {
 		return &LimitError{Resource: "work", Need: cost.Work, Limit: limit, Method: method}
 	}

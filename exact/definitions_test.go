@@ -79,14 +79,14 @@ func meanOf(values []*big.Rat) *big.Rat {
 
 func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 	n, err := len(sample), b.meanLoss(sample, sample)
-	switch e.rule.Kind {
+	switch e.kind {
 	case study.Apparent:
 		return err
 	case study.Holdout:
-		return b.meanLoss(sample[:n-e.rule.Size], sample[n-e.rule.Size:])
+		return b.meanLoss(sample[:n-e.size], sample[n-e.size:])
 	case study.KFold, study.LOO:
 		var losses []*big.Rat
-		for fold, folds, from := 0, cmp.Or(e.rule.Size, n), 0; fold < folds; fold++ {
+		for fold, folds, from := 0, cmp.Or(e.size, n), 0; fold < folds; fold++ {
 			to := from + (n+folds-1-fold)/folds
 			for i := from; i < to; i++ {
 				losses = append(losses, b.meanLoss(slices.Concat(sample[:from], sample[to:]), sample[i:i+1]))
@@ -105,7 +105,7 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 		if b.predictions(resample) == nil {
 			return
 		}
-		if e.rule.Kind == study.OptimismBootstrap {
+		if e.kind == study.OptimismBootstrap {
 			gaps = append(gaps, arith.Sub(b.meanLoss(resample, sample), b.meanLoss(resample, resample)))
 			return
 		}
@@ -115,7 +115,7 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 			}
 		}
 	})
-	if e.rule.Kind == study.OptimismBootstrap {
+	if e.kind == study.OptimismBootstrap {
 		return arith.Add(err, meanOf(gaps))
 	}
 	for i, k := range sample {
@@ -128,9 +128,9 @@ func (b *byDefinition) estimate(e Estimator, sample []int) *big.Rat {
 	}
 	err1 := meanOf(perRow)
 	switch {
-	case err1 == nil || e.rule.Kind == study.LOOBootstrap:
+	case err1 == nil || e.kind == study.LOOBootstrap:
 		return err1
-	case e.rule.Kind == study.Point632:
+	case e.kind == study.Point632:
 		return Point632(big.NewRat(632, 1000), err, err1)
 	}
 	return Point632Plus(big.NewRat(632, 1000), err, err1, meanOf(pairs))
@@ -189,8 +189,8 @@ func runByDefinition(s *Study) (*Result, error) {
 			joint[key] = Outcome{apparent, risk, arith.Add(p, cmp.Or(joint[key].Probability, new(big.Rat)))}
 		}
 		for i, e := range s.Estimators {
-			if e.rule.Kind == study.Test {
-				spread := arith.Quo(arith.Sub(lossSquared, square(risk)), arith.Rat(e.rule.Size))
+			if e.kind == study.Test {
+				spread := arith.Quo(arith.Sub(lossSquared, square(risk)), arith.Rat(e.size))
 				estimates[i].add(p, risk, new(big.Rat), arith.Add(square(risk), spread), spread)
 			} else if t := b.estimate(e, sample); t != nil {
 				estimates[i].add(p, t, arith.Sub(t, risk), square(t), square(arith.Sub(t, risk)))
@@ -214,7 +214,7 @@ func runByDefinition(s *Study) (*Result, error) {
 		m, refused := estimates[i].means()
 		result.Estimates = append(result.Estimates, Estimate{Estimator: e.name, Refused: refused})
 		if m != nil {
-			result.Estimates[i] = Estimate{e.name, Figure(m[0]), Figure(m[1]), Figure(m[2].Minus(m[0].Squared())), Figure(m[3]), refused}
+			result.Estimates[i] = Estimate{e.name, Figure(m[0]), Figure(m[1]), Figure(m[2].Minus(m[0].Squared())), Figure(m[3]), refused, ""}
 		}
 	}
 	for _, o := range joint {

@@ -2,13 +2,12 @@ package exact
 
 import (
 	"errors"
-	"fmt"
+	"math"
 	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/learn"
-	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // DiscriminantOptions vary [FitDiscriminant]. The zero value is the learner "lda".
@@ -33,7 +32,7 @@ type Discriminant struct {
 
 func discriminant(options DiscriminantOptions) Learner {
 	return Learner{
-		Loss: ZeroOne, Symmetric: true,
+		Loss: ZeroOne, Symmetric: true, Fast: publicForm(learn.DiscriminantOptions(options).Fast),
 		Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
 			d, err := FitDiscriminant(sample, classes, options)
 			if err != nil {
@@ -43,7 +42,7 @@ func discriminant(options DiscriminantOptions) Learner {
 		},
 		fitCost: func(p *Population, n int) (work, bytes float64) {
 			work, bytes = eliminationCost(p.features, min(p.features, n), len(p.Inputs()), p.bits)
-			return float64(p.features)*work + 6000*float64(len(p.Inputs())), bytes
+			return float64(p.features)*work + 500 + 10*float64(p.features*len(p.Inputs())*len(p.Classes())), bytes
 		},
 	}
 }
@@ -56,16 +55,13 @@ func FitDiscriminant(rows []Row, classes []*big.Rat, options DiscriminantOptions
 	if slices.Contains(classes, nil) || !slices.IsSortedFunc(classes, arith.Cmp) {
 		return nil, errors.New("the classes must be numbers in increasing order")
 	}
-	members := make([][][]*big.Rat, len(classes))
-	for _, row := range rows {
-		c := study.ClassOf(classes, row.Y)
-		if c < 0 {
-			return nil, fmt.Errorf("the label %s is not one of the classes", row.Y.RatString())
-		}
-		members[c] = append(members[c], row.X)
+	X, y := columns(rows)
+	class, err := classesOf(y, classes)
+	if err != nil {
+		return nil, err
 	}
-	rule := learn.FitDiscriminant(members, options.Quadratic, options.Uncorrected)
-	return &Discriminant{rule.Singular, len(rows[0].X), classes, rule}, nil
+	rule := learn.FitDiscriminant(X, class, learn.DiscriminantOptions(options))
+	return &Discriminant{rule.Singular(), len(X[0]), classes, rule}, nil
 }
 
 // Predict returns the most probable class at x, and the smallest of them on a tie. It is a [Model].
@@ -83,7 +79,9 @@ func (d *Discriminant) Scores(x []*big.Rat) []float64 {
 	if !d.accepts(x) {
 		return nil
 	}
-	return d.rule.Scores(x)
+	scores := slices.Repeat([]float64{math.Inf(-1)}, len(d.classes))
+	d.rule.Scores(scores, x)
+	return scores
 }
 
 func (d *Discriminant) accepts(x []*big.Rat) bool {

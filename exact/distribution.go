@@ -59,7 +59,7 @@ func (s Study) Trials(e Estimator) int {
 	if s.Learner.Loss != ZeroOne {
 		return 0
 	}
-	return enumerate.HeldOut(e.rule, s.N)
+	return enumerate.HeldOut(e.plain(&s), s.N)
 }
 
 // Coverage returns the probability that the interval from the held-out errors contains R(g).

@@ -1,18 +1,22 @@
 package exact
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
-// An Estimator is a way to estimate a model's risk from its sample. Get one from [ParseEstimator].
+// An Estimator is a way to estimate a model's risk from its sample. Get one from [ParseEstimator] or [NewEstimator].
 type Estimator struct {
 	name string
-	rule study.Estimator
+	kind study.Kind
+	size int // M or K
+	own  *ownEstimator
 }
 
 var estimators = []named[Estimator]{
@@ -28,11 +32,11 @@ var estimators = []named[Estimator]{
 }
 
 func unsized(kind study.Kind) func(string) (Estimator, error) {
-	return bare(Estimator{rule: study.Estimator{Kind: kind}})
+	return bare(Estimator{kind: kind})
 }
 
 func sized(kind study.Kind, least int) func(string) (Estimator, error) {
-	return counted(least, maxCount, func(size int) Estimator { return Estimator{rule: study.Estimator{Kind: kind, Size: size}} })
+	return counted(least, maxCount, func(size int) Estimator { return Estimator{kind: kind, size: size} })
 }
 
 // ParseEstimator returns an estimator by a name such as "loo", "kfold:5" or "632plus".
@@ -48,15 +52,68 @@ func ParseEstimator(name string) (Estimator, error) {
 // EstimatorNames lists the forms that [ParseEstimator] accepts.
 func EstimatorNames() []string { return syntaxes(estimators) }
 
+// An EstimateFunc estimates, from a sample, the risk of the model fitted on all of it. It may call fit, which is the
+// study's learner, on any rows. The same sample must give the same estimate, and calls may be concurrent.
+// An error that wraps [ErrRefused] leaves the estimate undefined on this sample, and any other stops the study.
+type EstimateFunc func(sample []Row, fit func(rows []Row) (Model, error)) (*big.Rat, error)
+
+// EstimatorOptions say what is known of an [EstimateFunc].
+type EstimatorOptions struct {
+	// Symmetric promises that the order of the sample does not matter, if it does not to the learner. That opens the
+	// method "multisets". A study tries it on some samples, as it does a learner's traits.
+	Symmetric bool
+
+	Fits int // about how often one estimate calls fit, for [Study.Cost]; 0 is once for each row
+}
+
+type ownEstimator struct {
+	estimate EstimateFunc
+	EstimatorOptions
+}
+
+// NewEstimator returns an estimator of your own.
+func NewEstimator(name string, estimate EstimateFunc, options EstimatorOptions) Estimator {
+	return Estimator{name: name, kind: study.Own, own: &ownEstimator{estimate, options}}
+}
+
+// estimate calls a user's own estimator.
+func (s *Study) estimate(e Estimator, sample []Row) (*big.Rat, error) {
+	value, err := e.own.estimate(sample, func(rows []Row) (Model, error) {
+		if err := checkRows(rows); err != nil {
+			return nil, err
+		}
+		return s.Learner.Fit(slices.Clone(rows), s.Population.Classes())
+	})
+	if err = cmp.Or(err, unless(value != nil, "it returned no estimate")); err != nil {
+		return nil, fmt.Errorf("the estimator %s on %d rows: %w", e, len(sample), err)
+	}
+	return value, nil
+}
+
+// plain returns the estimator as the methods take it.
+func (e Estimator) plain(s *Study) study.Estimator {
+	if e.own == nil {
+		return study.Estimator{Kind: e.kind, Size: e.size}
+	}
+	return study.Estimator{Kind: e.kind, Size: cmp.Or(max(e.own.Fits, 0), s.N), Own: func(t *study.Table) func(counts, order []int) (*big.Rat, error) {
+		rows := rowsOf(t)
+		return func(counts, order []int) (*big.Rat, error) {
+			return s.estimate(e, appendSample(nil, rows, counts, order))
+		}
+	}}
+}
+
+func (e Estimator) leastN() int { return study.Estimator{Kind: e.kind, Size: e.size}.LeastN() }
+
 // String returns the estimator's name.
 func (e Estimator) String() string { return e.name }
 
 func (e Estimator) check(n int) error {
-	if e.rule.Kind == 0 {
-		return errors.New("an estimator must come from ParseEstimator")
+	if e.kind == 0 || e.own != nil && e.own.estimate == nil {
+		return errors.New("an estimator must come from ParseEstimator, or from NewEstimator with a function")
 	}
-	if n < e.rule.LeastN() {
-		return fmt.Errorf("%s needs n of at least %d, not %d", e, e.rule.LeastN(), n)
+	if n < e.leastN() {
+		return fmt.Errorf("%s needs n of at least %d, not %d", e, e.leastN(), n)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/enumerate"
@@ -20,7 +19,7 @@ type furtherCost func(s *study.Study, ordered bool, limbs float64) (work, memory
 
 // walk returns the method that lists the study's samples one by one.
 func (s *Study) walk() (name string, ordered bool) {
-	if s.Method == "sequences" || !s.Learner.Symmetric {
+	if s.Method == "sequences" || s.ordered() {
 		return "sequences", true
 	}
 	return "multisets", false
@@ -29,7 +28,7 @@ func (s *Study) walk() (name string, ordered bool) {
 func (s *Study) walkCost(further furtherCost, limbs float64) study.Cost {
 	_, ordered := s.walk()
 	plain := s.plain()
-	cost := enumerate.Cost(plain, ordered)
+	cost := enumerate.WalkCost(plain, ordered)
 	work, memory := further(plain, ordered, limbs)
 	cost.Work, cost.Memory = cost.Work+work, cost.Memory+memory
 	return cost
@@ -45,20 +44,8 @@ func (s *Study) costOfEverySample(further furtherCost) (Cost, error) {
 	}
 	method, _ := s.walk()
 	cost := s.walkCost(further, 1)
-	public := Cost{method, cost.Fits, cost.Work, cost.Memory}
-	past := s.Limits.refuse(method, cost)
-	if past == nil {
-		return public, nil
-	}
-	smaller := *s
-	smaller.N = sort.Search(s.N, func(i int) bool {
-		smaller.N = i + 1
-		return smaller.check() == nil && s.Limits.refuse(method, smaller.walkCost(further, 1)) != nil
-	})
-	if smaller.check() == nil {
-		past.MaxN = smaller.N
-	}
-	return public, past
+	refuse := func(s *Study) error { return s.Limits.refuse(method, s.walkCost(further, 1)) }
+	return Cost{method, cost.Fits, cost.Work, cost.Memory}, s.withLargestN(refuse)
 }
 
 // fitEverySample fits all the samples that the study's estimators need, of which there must be one.
@@ -72,7 +59,7 @@ func (s *Study) fitEverySample(ctx context.Context, further furtherCost) (*study
 		return nil, nil, errTooLarge
 	}
 	if !ordered {
-		if err := s.spotCheckFast(); err != nil {
+		if err := s.tryPromises(ctx, method, cost.Work); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -88,7 +75,8 @@ func (s *Study) fitEverySample(ctx context.Context, further furtherCost) (*study
 		return plain, fits, nil
 	}
 	// A bootstrap mixes all the fits, so its values are as long as their common denominator, which is known only now.
-	if past := s.Limits.refuse(method, s.walkCost(further, float64(arith.LimbsFor(fits.Unit.BitLen())))); past != nil {
+	var past *LimitError
+	if errors.As(s.Limits.refuse(method, s.walkCost(further, float64(arith.LimbsFor(fits.Unit.BitLen())))), &past) {
 		return nil, nil, fmt.Errorf("a bootstrap's fractions have %d bits here, and need about %.3g of %s where the limit is %.3g; take a smaller n",
 			fits.Unit.BitLen(), past.Need, past.Resource, past.Limit)
 	}

@@ -110,6 +110,25 @@ func ExampleFastFit() {
 	// sequences 1/2
 }
 
+// An estimator of your own is one function too. This one trains on the first half of the sample and tests on the second.
+func ExampleNewEstimator() {
+	halves := exact.NewEstimator("halves", func(sample []exact.Row, fit func([]exact.Row) (exact.Model, error)) (*big.Rat, error) {
+		model, err := fit(sample[:len(sample)/2])
+		if err != nil {
+			return nil, err
+		}
+		return exact.ZeroOne.Mean(model, sample[len(sample)/2:]), nil
+	}, exact.EstimatorOptions{Fits: 1})
+	population, _ := exact.NoSignal(1)
+	learner, _ := exact.ParseLearner("histogram")
+	result, err := exact.Study{Population: population, Learner: learner, N: 4, Estimators: []exact.Estimator{halves}}.Run(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Estimates[0].Bias, result.Estimates[0].MSE)
+	// Output: 0 1/8
+}
+
 func ExampleStudy_Cost() {
 	population, _ := exact.NoSignal(2)
 	learner, _ := exact.ParseLearner("majority")

@@ -40,8 +40,6 @@ func wantError(t failer, err error, text string) {
 	}
 }
 
-func errorOf[T any](_ T, err error) error { return err }
-
 // wantText compares values by their printed form.
 func wantText(t failer, want string, got ...any) {
 	t.Helper()
@@ -166,6 +164,7 @@ func drawPopulation(t *rapid.T, learner string, most int) *Population {
 var builtIn = []string{
 	"best-predictor", "majority", "histogram", "knn:1", "knn:2", "knn:3", "lda", "qda", "ridge:1/2", "ridge:3",
 	"least-squares", "least-squares:1", "polynomial:0", "polynomial:1", "polynomial:2", "polynomial:4",
+	"ridge-origin:2", "least-squares-origin", "polynomial-origin:2",
 }
 
 // drawStudy returns a study of one of the named learners, with at most so many rows and draws.

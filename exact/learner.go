@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/learn"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
@@ -32,20 +33,21 @@ func (m Model) predict(predictions []*big.Rat, inputs [][]*big.Rat) error {
 var ErrRefused = study.ErrRefused
 
 // A Learner is a rule that turns a sample into a model. Only Loss and Fit are required. The traits are promises, which
-// open cheaper methods; a false promise gives wrong figures, so compare once with the method "sequences".
+// open cheaper methods. A study tries each on some samples before it starts, unless its method is "sequences".
 type Learner struct {
 	Name string
 	Loss Loss
 
 	// Fit trains on a sample of at least one row. It is given the population's classes in increasing order, since the
-	// sample may lack some. The same sample must give the same model. Calls may be concurrent.
+	// sample may lack some. The same sample must give the same model. Calls may be concurrent. A study asks
+	// the model at once and then reuses the slice, so Fit must copy a sample that it keeps for longer.
 	Fit func(sample []Row, classes []*big.Rat) (Model, error)
 
 	// Check, if set, reports why the learner cannot be used on a population.
 	Check func(p *Population) error
 
 	// Symmetric promises that the order of the rows does not matter. The method "multisets" then fits each multiset of
-	// rows at most once, in the order of [Population.Rows].
+	// rows once, in the order of [Population.Rows].
 	Symmetric bool
 
 	// Local promises that the prediction at x depends only on the labels seen at x, and Blind that there is one
@@ -58,7 +60,7 @@ type Learner struct {
 
 	// Fast, if set, returns a form of a symmetric learner that works on counts and integers, for samples of at most n
 	// rows of p. It is called once for each worker, so the form may keep state, and it may return nil. It must predict
-	// as Fit does, which a study tries on a few samples before it starts. The method "sequences" ignores it.
+	// as Fit does. The method "sequences" ignores it.
 	Fast func(p *Population, n int) FastFit
 
 	// FitWork is the work of one call to Fit, in the steps of [Cost], if that is far from a few microseconds' worth.
@@ -67,7 +69,8 @@ type Learner struct {
 	// fitCost, if set, is what any form of a fit needs beyond reading the sample.
 	fitCost func(p *Population, n int) (work, bytes float64)
 
-	// What else is known of a built-in learner. It holds only while Fast is set.
+	// What else is known of a built-in learner. It holds only while Fast is set and Fit agrees with builtIn.
+	builtIn    func(sample []Row, classes []*big.Rat) (Model, error)
 	bestOf     bool
 	regression *learn.Regression
 }
@@ -89,6 +92,26 @@ type Predictions struct {
 	BigDen *big.Int
 }
 
+// WithLoss returns the same learner, scored by another loss.
+func (l Learner) WithLoss(loss Loss) Learner {
+	if loss.Classifies() != l.Loss.Classifies() {
+		l.Fast = nil // it answers in the wrong kind of label
+	}
+	l.Loss = loss
+	return l
+}
+
+// Sorted returns a learner that sorts each sample by X and then by Y before l fits it, and so is symmetric. It suits a
+// learner whose predictions depend on the order of the rows only through rounding.
+func (l Learner) Sorted() Learner {
+	fit := l.Fit
+	l.Symmetric = true
+	l.Fit = func(sample []Row, classes []*big.Rat) (Model, error) { return fit(sorted(sample), classes) }
+	return l
+}
+
+func sorted(rows []Row) []Row { return slices.SortedFunc(slices.Values(rows), compareRows) }
+
 // publicForm gives one of the integer forms of package learn the type of [Learner.Fast].
 func publicForm(form func(t *study.Table, n int) study.FastFit) func(*Population, int) FastFit {
 	return func(p *Population, n int) FastFit {
@@ -109,14 +132,12 @@ func (l Learner) plain(p *Population, n int) study.Learner {
 	}
 	plain.Fit = func(t *study.Table) study.Fit {
 		rows, predictions := rowsOf(t), make([]*big.Rat, len(t.Inputs))
-		return func(picks []int) ([]*big.Rat, error) {
-			sample := make([]Row, len(picks))
-			for i, k := range picks {
-				sample[i] = rows[k]
-			}
-			model, err := l.Fit(sample, p.Classes())
+		room := make([]Row, 0, min(n, 1024))
+		return func(counts, order []int) ([]*big.Rat, error) {
+			room = appendSample(room[:0], rows, counts, order)
+			model, err := l.Fit(slices.Clip(room), p.Classes())
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("fitting %d rows: %w", len(room), err)
 			}
 			return predictions, model.predict(predictions, t.Inputs)
 		}
@@ -137,6 +158,19 @@ func (l Learner) plain(p *Population, n int) study.Learner {
 	return plain
 }
 
+// appendSample appends the rows in the given order or, if that is nil, each as often as its count.
+func appendSample(sample, rows []Row, counts, order []int) []Row {
+	for _, k := range order {
+		sample = append(sample, rows[k])
+	}
+	for k := 0; order == nil && k < len(counts); k++ {
+		for range counts[k] {
+			sample = append(sample, rows[k])
+		}
+	}
+	return sample
+}
+
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.
 var learners = []named[Learner]{
 	{"best-predictor", bare(bestPredictor())},
@@ -145,16 +179,19 @@ var learners = []named[Learner]{
 	{"knn:K", counted(1, maxCount, knn)},
 	{"lda", bare(discriminant(DiscriminantOptions{}))},
 	{"qda", bare(discriminant(DiscriminantOptions{Quadratic: true}))},
-	{"ridge:L", parseRidge},
-	{"least-squares[:P]", parseLeastSquares},
-	{"polynomial:K", counted(0, maxDegree, polynomial)},
+	{"ridge:L", withIntercept.ridge},
+	{"least-squares[:P]", withIntercept.leastSquares},
+	{"polynomial:K", counted(0, maxDegree, withIntercept.polynomial)},
+	{"ridge-origin:L", throughOrigin.ridge},
+	{"least-squares-origin[:P]", throughOrigin.leastSquares},
+	{"polynomial-origin:K", counted(1, maxDegree, throughOrigin.polynomial)},
 }
 
 // ParseLearner returns a built-in learner by a name such as "histogram", "knn:3" or "ridge:1/2".
 func ParseLearner(name string) (Learner, error) {
 	learner, err := parseName("learner", learners, name)
 	if err == nil {
-		learner.Name = name
+		learner.Name, learner.builtIn = name, learner.Fit
 	}
 	return learner, err
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 func TestLearnersFollowTheirRules(t *testing.T) {
@@ -32,6 +33,11 @@ func TestLearnersFollowTheirRules(t *testing.T) {
 		{"least-squares", "0 0 0; 1 2 5", "1 0", "1"},
 		{"least-squares:1", "0 0 0; 1 2 5", "1 0", "5"},
 		{"least-squares:0", "0 0; 1 5", "1", "5/2"},
+		{"least-squares-origin", "1 1; 2 1", "5", "3"},
+		{"least-squares-origin", "0 4", "5", "0"},
+		{"least-squares-origin:1", "1 7 2", "3 0", "6"},
+		{"polynomial-origin:2", "1 1", "3", "6"},
+		{"ridge-origin:1", "1 1; 2 1", "2", "1"},
 		{"ridge:1/2", "0 0; 1 1", "1", "3/4"},
 		{"ridge:0.5", "0 0; 1/2 1", "1/2", "3/5"},
 	} {
@@ -45,7 +51,7 @@ func TestNamesAreChecked(t *testing.T) {
 		"tree": `unknown learner "tree"; choose from best-predictor, majority`, "knn": "write it as knn:K",
 		"knn:": "write it as knn:K", "histogram:2": "write it as histogram", "least-squares:": "least-squares[:P]",
 		"knn:0": "from 1 to", "knn:x": "whole number", "polynomial:-1": "from 0 to 100", "polynomial:101": "from 0 to 100",
-		"least-squares:-1": "from 0 to", "ridge:-1": "negative", "ridge:1e999999": "past the limit",
+		"least-squares:-1": "from 0 to", "polynomial-origin:0": "from 1 to", "ridge:-1": "negative", "ridge:1e999999": "past the limit",
 	} {
 		wantError(t, errorOf(ParseLearner(name)), want)
 	}
@@ -139,4 +145,13 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 			}
 		})
 	}
+}
+
+func samePredictions(p, q *study.Predictions, loss Loss) bool {
+	if loss == ZeroOne {
+		return slices.Equal(p.Values, q.Values)
+	}
+	p.Widen()
+	q.Widen()
+	return slices.EqualFunc(p.Big, q.Big, func(a, b *big.Int) bool { return arith.Product(a, q.BigDen).Cmp(arith.Product(b, p.BigDen)) == 0 })
 }

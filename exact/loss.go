@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
@@ -39,6 +41,19 @@ var losses = map[Loss]struct {
 	Absolute: {"absolute", false, study.Loss{Of: func(y, prediction *big.Rat) *big.Rat {
 		return new(big.Rat).Abs(arith.Sub(y, prediction))
 	}}},
+}
+
+// ParseLoss returns a loss by its name.
+func ParseLoss(name string) (Loss, error) { return parseName("loss", lossNames(), name) }
+
+// LossNames lists the names that [ParseLoss] accepts.
+func LossNames() []string { return syntaxes(lossNames()) }
+
+func lossNames() (names []named[Loss]) {
+	for _, l := range slices.Sorted(maps.Keys(losses)) {
+		names = append(names, named[Loss]{l.String(), bare(l)})
+	}
+	return names
 }
 
 // String returns the loss's name, such as "squared" or "zero-one".

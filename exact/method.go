@@ -41,10 +41,19 @@ func unless(ok bool, text string) error {
 	return errors.New(text)
 }
 
+// ordered reports whether the learner or an estimator may depend on the order of the rows in an unknown way.
+func (s *Study) ordered() bool {
+	return !s.Learner.Symmetric || slices.ContainsFunc(s.Estimators, func(e Estimator) bool { return e.own != nil && !e.own.Symmetric })
+}
+
 func (s *Study) enumeration(name string, ordered bool) method {
 	return method{
 		name,
-		cmp.Or(unless(ordered || s.Learner.Symmetric, "the learner may depend on the order of the rows"), s.Population.checkListed()),
+		cmp.Or(
+			unless(ordered || s.Learner.Symmetric, "the learner may depend on the order of the rows"),
+			unless(ordered || !s.ordered(), "an estimator may depend on the order of the rows"),
+			s.Population.checkListed(),
+		),
 		func(plain *study.Study) study.Cost { return enumerate.Cost(plain, ordered) },
 		func(ctx context.Context, plain *study.Study) (*study.Moments, error) {
 			return enumerate.Run(ctx, plain, ordered)
@@ -55,7 +64,7 @@ func (s *Study) enumeration(name string, ordered bool) method {
 // serves returns an error if the study asks for an estimator of any other kind.
 func (s *Study) serves(kinds ...study.Kind) error {
 	for _, e := range s.Estimators {
-		if !slices.Contains(kinds, e.rule.Kind) {
+		if !slices.Contains(kinds, e.kind) {
 			return fmt.Errorf("it does not describe the estimator %s", e)
 		}
 	}
@@ -69,7 +78,8 @@ func (s *Study) byMoments(kinds ...study.Kind) error {
 
 func (s *Study) cells() method {
 	if s.Learner.Blind || s.Learner.Local && len(s.Population.Inputs()) == 1 {
-		return method{"cells", s.enumeration("", false).obstacle, cells.PooledCost, cells.RunPooled}
+		own := slices.ContainsFunc(s.Estimators, func(e Estimator) bool { return e.own != nil })
+		return method{"cells", cmp.Or(unless(!own, "an estimator of your own may read the inputs"), s.enumeration("", false).obstacle), cells.PooledCost, cells.RunPooled}
 	}
 	return method{"cells", cmp.Or(
 		unless(s.Learner.Local, "the prediction at x may depend on more than the labels seen at x"),

@@ -106,7 +106,10 @@ func TestCellsMatchesSequences(t *testing.T) {
 }
 
 func TestLinearMatchesSequences(t *testing.T) {
-	regressors := []string{"ridge:1/2", "ridge:3", "least-squares", "least-squares:1", "polynomial:0", "polynomial:1", "polynomial:3"}
+	regressors := []string{
+		"ridge:1/2", "ridge:3", "least-squares", "least-squares:1", "polynomial:0", "polynomial:1", "polynomial:3",
+		"ridge-origin:2", "least-squares-origin", "polynomial-origin:2",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawStudy(t, regressors, 5, 3)
 		matchesSequences(t, s, "linear")

@@ -94,7 +94,7 @@ func (s *Study) parseFigures(names []string) (figureNames, error) {
 		wanted = append(wanted, figureName{name[dot+1:], slices.IndexFunc(needed, named)})
 	}
 	if needed == nil { // fits are kept, with their losses in one unit, only for an estimator
-		needed = []Estimator{{name: "apparent", rule: study.Estimator{Kind: study.Apparent}}}
+		needed = []Estimator{{name: "apparent", kind: study.Apparent}}
 	}
 	s.Estimators = needed
 	return wanted, nil

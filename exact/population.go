@@ -17,6 +17,14 @@ type Row struct {
 	Y *big.Rat
 }
 
+// compareRows orders rows by X and then by Y.
+func compareRows(a, b Row) int {
+	if order := arith.CmpVectors(a.X, b.X); order != 0 {
+		return order
+	}
+	return arith.Cmp(a.Y, b.Y)
+}
+
 // A Population is a finite list of distinct rows with positive probabilities. It is safe for concurrent use.
 type Population struct {
 	table    *study.Table // has only its classes if the rows are too many to list
@@ -117,12 +125,7 @@ func newTable(rows []Row, weights []*big.Int, classes []*big.Rat) *study.Table {
 			divisor.GCD(nil, nil, divisor, w)
 		}
 	}
-	slices.SortFunc(order, func(i, j int) int {
-		if c := arith.CmpVectors(rows[i].X, rows[j].X); c != 0 {
-			return c
-		}
-		return arith.Cmp(rows[i].Y, rows[j].Y)
-	})
+	slices.SortFunc(order, func(i, j int) int { return compareRows(rows[i], rows[j]) })
 	t := &study.Table{Classes: classes, Total: new(big.Int)}
 	for _, k := range order {
 		row, weight, last := rows[k], new(big.Int).Quo(weights[k], divisor), t.Rows()-1

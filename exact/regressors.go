@@ -12,7 +12,20 @@ import (
 
 const maxDegree = 100
 
-func parseRidge(argument string) (Learner, error) {
+// A family makes the linear learners that have an intercept, or those that have none.
+type family struct{ noIntercept bool }
+
+var withIntercept, throughOrigin = family{false}, family{true}
+
+// leastColumns returns how many columns a basis must have for there to be anything to fit.
+func (f family) leastColumns() int {
+	if f.noIntercept {
+		return 1
+	}
+	return 0
+}
+
+func (f family) ridge(argument string) (Learner, error) {
 	penalty, err := ParseNumber(argument)
 	if err != nil {
 		return Learner{}, err
@@ -20,20 +33,20 @@ func parseRidge(argument string) (Learner, error) {
 	if penalty.Sign() < 0 {
 		return Learner{}, errors.New("the penalty is negative")
 	}
-	return regression(0, 1, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
+	return f.regression(f.leastColumns(), 1, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
 }
 
-func parseLeastSquares(argument string) (Learner, error) {
+func (f family) leastSquares(argument string) (Learner, error) {
 	if argument == "" {
-		return parseRidge("0")
+		return f.ridge("0")
 	}
-	return counted(0, maxCount, func(p int) Learner {
-		return regression(p, 1, func(x []*big.Rat) []*big.Rat { return x[:p] }, nil)
+	return counted(f.leastColumns(), maxCount, func(p int) Learner {
+		return f.regression(p, 1, func(x []*big.Rat) []*big.Rat { return x[:p] }, nil)
 	})(argument)
 }
 
-func polynomial(degree int) Learner {
-	learner := regression(min(degree, 1), degree, func(x []*big.Rat) []*big.Rat {
+func (f family) polynomial(degree int) Learner {
+	learner := f.regression(min(degree, 1), degree, func(x []*big.Rat) []*big.Rat {
 		powers := make([]*big.Rat, degree)
 		for j := range powers {
 			powers[j] = x[0]
@@ -56,14 +69,14 @@ func eliminationCost(q, rank, inputs, bits int) (work, bytes float64) {
 
 // regression returns the learner that fits a linear function of basis(x). The basis reads the first needs features,
 // and raises none past the given degree.
-func regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
+func (f family) regression(needs, degree int, basis func(x []*big.Rat) []*big.Rat, penalty *big.Rat) Learner {
 	check := func(features int) error {
 		if features < needs {
 			return fmt.Errorf("the rows have %d features, and the learner needs %d", features, needs)
 		}
 		return nil
 	}
-	form := &learn.Regression{Basis: basis, Options: learn.Options{Ridge: penalty}}
+	form := &learn.Regression{Basis: basis, Options: learn.Options{Ridge: penalty, NoIntercept: f.noIntercept}}
 	return Learner{
 		Loss: Squared, Symmetric: true, Linear: true, regression: form, Fast: publicForm(form.Fast),
 		Check: func(p *Population) error { return check(p.features) },

@@ -60,6 +60,10 @@ type Estimate struct {
 	// Refused is the probability that refusals leave T or R(g) undefined. The figures are conditional on the contrary,
 	// and are unset if Refused is 1.
 	Refused *big.Rat
+
+	// OutOfReach is empty unless Variance and MSE are unset for want of a method within the limits, and then says why.
+	// That happens only to K-fold, whose mean and bias need no more than the risk does.
+	OutOfReach string
 }
 
 // An Outcome is one value of a sample's apparent error and of its model's risk.
@@ -74,7 +78,8 @@ func (s *Study) result(method string, m *study.Moments) *Result {
 	r.Apparent, r.Risk, r.Optimism = Figure(m.Apparent), Figure(m.Risk), Figure(m.Risk.Minus(m.Apparent))
 	for i, e := range m.Estimates {
 		r.Estimates = append(r.Estimates, Estimate{
-			s.Estimators[i].name, Figure(e.Mean), Figure(e.Bias), Figure(e.Variance), Figure(e.MSE), cmp.Or(e.Refused, new(big.Rat)),
+			Estimator: s.Estimators[i].name, Refused: cmp.Or(e.Refused, new(big.Rat)),
+			Mean: Figure(e.Mean), Bias: Figure(e.Bias), Variance: Figure(e.Variance), MSE: Figure(e.MSE),
 		})
 	}
 	for _, outcome := range m.Joint {

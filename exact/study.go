@@ -5,12 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
-	"math/rand/v2"
 	"runtime"
-	"slices"
 
-	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
@@ -35,26 +31,19 @@ type Study struct {
 
 // Run carries out the study. One that is past its limits gets a [*LimitError] before any work is done.
 func (s Study) Run(ctx context.Context) (*Result, error) {
-	m, cost, err := s.plan()
+	p, err := s.plan()
 	if err != nil {
 		return nil, err
 	}
-	if cost.Work > maxWork || s.N > maxCount {
+	if p.cost.Work > maxWork || s.N > maxCount {
 		return nil, errTooLarge
 	}
 	if s.Method != "sequences" {
-		if err := s.spotCheckFast(); err != nil {
+		if err := s.tryPromises(ctx, p.parts[0].name, p.cost.Work); err != nil {
 			return nil, err
 		}
 	}
-	plain := s.plain()
-	plain.Pool.Meter = space.NewMeter(cost.Visits, s.Progress)
-	moments, err := m.run(ctx, plain)
-	if err != nil {
-		return nil, err
-	}
-	defer plain.Pool.Meter.Finish()
-	return s.result(m.name, moments), nil
+	return p.run(ctx, &s)
 }
 
 func (s *Study) check() error {
@@ -91,42 +80,7 @@ func (s *Study) plain() *study.Study {
 		MaxBits: cmp.Or(s.Limits.Bits, DefaultBits), MaxWork: s.Limits.work(), MaxMemory: s.Limits.memory(),
 	}
 	for _, e := range s.Estimators {
-		plain.Estimators = append(plain.Estimators, e.rule)
+		plain.Estimators = append(plain.Estimators, e.plain(s))
 	}
 	return plain
-}
-
-// spotCheckFast compares the integer form with Fit on a few small samples. Above all, that catches a built-in learner
-// whose Fit was replaced and whose Fast was not. A population that takes long to list is let pass.
-func (s *Study) spotCheckFast() error {
-	if s.Learner.Fast == nil || s.Population.checkListed() != nil || s.Population.table.Rows() > 1024 {
-		return nil
-	}
-	fast, plain, random := s.plain().NewFitter(true), s.plain().NewFitter(false), rand.New(rand.NewPCG(1, 1))
-	for n := min(s.N, 7); n > max(0, min(s.N, 7)-4) && fast.Fast != nil; n-- {
-		counts := make([]int, len(s.Population.Rows()))
-		for range n {
-			counts[random.IntN(len(counts))]++
-		}
-		if !fast.Fast(counts, fast.Predictions) {
-			continue
-		}
-		want, err := plain.Fit(counts, nil)
-		if err = errors.Join(err, fast.Check()); err != nil {
-			return err
-		}
-		if want == nil || !samePredictions(fast.Predictions, want, s.Learner.Loss) {
-			return fmt.Errorf("the learner's Fast and Fit disagree on the sample with the row counts %v; mend or clear Fast", counts)
-		}
-	}
-	return nil
-}
-
-func samePredictions(p, q *study.Predictions, loss Loss) bool {
-	if loss == ZeroOne {
-		return slices.Equal(p.Values, q.Values)
-	}
-	p.Widen()
-	q.Widen()
-	return slices.EqualFunc(p.Big, q.Big, func(a, b *big.Int) bool { return arith.Product(a, q.BigDen).Cmp(arith.Product(b, p.BigDen)) == 0 })
 }

@@ -100,7 +100,11 @@ func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 		)
 		s.Workers, s.Estimators = 4, estimators
 		s.Learner = Learner{Loss: Squared, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
-			if calls.Add(1) == 4 {
+			call := calls.Add(1)
+			if call <= 0 { // a trial of the promise
+				return inner.Fit(sample, classes)
+			}
+			if call == 4 {
 				close(firstFour)
 			}
 			<-firstFour
@@ -112,6 +116,12 @@ func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 			}
 			return inner.Fit(sample, classes)
 		}}
+		const plenty = 1000
+		calls.Store(-plenty)
+		if err := s.tryPromises(background, "multisets", must(s.Cost()).Work); err != nil {
+			t.Fatal(err)
+		}
+		calls.Store(-plenty - calls.Load())
 		got := mustRun(t, s)
 		wantText(t, fmt.Sprint("multisets ", calls.Load()), got.Method, math.Round(must(s.Cost()).Fits))
 		s.Learner = inner
@@ -212,12 +222,12 @@ func TestStudiesStopWhenCancelled(t *testing.T) {
 	}
 }
 
-// Dealing folds takes a table of binomial coefficients, and leaving one row out does not.
+// Large folds take tables of long numbers, and leaving one row out does not.
 func TestFoldsCountTheirMemory(t *testing.T) {
 	s := Study{Population: parsePopulation("0; 1", ""), Learner: mustLearner("majority"), N: 20_000, Method: "multisets"}
 	s.Limits, s.Estimators = Limits{Work: math.Inf(1), Memory: 2e7}, mustEstimators("loo")
 	must(s.Cost())
-	s.Estimators = mustEstimators("kfold:2")
+	s.Estimators = mustEstimators("holdout:10000")
 	wantError(t, errorOf(s.Cost()), "bytes of memory")
 }
 

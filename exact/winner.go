@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"sort"
 
 	"github.com/fitcheck/fitcheck/exact/internal/enumerate"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
@@ -45,15 +44,20 @@ func (s Selection) Run(ctx context.Context) (*Winner, error) {
 	if ordered {
 		method = "sequences"
 	}
-	cost := enumerate.SelectionCost(s.studies(s.N), s.M, ordered)
-	if past := s.Limits.refuse(method, cost); past != nil {
-		past.MaxN = sort.Search(s.N, func(i int) bool {
-			return s.Limits.refuse(method, enumerate.SelectionCost(s.studies(i+1), s.M, ordered)) != nil
-		})
-		return nil, past
+	refuse := func(at *Study) error {
+		return s.Limits.refuse(method, enumerate.SelectionCost(s.studies(at.N), s.M, ordered))
 	}
+	if err := s.study(s.Learners[0], s.N).withLargestN(refuse); err != nil {
+		return nil, err
+	}
+	cost := enumerate.SelectionCost(s.studies(s.N), s.M, ordered)
 	if cost.Work > maxWork {
 		return nil, errTooLarge
+	}
+	for _, learner := range s.Learners {
+		if err := s.study(learner, s.N).tryPromises(ctx, method, cost.Work); err != nil {
+			return nil, err
+		}
 	}
 	studies, meter := s.studies(s.N), space.NewMeter(cost.Visits, s.Progress)
 	studies[0].Pool.Meter = meter

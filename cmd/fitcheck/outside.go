@@ -43,7 +43,8 @@ func (o *studyOptions) outsideEntrants(cmd *cobra.Command, command []string, pop
 
 // examine finds out whether an outside learner may be fitted once per multiset, and returns what the report must say.
 func (o *studyOptions) examine(learner *remote.Learner, s *exact.Study) (notes []string, err error) {
-	s.Learner.Symmetric = true
+	inOrder := *s
+	s.Learner = s.Learner.Sorted()
 	if err := o.checkFits(*s); err != nil {
 		return nil, err
 	}
@@ -57,8 +58,6 @@ func (o *studyOptions) examine(learner *remote.Learner, s *exact.Study) (notes [
 	if !ordered {
 		return notes, nil
 	}
-	inOrder := *s
-	inOrder.Learner.Symmetric = false
 	if cost, err := inOrder.Cost(); err == nil && (cost.Fits <= maxSequenceFits || s.Method == "sequences") {
 		*s = inOrder
 		return append(notes, "the fit depends on the order of the rows, so the method sequences weighs every order."), nil

@@ -50,6 +50,18 @@ func (z *Integer) Big(spare *big.Int) *big.Int {
 	return spare.SetInt64(z.Word)
 }
 
+// Float returns the nearest float64. It returns NaN past 300 bits, so that no product of three can leave the range.
+func (z *Integer) Float() float64 {
+	switch {
+	case z.Word != IsLong:
+		return float64(z.Word)
+	case z.long.BitLen() > 300:
+		return math.NaN()
+	}
+	f, _ := z.long.Float64()
+	return f
+}
+
 // SetZero sets every entry to 0.
 func SetZero(z []Integer) {
 	for i := range z {
@@ -93,6 +105,20 @@ func (m *Calculator) addScaledLong(z []Integer, c *Integer, x []Integer) {
 		z[i].SetBig(m.t.Add(&m.t, z[i].Big(&m.a)))
 	}
 }
+
+// AddProducts sets z[i] += x[i]·y[i].
+func (m *Calculator) AddProducts(z, x, y []Integer) {
+	for i := range x {
+		if (uint64(x[i].Word+1<<30)|uint64(y[i].Word+1<<30))>>31|uint64(z[i].Word+1<<62)>>63 != 0 {
+			m.addScaledLong(z[i:], &x[i], y[i:i+1])
+		} else {
+			z[i].Word += x[i].Word * y[i].Word
+		}
+	}
+}
+
+// Scale sets z = c·z.
+func (m *Calculator) Scale(z []Integer, c *Integer) { m.Cross(z, c, &Integer{}, z, &One) }
 
 // Cross sets z = (p·z − q·x)/d, where d is positive and divides exactly.
 func (m *Calculator) Cross(z []Integer, p, q *Integer, x []Integer, d *Integer) {

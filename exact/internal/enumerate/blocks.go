@@ -1,6 +1,7 @@
 package enumerate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/big"
@@ -12,7 +13,7 @@ import (
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
-// This file is the method "multisets" at its quickest, for a learner with an integer form and no estimators. The rows
+// This file is the method "multisets" at its quickest, for a tuned loss and no estimators. The rows
 // are split in two. A cursor steps through the counts of the outer rows, and each step heads a block: every way to
 // share the remaining draws among the inner rows, read from a table. Within a block all arithmetic is on machine words.
 // A sample that does not fit them goes to the totals as in any other study.
@@ -33,7 +34,10 @@ const (
 
 // innerRows returns how many rows to tabulate, or 0 if tables would not pay.
 func innerRows(s *study.Study) (inner int) {
-	if s.Learner.Fast == nil || len(s.Estimators) > 0 || s.Joint || s.Loss.Tuning == study.Plain || s.Unseen != nil {
+	if len(s.Estimators) > 0 || s.Joint || s.Loss.Tuning == study.Plain || s.Unseen != nil {
+		return 0
+	}
+	if s.Loss.Tuning == study.Squared && s.Learner.Fast == nil { // slow fits must not be done twice; see runBlocks
 		return 0
 	}
 	if s.Loss.Tuning == study.ZeroOne && (!s.Total.IsUint64() || len(s.Inputs)*len(s.Classes) > maxBlockWords) { // see rightRow
@@ -100,7 +104,7 @@ func runBlocks(ctx context.Context, s *study.Study, inner int) (*study.Moments, 
 func sumBlocks(ctx context.Context, s *study.Study, heads *space.Space, tables []func() *blockTable, grid *big.Int) (*study.Moments, error) {
 	outer := heads.K - 1
 	newWorker := func() blockWorker {
-		b := &block{Totals: NewTotals(s), fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
+		b := &block{Totals: NewTotals(s), stop: ctx.Done(), fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
 		b.inner, b.weigher.Weights = b.counts[outer:], append(slices.Clone(s.Weights[:outer]), one)
 		if s.Loss.Tuning == study.Squared {
 			return newValueBlocks(b, grid)
@@ -112,7 +116,7 @@ func sumBlocks(ctx context.Context, s *study.Study, heads *space.Space, tables [
 		return w.run()
 	})
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	t := workers[0].finish()
 	for _, w := range workers[1:] {
@@ -139,6 +143,7 @@ type block struct {
 	*Totals
 	table         *blockTable
 	size          int
+	stop          <-chan struct{}
 	fitter        *study.Fitter
 	weigher       space.Weigher
 	counts, inner []int    // inner is the end of counts
@@ -157,6 +162,11 @@ func (b *block) start(head *space.Cursor, table *blockTable) {
 
 // fitRows is for a sample that the integer form declines. It adds a refusal, and leaves any other fit to the caller.
 func (b *block) fitRows(i int) (accepted bool, err error) {
+	select {
+	case <-b.stop:
+		return false, context.Canceled
+	default:
+	}
 	accepted, err = b.fitter.FitRows(b.counts, nil)
 	if !accepted && err == nil {
 		b.addLong(i, nil)

@@ -12,6 +12,26 @@ import (
 // Cost returns what [Run] needs.
 func Cost(s *study.Study, ordered bool) study.Cost { return costAt(s, ordered, usualLimbs(s)) }
 
+// WalkCost returns what it takes to make [Fits] and then have an [Evaluator] give every estimate on every sample.
+func WalkCost(s *study.Study, ordered bool) study.Cost {
+	cost, limbs := Cost(s, ordered), usualLimbs(s)
+	for _, e := range s.Estimators {
+		if !deals(e, s.N, ordered) {
+			continue
+		}
+		dealt, n := 0, float64(s.N)
+		for _, size := range e.Folds(s.N) {
+			cost.Memory += n * float64(size.Rows+1) * (48 + n/8) // Pascal's triangle
+			for i := 0; i < size.Count && cost.Work < math.MaxInt64; i++ {
+				ways := space.Multisets(s.Rows(), dealt) * space.Multisets(s.Rows(), size.Rows) * space.Multisets(s.Rows(), s.N-dealt-size.Rows)
+				cost.Work += ways * (100 + limbs*limbs) * s.WeightLimbs()
+				dealt += size.Rows
+			}
+		}
+	}
+	return cost
+}
+
 // usualLimbs is the length of a loss that costs assume. The real one is known only after the fits.
 func usualLimbs(s *study.Study) float64 {
 	if s.Loss.Tuning == study.ZeroOne {
@@ -24,7 +44,7 @@ func usualLimbs(s *study.Study) float64 {
 func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 	k, n, weight, columns := float64(s.Counts()), float64(s.N), s.WeightLimbs(), float64(len(s.Powers()))
 	count := func(n int) float64 { return min(space.Count(ordered, s.Counts(), n), math.MaxFloat64) }
-	for _, size := range fitSizes(s) {
+	for _, size := range FitSizes(s) {
 		cost.Fits += count(size)
 	}
 	samples, each := count(s.N), k+columns*weight
@@ -47,13 +67,16 @@ func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 	cost.Memory += cost.Fits * 8 * float64(len(s.Inputs)+4)
 	for _, e := range s.Estimators {
 		cost.Work += samples * (400 + 50*k + 2*limbs*limbs + 8*limbs*weight)
-		if sizes := e.Folds(s.N); sizes != nil && !ordered && sizes[0].Count < s.N { // see deal
-			fold, other := sizes[0].Rows, sizes[len(sizes)-1].Rows
-			if e.Kind == study.Holdout {
-				other = 0
-			}
-			cost.Work += count(fold) * weight * (count(s.N-fold)*(200+2*limbs*limbs) + count(other)*count(s.N-fold-other)*(60+limbs))
-			cost.Memory += n * float64(fold+1) * (48 + n/8)
+		if e.Kind == study.Own {
+			cost.Fits += samples * float64(e.Size)
+			cost.Work += samples * float64(e.Size) * s.FitWork(false)
+		}
+		if deals(e, s.N, ordered) { // see foldMoments
+			fold := e.Folds(s.N)[0].Rows
+			entries := (samples + k*count(s.N-fold)) * min(float64(fold), 1+n/k)
+			cost.Visits += 4 * samples
+			cost.Work += k * (entries*(40+2*limbs*weight) + k*count(max(s.N-2*fold, 0))*limbs*limbs)
+			cost.Memory += 2 * (samples + k*count(s.N-fold)) * (48 + 8*(limbs+weight*float64(fold)/n))
 		}
 	}
 	if slices.ContainsFunc(s.Estimators, study.Estimator.Resamples) { // see bootstrap

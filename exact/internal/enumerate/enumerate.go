@@ -4,6 +4,7 @@ package enumerate
 
 import (
 	"context"
+	"fmt"
 	"math/big"
 	"slices"
 
@@ -21,15 +22,41 @@ func Run(ctx context.Context, s *study.Study, ordered bool) (*study.Moments, err
 	if err != nil {
 		return nil, err
 	}
-	all, err := space.Gather(ctx, fits.Pool(), fits.Space, s.N, fits.newWorker, func(w *worker, c *space.Cursor) error { return w.add(ctx, c) })
+	refusals := fits.anyRefused()
+	if work := WalkCost(s, ordered).Work; refusals && work > s.MaxWork {
+		return nil, fmt.Errorf("the learner refuses some samples, so folds must be dealt one by one; "+
+			"that needs about %.3g steps of work, and the limit is %.3g", work, s.MaxWork)
+	}
+	var bySample []int // the estimators that are weighed sample by sample
+	for i, e := range s.Estimators {
+		if refusals || !deals(e, s.N, ordered) {
+			bySample = append(bySample, i)
+		}
+	}
+	all, err := space.Gather(ctx, fits.Pool(), fits.Space, s.N, fits.newWorker,
+		func(w *worker, c *space.Cursor) error { return w.add(ctx, c, bySample) })
 	if err != nil {
 		return nil, err
 	}
 	m, err := all.totals.Moments(nil)
-	for i := 0; err == nil && i < len(s.Estimators); i++ {
-		m.Estimates = append(m.Estimates, all.describe(i))
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	m.Estimates = make([]study.Estimate, len(s.Estimators))
+	for i, e := range s.Estimators {
+		if slices.Contains(bySample, i) {
+			m.Estimates[i] = all.describe(i)
+		} else if m.Estimates[i], err = fits.foldMoments(ctx, e.Folds(s.N)); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// deals reports whether a sample leaves an estimate open until its rows are dealt into folds.
+func deals(e study.Estimator, n int, ordered bool) bool {
+	sizes := e.Folds(n)
+	return !ordered && sizes != nil && sizes[0].Count < n
 }
 
 var one = big.NewInt(1)
@@ -60,18 +87,18 @@ func (f *Fits) newWorker() *worker {
 	return w
 }
 
-func (w *worker) add(ctx context.Context, c *space.Cursor) error {
+func (w *worker) add(ctx context.Context, c *space.Cursor, estimators []int) error {
 	whole, err := w.Load(c.Counts, c.Order)
 	if err != nil {
 		return err
 	}
 	weight, total := w.weigher.Weight(c), w.study.Total
 	w.totals.Add(c.Counts, weight, whole)
-	if whole == nil || len(w.sums) == 0 {
+	if whole == nil || len(estimators) == 0 {
 		return nil
 	}
 	w.Risk(&w.risk)
-	for i, sums := range w.sums {
+	for _, i := range estimators {
 		v, err := w.Estimate(ctx, i)
 		if err != nil {
 			return err
@@ -84,7 +111,7 @@ func (w *worker) add(ctx context.Context, c *space.Cursor) error {
 		terms[1].Mul(w.t.Mul(&v.Second, total), total)
 		terms[2].Sub(terms[0], w.t.Mul(&v.Ways, risk))
 		terms[3].Sub(terms[1], w.spare.Mul(risk, w.t.Add(terms[0], terms[2])))
-		sums.Add(&v.Den, weight, terms)
+		w.sums[i].Add(&v.Den, weight, terms)
 		w.masses[i].Add(w.masses[i], w.t.Mul(&v.Ways, weight))
 	}
 	return nil

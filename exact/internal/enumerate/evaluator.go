@@ -2,6 +2,7 @@ package enumerate
 
 import (
 	"context"
+	"errors"
 	"math/big"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -20,6 +21,7 @@ type Evaluator struct {
 	counts, order []int
 	part          *study.Predictions
 	losses        []*big.Int
+	own           []func(counts, order []int) (*big.Rat, error) // by estimator
 	value         Value
 	held          heldOut
 	t, u, spare   big.Int
@@ -44,6 +46,12 @@ func (f *Fits) NewEvaluator() *Evaluator {
 	e := &Evaluator{
 		Fits: f, scorer: s.NewScorer(), losses: arith.Ints(s.Rows()),
 		Whole: study.NewPredictions(len(s.Inputs)), part: study.NewPredictions(len(s.Inputs)),
+	}
+	e.own = make([]func(counts, order []int) (*big.Rat, error), len(s.Estimators))
+	for i, estimator := range s.Estimators {
+		if estimator.Own != nil {
+			e.own[i] = estimator.Own(s.Table)
+		}
 	}
 	if len(f.tables) == 0 {
 		e.fitter = s.NewFitter(!f.Space.Ordered)
@@ -124,6 +132,13 @@ func (e *Evaluator) Estimate(ctx context.Context, i int) (*Value, error) {
 	switch estimator := e.study.Estimators[i]; {
 	case e.splits[i] != nil:
 		e.holdOut(ctx, e.splits[i])
+	case estimator.Kind == study.Own:
+		value, err := e.own[i](e.counts, e.order)
+		if err == nil {
+			e.value.set(e.t.Mul(value.Num(), e.Unit), value.Denom())
+		} else if !errors.Is(err, study.ErrRefused) {
+			return nil, err
+		}
 	case estimator.Resamples():
 		e.resample(estimator.Kind)
 	case estimator.Kind == study.Test:

@@ -28,8 +28,8 @@ type Fits struct {
 	bootstrap *bootstrap
 }
 
-// fitSizes returns the sizes of the samples that are fitted.
-func fitSizes(s *study.Study) []int {
+// FitSizes returns the sizes of the samples that are fitted.
+func FitSizes(s *study.Study) []int {
 	sizes := []int{s.N}
 	for _, e := range s.Estimators {
 		for _, fold := range e.Folds(s.N) {
@@ -47,7 +47,7 @@ func NewFits(ctx context.Context, s *study.Study, ordered bool) (_ *Fits, err er
 	if len(s.Estimators) == 0 {
 		return f, nil
 	}
-	for _, n := range fitSizes(s) {
+	for _, n := range FitSizes(s) {
 		if f.tables[n], err = f.newTable(ctx, n); err != nil {
 			return nil, err
 		}
@@ -62,9 +62,9 @@ func NewFits(ctx context.Context, s *study.Study, ordered bool) (_ *Fits, err er
 	return f, err
 }
 
-// Pool returns the workers for evaluators, which wait on the learner only if no fits are kept.
+// Pool returns the workers for evaluators, which wait on the learner only if they fit for themselves.
 func (f *Fits) Pool() space.Pool {
-	if len(f.tables) == 0 {
+	if len(f.tables) == 0 || slices.ContainsFunc(f.study.Estimators, func(e study.Estimator) bool { return e.Kind == study.Own }) {
 		return f.study.Pool
 	}
 	return f.study.Pool.Computing()
@@ -133,6 +133,18 @@ func (t *fitTable) get(rank int, p *study.Predictions) *study.Predictions {
 		p.BigDen.Set(t.long[rank][t.width-1])
 	}
 	return p
+}
+
+// anyRefused reports whether the learner refused any sample.
+func (f *Fits) anyRefused() bool {
+	for _, t := range f.tables {
+		for i := t.width - 1; i < len(t.words); i += t.width {
+			if t.words[i] == refusedDen {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // setUnit finds one denominator for the losses of all the fits, so that estimates add up as integers.

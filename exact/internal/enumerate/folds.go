@@ -3,6 +3,7 @@ package enumerate
 import (
 	"context"
 	"math/big"
+	"sync"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
@@ -19,10 +20,7 @@ type split struct {
 	// A multiset is dealt into the folds in so many equally likely ways. This is 1 where the sample decides the estimate.
 	ways *big.Int
 
-	// The deals that put given rows in any one fold of sizes[a], and in any two of sizes[a] and sizes[b], for b ≥ a.
-	alone    []*big.Int
-	together [][]*big.Int
-	choose   [][]*big.Int // Pascal's triangle
+	choose func() [][]*big.Int // Pascal's triangle
 }
 
 // newSplit returns nil if there are no folds.
@@ -40,28 +38,18 @@ func newSplit(sizes []study.FoldSize, n int, ordered bool) *split {
 	if ordered || len(s.folds) == n {
 		return s
 	}
-	s.ways, s.together = space.Multinomial(append(rows, rest)...), matrix(len(sizes), len(sizes))
-	for a, size := range sizes {
-		deals := arith.Product(s.ways, arith.Int(size.Count))
-		s.alone = append(s.alone, new(big.Int).Quo(deals, space.Multinomial(size.Rows, n-size.Rows)))
-		for b := a; b < len(sizes); b++ {
-			others := 2 * sizes[b].Count
-			if b == a {
-				others = size.Count - 1
+	s.ways = space.Multinomial(append(rows, rest)...)
+	s.choose = sync.OnceValue(func() (triangle [][]*big.Int) {
+		for i := range n + 1 {
+			row := arith.Ints(sizes[0].Rows + 1)
+			row[0].SetInt64(1)
+			for j := 1; i > 0 && j < len(row); j++ {
+				row[j].Add(triangle[i-1][j-1], triangle[i-1][j])
 			}
-			if others > 0 {
-				places := space.Multinomial(size.Rows, sizes[b].Rows, n-size.Rows-sizes[b].Rows)
-				s.together[a][b].Quo(arith.Product(deals, arith.Int(others)), places)
-			}
+			triangle = append(triangle, row)
 		}
-	}
-	s.choose = matrix(n+1, sizes[0].Rows+1)
-	for i, row := range s.choose {
-		row[0].SetInt64(1)
-		for j := 1; i > 0 && j < len(row); j++ {
-			row[j].Add(s.choose[i-1][j-1], s.choose[i-1][j])
-		}
-	}
+		return triangle
+	})
 	return s
 }
 
@@ -134,78 +122,42 @@ func (e *Evaluator) leaveOneOut(s *split) {
 	e.value.set(total, s.held)
 }
 
-// deal sets value from all the ways to deal a multiset into folds. The square of Σ S needs the folds only two at a time.
-func (e *Evaluator) deal(ctx context.Context, s *split) {
-	v, d, refused := &e.value, e.dealer(0), false
-	v.First.SetInt64(0)
-	v.Second.SetInt64(0)
-	v.Den.Set(s.held)
-	for a, size := range s.sizes {
-		losses, trained := e.foldLosses(size.Rows), e.study.N-size.Rows
-		d.each(s, e.study.N, size.Rows, func(rank int, ways *big.Int) {
-			loss := &losses[rank]
-			loss.refused = !e.foldLoss(&loss.Int, d.fold, trained, e.Space.Rank(d.rest, trained))
-			if loss.refused {
-				refused = true
-				return
-			}
-			e.t.Mul(e.u.Mul(ways, s.alone[a]), &loss.Int)
-			v.Ways.Add(&v.Ways, &e.u)
-			v.First.Add(&v.First, &e.t)
-			v.Second.Add(&v.Second, e.u.Mul(&e.t, &loss.Int))
+// scoreFolds sets the loss of every fold that the sample can have.
+func (e *Evaluator) scoreFolds(s *split) {
+	for _, size := range s.sizes {
+		losses, d, trained := e.foldLosses(size.Rows), e.dealer(0), e.study.N-size.Rows
+		d.each(s, e.study.N, size.Rows, func(rank int, _ *big.Int) {
+			losses[rank].refused = !e.foldLoss(&losses[rank].Int, d.fold, trained, e.Space.Rank(d.rest, trained))
 		})
-	}
-	if len(s.folds) == 1 {
-		return
-	}
-	if refused {
-		all := e.dealAccepted(ctx, s, 0, e.study.N, map[[2]int]*Value{})
-		v.Ways.Set(&all.Ways)
-		v.First.Set(&all.First)
-		v.Second.Set(&all.Second)
-		return
-	}
-	v.Ways.Set(s.ways)
-	for a, size := range s.sizes {
-		for b := a; b < len(s.sizes); b++ {
-			if s.together[a][b].Sign() > 0 {
-				v.Second.Add(&v.Second, e.t.Mul(e.pairs(ctx, s, size.Rows, s.sizes[b].Rows), s.together[a][b]))
-			}
-		}
 	}
 }
 
-// pairs returns the sum of S·S′ over all the ways to take two folds of the given sizes.
-func (e *Evaluator) pairs(ctx context.Context, s *split, size, otherSize int) *big.Int {
-	var total, others big.Int
-	losses, otherLosses := e.foldLosses(size), e.foldLosses(otherSize)
-	addOther := func(rank int, ways *big.Int) { others.Add(&others, e.t.Mul(ways, &otherLosses[rank].Int)) }
-	e.dealer(0).each(s, e.study.N, size, func(rank int, ways *big.Int) {
-		if loss := &losses[rank].Int; loss.Sign() > 0 && ctx.Err() == nil {
-			others.SetInt64(0)
-			e.dealer(1).each(s, e.study.N-size, otherSize, addOther)
-			total.Add(&total, e.t.Mul(e.u.Mul(ways, loss), &others))
-		}
-	})
-	return &total
+// deal sets value from all the ways to deal a multiset into folds.
+func (e *Evaluator) deal(ctx context.Context, s *split) {
+	e.scoreFolds(s)
+	all := e.dealAccepted(ctx, s, 0, e.study.N, map[[2]int]*Value{})
+	e.value.Ways.Set(&all.Ways)
+	e.value.First.Set(&all.First)
+	e.value.Second.Set(&all.Second)
+	e.value.Den.Set(s.held)
 }
 
 // dealAccepted sums over the ways to deal the n rows that are left into the folds from the given one on, in which no fit
-// is refused. That ties all the folds together, so it takes longer than pairs.
+// is refused.
 func (e *Evaluator) dealAccepted(ctx context.Context, s *split, fold, n int, known map[[2]int]*Value) *Value {
+	if fold == len(s.folds) || ctx.Err() != nil {
+		return dealt
+	}
 	key := [2]int{fold, e.Space.Rank(e.held.rest, n)}
 	if known[key] != nil {
 		return known[key]
 	}
 	v := new(Value)
 	known[key] = v
-	if fold == len(s.folds) || ctx.Err() != nil {
-		v.Ways.SetInt64(1)
-		return v
-	}
 	size := s.sizes[s.folds[fold]].Rows
+	losses := e.foldLosses(size)
 	e.dealer(fold).each(s, n, size, func(rank int, ways *big.Int) {
-		loss := &e.foldLosses(size)[rank]
+		loss := &losses[rank]
 		if loss.refused {
 			return
 		}
@@ -218,6 +170,9 @@ func (e *Evaluator) dealAccepted(ctx context.Context, s *split, fold, n int, kno
 	})
 	return v
 }
+
+// dealt is the one way to deal no more folds.
+var dealt = &Value{Ways: *big.NewInt(1)}
 
 func (e *Evaluator) foldLosses(size int) []foldLoss {
 	if e.held.losses == nil {
@@ -251,7 +206,7 @@ func (e *Evaluator) dealer(depth int) *dealer {
 // each moves every multiset of the given size from rest, which has n rows, to fold in turn.
 // It calls visit with the fold's rank and the number of ways to choose its rows.
 func (d *dealer) each(s *split, n, size int, visit func(rank int, ways *big.Int)) {
-	d.choose, d.visit = s.choose, visit
+	d.choose, d.visit = s.choose(), visit
 	d.from(0, n, size, 0, one)
 }
 
@@ -270,12 +225,4 @@ func (d *dealer) from(k, n, size, rank int, ways *big.Int) {
 		}
 		d.rest[k], d.fold[k] = count, 0
 	}
-}
-
-func matrix(rows, columns int) [][]*big.Int {
-	cells, m := arith.Ints(rows*columns), make([][]*big.Int, rows)
-	for i := range m {
-		m[i] = cells[i*columns : (i+1)*columns]
-	}
-	return m
 }

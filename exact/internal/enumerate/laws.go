@@ -58,7 +58,9 @@ type weightedPoint struct {
 
 // normalize sorts the points, merges equal ones, and turns their weights into probabilities.
 func normalize(points []*weightedPoint) (law []Point) {
-	order := func(a, b *weightedPoint) int { return cmp.Or(arith.Cmp(a.estimate, b.estimate), arith.Cmp(a.risk, b.risk)) }
+	order := func(a, b *weightedPoint) int {
+		return cmp.Or(arith.Cmp(a.estimate, b.estimate), arith.Cmp(a.risk, b.risk))
+	}
 	slices.SortFunc(points, order)
 	total, weight := new(big.Int), new(big.Int)
 	for _, p := range points {
@@ -172,12 +174,7 @@ func (e *Evaluator) testTotals(m int) (totals histogram) {
 func (e *Evaluator) dealTotals(ctx context.Context, s *split) histogram {
 	n := e.study.N
 	e.held.rest = append(e.held.rest[:0], e.counts...)
-	for _, size := range s.sizes {
-		d, losses := e.dealer(0), e.foldLosses(size.Rows)
-		d.each(s, n, size.Rows, func(rank int, _ *big.Int) {
-			losses[rank].refused = !e.foldLoss(&losses[rank].Int, d.fold, n-size.Rows, e.Space.Rank(d.rest, n-size.Rows))
-		})
-	}
+	e.scoreFolds(s)
 	known, nothing := map[[2]int]histogram{}, single(new(big.Int))
 	var from func(fold, left int) histogram
 	from = func(fold, left int) histogram {

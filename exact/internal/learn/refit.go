@@ -30,10 +30,10 @@ type Regression struct {
 
 func (g *Regression) refitter(t *study.Table) *refitter {
 	X, origin := make([][]*big.Rat, t.Rows()), g.Basis(t.Inputs[len(t.Inputs)/2])
-	for k, i := range t.Input { // a shift changes no prediction, and keeps the numbers small
+	for k, i := range t.Input {
 		X[k] = slices.Clone(g.Basis(t.Inputs[i]))
-		for j, v := range origin {
-			X[k][j] = arith.Sub(X[k][j], v)
+		for j := 0; j < len(origin) && !g.NoIntercept; j++ { // a shift changes no prediction, and keeps the numbers small
+			X[k][j] = arith.Sub(X[k][j], origin[j])
 		}
 	}
 	s, inputs := newSolver(newDesign(X, t.Labels(), g.Options)), len(t.Inputs)
@@ -76,10 +76,8 @@ func (r *refitter) evaluateWords(out *study.Predictions) bool {
 		return false
 	}
 	values := out.Values
-	for i := range values {
-		values[i] = r.fit[0].Word
-	}
-	for j := 1; j < r.q; j++ {
+	clear(values)
+	for j := range r.q {
 		slope, column := r.fit[j].Word, r.columns[j][:len(values)]
 		for i := range values {
 			values[i] += slope * column[i].Word
@@ -92,13 +90,10 @@ func (r *refitter) evaluateWords(out *study.Predictions) bool {
 // evaluate sets out from the fit.
 func (r *refitter) evaluate() {
 	inputs := len(r.out) - 1
-	for i := range inputs {
-		r.out[i].Set(&r.fit[0])
-	}
-	for j := 1; j < r.q; j++ {
+	arith.SetZero(r.out)
+	for j := range r.q {
 		r.AddScaled(r.out, &r.fit[j], r.columns[j][:inputs])
 	}
-	r.out[inputs].Word = 0
 	r.AddScaled(r.out[inputs:], &r.fit[r.q], r.columns[r.q][inputs:])
 }
 

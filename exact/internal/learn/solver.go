@@ -188,9 +188,9 @@ func (s *solver) leastNorm(independent []int) {
 		for j := 1; j < q; j++ {
 			s.AddScaled(s.fit, &s.fit[j], normal[0][j:j+1])
 		}
-		s.Cross(s.fit[:1], &arith.Integer{Word: -1}, &arith.Integer{}, s.fit[:1], &arith.One)
+		s.Scale(s.fit[:1], &arith.Integer{Word: -1})
 		s.AddScaled(s.fit, determinant, normal[0][q:])
-		s.Cross(s.fit[1:], &normal[0][0], &arith.Integer{}, s.fit[1:], &arith.One)
+		s.Scale(s.fit[1:], &normal[0][0])
 	}
 }
 

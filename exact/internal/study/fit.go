@@ -25,8 +25,9 @@ type Learner struct {
 	SolveWork float64 // that any form spends beyond reading the sample
 }
 
-// A Fit returns the prediction at each input of the fit on the given rows, which are valid until the next call.
-type Fit func(sample []int) ([]*big.Rat, error)
+// A Fit returns the prediction at each input of the fit on a sample, given as to [Fitter.Fit].
+// The result is valid until the next call.
+type Fit func(counts, order []int) ([]*big.Rat, error)
 
 // A FastFit predicts from the count of each row, or returns false to leave the sample to a [Fit].
 type FastFit func(counts []int, out *Predictions) bool
@@ -98,7 +99,6 @@ type Fitter struct {
 	study  *Study
 	fit    Fit
 	scorer *Scorer
-	sample []int
 }
 
 // NewFitter returns a fitter that tries the integer form first, if fast is set and the learner has one.
@@ -148,23 +148,14 @@ func (f *Fitter) Check() error {
 
 // FitRows trains without the integer form.
 func (f *Fitter) FitRows(counts, order []int) (accepted bool, err error) {
-	if order == nil {
-		order = f.sample[:0]
-		for k, count := range counts {
-			for range count {
-				order = append(order, k)
-			}
-		}
-		f.sample = order
-	}
-	predictions, err := f.fit(order)
+	predictions, err := f.fit(counts, order)
 	switch {
 	case errors.Is(err, ErrRefused) && f.study.Unseen != nil:
 		return false, ErrPromiseBroken
 	case errors.Is(err, ErrRefused):
 		return false, nil
 	case err != nil:
-		return false, fmt.Errorf("fitting %d rows: %w", len(order), err)
+		return false, err
 	case f.study.Loss.Tuning == ZeroOne:
 		for i, prediction := range predictions {
 			f.Values[i] = int64(ClassOf(f.study.Classes, prediction))

@@ -33,6 +33,9 @@ func (t *Table) Labels() []*big.Rat {
 
 // ClassOf returns the place of y among the sorted classes, or -1.
 func ClassOf(classes []*big.Rat, y *big.Rat) int {
+	if c := slices.Index(classes[:min(len(classes), 16)], y); c >= 0 { // most classifiers return one of the very pointers
+		return c
+	}
 	if c, ok := slices.BinarySearchFunc(classes, y, arith.Cmp); ok {
 		return c
 	}
@@ -104,7 +107,10 @@ type Outcome struct{ Apparent, Risk, Probability *big.Rat }
 // An Estimator is a way to estimate a model's risk from its sample.
 type Estimator struct {
 	Kind Kind
-	Size int // M or K
+	Size int // M or K; for Own, the number of fits that one estimate takes
+
+	// For Own, this makes one worker's function from a sample, given as to [Fitter.Fit], to its estimate.
+	Own func(t *Table) func(counts, order []int) (*big.Rat, error)
 }
 
 // A Kind is an estimator without its argument.
@@ -121,6 +127,7 @@ const (
 	LOOBootstrap
 	Point632
 	Point632Plus
+	Own
 )
 
 // LeastN returns the smallest sample on which the estimator is defined.

@@ -1,0 +1,135 @@
+package learn
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+)
+
+// A query compares the classes of a [Discriminant] at some inputs. It only reads the discriminant.
+type query struct {
+	arith.Calculator
+	d          *Discriminant
+	features   [][]arith.Integer // by feature and input, over den
+	dens       []arith.Integer   // den, for each input
+	posteriors []*posterior      // of the classes present
+	spare      []*posterior
+
+	centred [][]arith.Integer
+	product []arith.Integer
+}
+
+// A posterior holds what gives twice a class's log posterior, up to a constant and terms that vanish with ε:
+//
+//	−outside/ε + rank·log ε − inside + log(n²/determinant)
+//
+// With v = x − mean, outside is vᵀ·null·v and inside is vᵀ·Σ⁺·v; see [covariance].
+type posterior struct {
+	*normal
+	byB, byBefore []arith.Integer // by input: uᵀ·b·u and uᵀ·bBefore·u, for u = n·den·v
+
+	// As floats, outside is perB·byB. Where that is zero, inside is perBefore·byBefore.
+	perB, perBefore float64
+	constant        estimate
+}
+
+func (d *Discriminant) newQuery(X [][]*big.Rat) *query {
+	p, inputs := len(d.origin), len(X)
+	q := &query{d: d, features: grid(p, inputs), centred: grid(p, inputs), dens: make([]arith.Integer, inputs), product: make([]arith.Integer, inputs)}
+	values, den := d.transform(X)
+	for i := range inputs {
+		q.dens[i].SetBig(den)
+		for j := range p {
+			q.features[j][i].SetBig(values[i*p+j])
+		}
+	}
+	return q
+}
+
+// measure sets the posteriors from the discriminant's present fit.
+func (q *query) measure() {
+	for inputs := len(q.dens); len(q.spare) < len(q.d.present); {
+		q.spare = append(q.spare, &posterior{byB: make([]arith.Integer, inputs), byBefore: make([]arith.Integer, inputs)})
+	}
+	q.posteriors = q.spare[:len(q.d.present)]
+	for c, p := range q.posteriors {
+		p.normal = q.d.present[c]
+		for j, u := range q.centred {
+			arith.SetAll(u, q.features[j])
+			q.Cross(u, &p.moments[0][0], &p.moments[0][j+1], q.dens, &arith.One)
+		}
+		q.quadratic(p.byBefore, p.bBefore)
+		if p.rank < len(p.b) {
+			q.quadratic(p.byB, p.b)
+		} else {
+			arith.SetZero(p.byB)
+		}
+		n, den := float64(p.size()), q.dens[0].Float()
+		p.perB = 1 / (p.c.Float() * n * n * den * den)
+		p.perBefore = p.perB * p.scale[0].Float()
+		p.constant = difference(2*math.Log(n), 0).minus(p.logDeterminant)
+	}
+}
+
+// quadratic sets z to uᵀ·matrix·u at each input.
+func (q *query) quadratic(z []arith.Integer, matrix [][]arith.Integer) {
+	arith.SetZero(z)
+	for i, row := range matrix {
+		arith.SetZero(q.product)
+		for j := range row {
+			q.AddScaled(q.product, &row[j], q.centred[j])
+		}
+		q.AddProducts(z, q.product, q.centred[i])
+	}
+}
+
+// best returns the most probable class at input i, and the smallest on a tie.
+func (q *query) best(i int) *posterior {
+	best := q.posteriors[0]
+	for _, p := range q.posteriors[1:] {
+		if q.compare(p, best, i) > 0 {
+			best = p
+		}
+	}
+	return best
+}
+
+// compare returns the sign of a − b. Floats settle it unless it is nearly a tie.
+func (q *query) compare(a, b *posterior, i int) (sign int) {
+	switch {
+	case a.byB[i].Word != 0 || b.byB[i].Word != 0:
+		sign = difference(b.perB*b.byB[i].Float(), a.perB*a.byB[i].Float()).sign()
+	case a.rank != b.rank:
+		sign = cmp.Compare(b.rank, a.rank)
+	default: // nothing is outside
+		inside := difference(a.perBefore*a.byBefore[i].Float(), b.perBefore*b.byBefore[i].Float())
+		sign = a.constant.minus(b.constant).minus(inside).sign()
+	}
+	if sign == 0 {
+		return q.exactDifference(a, b, i).Sign()
+	}
+	return sign
+}
+
+// exactDifference returns the limit of a − b at input i, which may be infinite.
+func (q *query) exactDifference(a, b *posterior, i int) *big.Float {
+	value := func(z *arith.Integer) *big.Int { return z.Big(new(big.Int)) }
+	// Over the product of the classes' denominators c²·(n·den)², a class's numerator is multiplied by the other's.
+	cA, cB, nA, nB := value(&a.c), value(&b.c), arith.Int(a.size()), arith.Int(b.size())
+	forA, forB := arith.Product(cB, cB, nB, nB), arith.Product(cA, cA, nA, nA)
+	outside := arith.Product(value(&b.byB[i]), cB, forB).Cmp(arith.Product(value(&a.byB[i]), cA, forA))
+	if order := cmp.Or(outside, cmp.Compare(b.rank, a.rank)); order != 0 {
+		return new(big.Float).SetInf(order < 0)
+	}
+	inside := func(p *posterior, factor *big.Int) *big.Int {
+		z := arith.Product(value(&p.byBefore[i]), value(&p.c))
+		return arith.Product(z.Sub(z, arith.Product(value(&p.cBefore), value(&p.byB[i]))), value(&p.scale[0]), factor)
+	}
+	den := value(&q.dens[i])
+	distances := arith.Frac(new(big.Int).Sub(inside(b, forB), inside(a, forA)), arith.Product(forA, forB, den, den))
+	return arith.PlusLog(distances, arith.Frac(
+		arith.Product(nA, nA, cB, arith.Pow(value(&a.scale[0]), a.rank)),
+		arith.Product(nB, nB, cA, arith.Pow(value(&b.scale[0]), b.rank))))
+}

@@ -1,111 +1,116 @@
 package props
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"encoding/json"
+	"math"
+
+	"pgregory.net/rapid"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
-// Case is one input to a law. A law uses the fields that it needs and leaves the rest zero.
+// The three kinds of input. A subject may refuse all but ordinary ones.
+const (
+	Ordinary   = "ordinary"   // what a user brings: rows enough, frequent classes coded 0, 1, …, moderate values
+	Degenerate = "degenerate" // tiny samples, constant or copied columns, rare classes, other codings, zero weights
+	Extreme    = "extreme"    // far offsets, very unequal units, huge row counts
+)
+
+// Case is one input to a law: a table and named parameters. A law leaves zero what it does not need.
+// In JSON, a missing value is null.
 type Case struct {
-	X      [][]float64 // a sample, or a population whose rows weigh the same
-	Y      []float64
-	Repeat int // if above 1, each row of X and Y stands this many times in a row
+	X       [][]float64 `json:"x,omitempty"` // a sample, or a population whose rows weigh the same
+	Y       []float64   `json:"y,omitempty"`
+	Weights []float64   `json:"weights,omitempty"`
+	Groups  []float64   `json:"groups,omitempty"`
+	Time    []float64   `json:"time,omitempty"`
+	Repeat  int         `json:"repeat,omitempty"` // if above 1, each row stands this many times in a row
 
-	TestX [][]float64
-	TestY []float64 // nil if the test rows have no labels
+	TestX [][]float64 `json:"test_x,omitempty"`
+	TestY []float64   `json:"test_y,omitempty"` // nil if the test rows have no labels
+	Noise [][]float64 `json:"noise,omitempty"`  // equally likely vectors to add to Y
 
-	N      int     // a sample size
-	M      int     // a number of test rows
-	Errors int     // errors among the M test rows
-	Level  float64 // a confidence level
-	Rule   string  // the learner, probe or design that the law applies
-	Seed   uint64  // for a law that draws samples of its own
+	N        int     `json:"n,omitempty"` // a sample size
+	M        int     `json:"m,omitempty"` // a number of test rows
+	Folds    int     `json:"folds,omitempty"`
+	Features int     `json:"features,omitempty"` // of a population that is not listed
+	Errors   int     `json:"errors,omitempty"`   // among the M test rows
+	Level    float64 `json:"level,omitempty"`    // a confidence level
+	Rate     float64 `json:"rate,omitempty"`     // a true error rate
+	Rule     string  `json:"rule,omitempty"`     // the learner, probe or design that the law applies
+	Seed     uint64  `json:"seed,omitempty"`     // for a law that draws samples of its own
+
+	Kind string `json:"kind,omitempty"` // such as "unequal units"
+	On   string `json:"on,omitempty"`   // Ordinary, Degenerate or Extreme; empty means Ordinary
 }
 
 // Sample returns X and Y with each row repeated as Repeat says.
 func (c Case) Sample() (X [][]float64, y []float64) {
-	times := max(c.Repeat, 1)
-	X = make([][]float64, 0, times*len(c.X))
-	y = make([]float64, 0, times*len(c.X))
-	for i := range c.X {
-		for range times {
-			X, y = append(X, c.X[i]), append(y, c.Y[i])
+	all := data.Case(c).Expanded()
+	return all.X, all.Y
+}
+
+// String prints the case as a small table.
+func (c Case) String() string { return data.Case(c).Table() }
+
+// caseJSON is a Case whose features may be null.
+type caseJSON struct {
+	X     [][]*float64 `json:"x,omitempty"`
+	TestX [][]*float64 `json:"test_x,omitempty"`
+	otherFields
+}
+
+type otherFields Case
+
+// MarshalJSON implements [json.Marshaler].
+func (c Case) MarshalJSON() ([]byte, error) {
+	cell := func(v float64) *float64 {
+		if math.IsNaN(v) {
+			return nil
 		}
+		return &v
 	}
-	return X, y
+	return json.Marshal(caseJSON{mapCells(c.X, cell), mapCells(c.TestX, cell), otherFields(c)})
 }
 
-func (c Case) rows() int { return len(c.X) * max(c.Repeat, 1) }
-
-func (c Case) features() int {
-	if len(c.X) == 0 {
-		return 0
-	}
-	return len(c.X[0])
-}
-
-func (c Case) clone() Case {
-	c.X, c.Y = cloneRows(c.X), slices.Clone(c.Y)
-	c.TestX, c.TestY = cloneRows(c.TestX), slices.Clone(c.TestY)
-	return c
-}
-
-// cells returns the places of feature j, or of the label if j is the number of features.
-func (c *Case) cells(j int) []*float64 {
-	var cells []*float64
-	if j < c.features() {
-		for _, x := range slices.Concat(c.X, c.TestX) {
-			cells = append(cells, &x[j])
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *Case) UnmarshalJSON(text []byte) error {
+	var read caseJSON
+	err := json.Unmarshal(text, &read)
+	cell := func(v *float64) float64 {
+		if v == nil {
+			return math.NaN()
 		}
-		return cells
+		return *v
 	}
-	for _, y := range [][]float64{c.Y, c.TestY} {
-		for i := range y {
-			cells = append(cells, &y[i])
-		}
-	}
-	return cells
+	*c = Case(read.otherFields)
+	c.X, c.TestX = mapCells(read.X, cell), mapCells(read.TestX, cell)
+	return err
 }
 
-// rewrite maps feature j of all rows, or the label if j is the number of features.
-func (c *Case) rewrite(j int, f func(float64) float64) {
-	for _, v := range c.cells(j) {
-		*v = f(*v)
+func mapCells[T, U any](X [][]T, f func(T) U) [][]U {
+	if X == nil {
+		return nil
 	}
+	return data.Map(X, func(x []T) []U { return data.Map(x, f) })
 }
 
-// derive sets feature j of all rows from the rest of the row.
-func (c *Case) derive(j int, f func(x []float64) float64) {
-	for _, x := range slices.Concat(c.X, c.TestX) {
-		x[j] = f(x)
-	}
+// Regressions generates samples on which least squares goes wrong: ties, fractions,
+// units, offsets, dummy traps, nearly equal columns, and more columns than rows.
+// Each has a few unlabelled test rows.
+func Regressions(shape Shape) *rapid.Generator[Case] {
+	return rapid.OneOf(generators(gen.Regressions, shape)...)
 }
 
-func (c *Case) dropFeature(j int) {
-	for _, X := range [][][]float64{c.X, c.TestX} {
-		for i := range X {
-			X[i] = slices.Delete(X[i], j, j+1)
-		}
-	}
+// Classifications generates samples on which classifiers go wrong: ties, rare
+// classes, label codings and units. Each has unlabelled test rows.
+func Classifications(shape Shape) *rapid.Generator[Case] {
+	return rapid.OneOf(generators(gen.Classifications, shape)...)
 }
 
-// String prints the fields in use, matrices as [a b; c d].
-func (c Case) String() string {
-	var parts []string
-	add := func(used bool, format string, args ...any) {
-		if used {
-			parts = append(parts, fmt.Sprintf(format, args...))
-		}
-	}
-	add(c.X != nil, "x = %s", showRows(c.X))
-	add(c.Y != nil, "y = %s", showAll(c.Y))
-	add(c.Repeat > 1, "each row %d times", c.Repeat)
-	add(len(c.TestX) > 0, "test x = %s", showRows(c.TestX))
-	add(len(c.TestY) > 0, "test y = %s", showAll(c.TestY))
-	add(c.N > 0, "n = %d", c.N)
-	add(c.M > 0, "m = %d", c.M)
-	add(c.Level > 0, "errors = %d   level = %v", c.Errors, c.Level)
-	add(c.Rule != "", "%s", c.Rule)
-	return strings.Join(parts, "   ")
+func generators(kinds []gen.Kind, shape Shape) Inputs {
+	return data.Map(kinds, func(k gen.Kind) *rapid.Generator[Case] {
+		return rapid.Custom(func(t *rapid.T) Case { return Case(k.Case(t, gen.Shape(shape))) })
+	})
 }

@@ -2,83 +2,76 @@ package props
 
 import (
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
+	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/props/internal/data"
 )
 
-// claims gives, for each role with a closed list of claims, the least value of
-// the number after a claim's colon, or 0 if it takes none.
-var claims = map[Role]map[string]int{
-	RoleFamily: {"polynomial": 0, "nested": 0},
-	RoleEstimator: {
-		"apparent": 0, "holdout": 1, "kfold": 2, "loo": 0,
-		"optimism-bootstrap": 0, "loo-bootstrap": 0, "632": 0, "632plus": 0,
-	},
-	RoleSplitter: {"kfold": 2, "holdout": 1, "stratified-kfold": 2, "bootstrap": 0, "forward": 1, "group-kfold": 2},
-	RoleInterval: {"wald": 0, "wilson": 0, "clopper-pearson": 0},
+// claim is one row of a role's claims.
+type claim struct {
+	form string                             // as the manual writes it, such as "loo" or "kfold:K"
+	read func(argument string) (any, error) // returns the meaning; the argument follows the colon
 }
 
-// maxClaimed bounds the number in a claim, as cases must have about that many rows or columns.
-const maxClaimed = 1000
-
-// kind is the claim up to its colon.
-func (s Subject) kind() string {
-	kind, _, _ := strings.Cut(s.Claim, ":")
-	return kind
-}
-
-// number is the whole number after the claim's colon, or −1 if there is none.
-func (s Subject) number() int {
-	_, text, _ := strings.Cut(s.Claim, ":")
-	n, err := strconv.Atoi(text)
-	if err != nil {
-		return -1
+// parseClaim finds the first row that takes the text.
+func (r *role) parseClaim(text string) (meaning any, err error) {
+	if r.claims == nil && text == "" {
+		return nil, nil
 	}
-	return n
-}
-
-// learnerLoss is the loss that a learner's claim implies, or empty if the claim is unknown.
-func learnerLoss(claim string) Loss {
-	learner, err := exact.ParseLearner(claim)
-	switch {
-	case claim == "classifier", err == nil && learner.Loss == exact.ZeroOne:
-		return ZeroOne
-	case claim == "regressor", err == nil:
-		return Squared
-	}
-	return ""
-}
-
-// Validate reports why s cannot be audited, if it cannot.
-func (s Subject) Validate() error {
-	if f := reflect.ValueOf(s.Func); s.Role != RoleOracle && (!f.IsValid() || f.IsZero()) {
-		return fmt.Errorf("%s has no function", s.Name)
-	}
-	if err := s.Shape.validate(); err != nil {
-		return err
-	}
-	if known, ok := claims[s.Role]; ok {
-		switch least, ok := known[s.kind()]; {
-		case !ok || least == 0 && s.Claim != s.kind():
-			return fmt.Errorf("unknown %s claim %q: want one of %s", s.Role, s.Claim, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
-		case least > 0 && s.number() < least:
-			return fmt.Errorf("claim %q needs a whole number of at least %d, as in %s:5", s.Claim, least, s.kind())
+	name, argument, given := strings.Cut(text, ":")
+	forms := data.Map(r.claims, func(c claim) string { return c.form })
+	err = fmt.Errorf("unknown %s claim %q: want one of %s", r.name, text, strings.Join(forms, ", "))
+	for _, c := range r.claims {
+		if formName, _, takes := strings.Cut(c.form, ":"); formName == name && (takes || !given) {
+			if meaning, err = c.read(argument); err == nil {
+				break
+			}
+			err = fmt.Errorf("claim %q: %w", text, err)
 		}
 	}
-	switch {
-	case s.Role == RoleLearner && s.Loss == "":
-		_, err := exact.ParseLearner(s.Claim)
-		return fmt.Errorf("%w; or claim regressor or classifier", err)
-	case s.number() > maxClaimed && s.kind() != "ridge":
-		return fmt.Errorf("claim %q is past the limit of %d: audit the same code with a smaller number", s.Claim, maxClaimed)
-	case s.Role == RoleSplitter || s.Role == RoleInterval || s.Role == RoleOracle:
-	case s.Loss != Squared && s.Loss != ZeroOne:
-		return fmt.Errorf("unknown loss %q: want %s or %s", s.Loss, Squared, ZeroOne)
-	}
-	return nil
+	return meaning, err
+}
+
+// is makes a claim that takes no argument.
+func is(form string, meaning any) claim {
+	return claim{form, func(string) (any, error) { return meaning, nil }}
+}
+
+// counted makes a claim that takes a whole number.
+func counted[T any](form string, least int, meaning func(int) T) claim {
+	return claim{form, func(argument string) (any, error) {
+		switch k, err := strconv.Atoi(argument); {
+		case err != nil || k < least:
+			return nil, fmt.Errorf("it needs a whole number of at least %d, as in %s5", least, form[:len(form)-1])
+		case k > maxClaimed:
+			return nil, fmt.Errorf("it is past the limit of %d: audit the same code with a smaller number", maxClaimed)
+		default:
+			return meaning(k), nil
+		}
+	}}
+}
+
+// shared makes a claim that takes a share.
+func shared[T any](form string, meaning func(float64) T) claim {
+	return claim{form, func(argument string) (any, error) {
+		if share, err := exact.ParseNumber(argument); err == nil {
+			if v, _ := share.Float64(); 0.01 <= v && v <= 0.99 {
+				return meaning(v), nil
+			}
+		}
+		return nil, fmt.Errorf("it needs a share from 0.01 to 0.99, as in %s0.25", form[:len(form)-1])
+	}}
+}
+
+// penalised makes a claim that takes a penalty.
+func penalised[T any](form string, meaning func(*big.Rat) T) claim {
+	return claim{form, func(argument string) (any, error) {
+		if penalty, err := exact.ParseNumber(argument); err == nil && penalty.Sign() >= 0 {
+			return meaning(penalty), nil
+		}
+		return nil, fmt.Errorf("it needs a penalty of at least 0, as in %s0.5", form[:len(form)-1])
+	}}
 }

@@ -62,7 +62,7 @@ func ExampleAudit() {
 	// Output:
 	// pass disjoint-sides
 	// fail folds-partition
-	//   K folds test every row once, and each trains on all the other rows.  (docs/proofs.md#folds-partition)
+	//
 	//   x = [0; 0; 0; 0; 0; 0]   y = [0 0 0 0 0 0]
 	//   got  row 5 held out 0 times
 	//   want 1

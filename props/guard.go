@@ -1,157 +1,176 @@
 package props
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
+	"reflect"
+	"runtime"
 	"slices"
+	"strings"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
 )
 
-// guarded returns s with its function wrapped as Law.Check describes.
-func (s Subject) guarded() Subject {
-	switch f := s.Func.(type) {
-	case Fit:
-		s.Func = func(X [][]float64, y []float64) (Predict, error) { return s.guardFit(f, X, y) }
-	case FamilyFunc:
-		s.Func = func(X [][]float64, y []float64, k int) (Predict, error) {
-			return s.guardFit(func(X [][]float64, y []float64) (Predict, error) { return f(X, y, k) }, X, y)
+// guard checks the signature of s.Func, and wraps it as Law.Check describes. It goes by the types of
+// the arguments and results, so it serves every role.
+func (s *subject) guard() error {
+	f, want := reflect.ValueOf(s.Func), s.signature()
+	switch {
+	case !f.IsValid() || f.IsZero():
+		return fmt.Errorf("%s has no function", s.Name)
+	case f.Kind() != want.Kind() || !f.CanConvert(want):
+		return fmt.Errorf("%s has a function of the type %s, but its role and options need %s", s.Name, f.Type(), want)
+	case f.Kind() == reflect.Func:
+		s.Func = s.guarded(f.Convert(want), s.arguments(), nil).Interface()
+	case f.Kind() == reflect.Array:
+		each := reflect.New(want).Elem()
+		for i := range f.Len() {
+			each.Index(i).Set(s.guarded(f.Index(i), s.arguments(), nil))
 		}
-	case ScorerFunc:
-		s.Func = func(model Predict, X [][]float64, y []float64) (Score, error) {
-			d := lend(X, y)
-			score, err := call(s, func() (Score, error) { return f(model, d.X, d.y) }, d)
-			return score, orNotFinite(err, score.Mean)
-		}
-	case EstimatorFunc:
-		s.Func = func(model Fit, X [][]float64, y []float64) (float64, error) {
-			d := lend(X, y)
-			v, err := call(s, func() (float64, error) { return f(model, d.X, d.y) }, d)
-			return v, orNotFinite(err, v)
-		}
-	case SplitterFunc:
-		s.Func = func(X [][]float64, y []float64) ([]Split, error) {
-			d := lend(X, y)
-			return call(s, func() ([]Split, error) { return f(d.X, d.y) }, d)
-		}
-	case PipelineFunc:
-		s.Func = func(X [][]float64, y []float64, train, test []int) ([]float64, error) {
-			d := lend(X, y)
-			got, err := call(s, func() ([]float64, error) { return f(d.X, d.y, slices.Clone(train), slices.Clone(test)) }, d)
-			return slices.Clone(got), orMalformed(err, got, len(test))
-		}
-	case WorkflowFunc:
-		s.Func = s.guardStudy(f)
-	case [2]WorkflowFunc:
-		s.Func = [2]WorkflowFunc{s.guardStudy(f[0]), s.guardStudy(f[1])}
-	case IntervalFunc:
-		s.Func = func(k, m int, level float64) (float64, float64, error) {
-			ends, err := call(s, func() (ends [2]float64, err error) {
-				ends[0], ends[1], err = f(k, m, level)
-				return ends, err
-			})
-			return ends[0], ends[1], orNotFinite(err, ends[:]...)
-		}
-	case DecompositionFunc:
-		s.Func = func(model Fit, X [][]float64, y []float64, testX [][]float64, testY []float64) (Terms, error) {
-			d, test := lend(X, y), lend(testX, testY)
-			t, err := call(s, func() (Terms, error) { return f(model, d.X, d.y, test.X, test.y) }, d, test)
-			return t, orNotFinite(err, t.Total, t.Noise, t.Bias2, t.Variance)
-		}
-	}
-	return s
-}
-
-// guardFit also guards the model, which may have kept the training rows or its last answer.
-func (s Subject) guardFit(fit Fit, X [][]float64, y []float64) (Predict, error) {
-	train := lend(X, y)
-	model, err := call(s, func() (Predict, error) { return fit(train.X, train.y) }, train)
-	if err != nil {
-		return nil, err
-	}
-	var last loan
-	return func(X [][]float64) ([]float64, error) {
-		d := lend(X, nil)
-		got, err := call(s, func() ([]float64, error) { return model(d.X) }, d, train)
-		if err == nil && !sameBits(last.y, last.wasY) {
-			err = &Finding{Got: showAll(last.y), Want: showAll(last.wasY), Cause: "a later call overwrote predictions that the model had returned"}
-		}
-		last = loan{y: got, wasY: slices.Clone(got)}
-		return slices.Clone(got), orMalformed(err, got, len(X))
-	}, nil
-}
-
-// guardStudy takes a workflow's NaN for a refusal, since libraries return it when a training fold lacks a class.
-func (s Subject) guardStudy(study WorkflowFunc) WorkflowFunc {
-	return func(X [][]float64, y []float64) (float64, error) {
-		d := lend(X, y)
-		v, err := call(s, func() (float64, error) { return study(d.X, d.y) }, d)
-		if err == nil && math.IsNaN(v) && s.Role == RoleWorkflow {
-			return 0, errors.New("the workflow returned NaN")
-		}
-		return v, orNotFinite(err, v)
-	}
-}
-
-// loan is a copy of some data, handed to a subject, beside the original.
-type loan struct {
-	X, wasX [][]float64
-	y, wasY []float64
-}
-
-func lend(X [][]float64, y []float64) loan { return loan{cloneRows(X), X, slices.Clone(y), y} }
-
-func sameBits(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(u, v float64) bool { return u == v || math.IsNaN(u) && math.IsNaN(v) })
-}
-
-func (l loan) intact() error {
-	changed := func(name, got, want string) error {
-		return &Finding{Got: name + " = " + got + " after the call", Want: name + " = " + want, Cause: "the subject changed its input"}
-	}
-	for i := range l.X {
-		if !sameBits(l.X[i], l.wasX[i]) {
-			return changed(fmt.Sprintf("x[%d]", i), showAll(l.X[i]), showAll(l.wasX[i]))
-		}
-	}
-	if !sameBits(l.y, l.wasY) {
-		return changed("y", showAll(l.y), showAll(l.wasY))
+		s.Func = each.Interface()
 	}
 	return nil
-}
-
-// call runs the subject's code, and turns a panic or a changed input into a finding.
-func call[T any](s Subject, f func() (T, error), loans ...loan) (answer T, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = &Finding{Got: fmt.Sprint("panic: ", p), Want: "an answer or an error", Cause: "the subject panicked"}
-		}
-	}()
-	*s.work++
-	answer, err = f()
-	for _, l := range loans {
-		*s.work += len(l.X) / rowsPerCall
-		if err == nil {
-			err = l.intact()
-		}
-	}
-	return answer, err
 }
 
 // rowsPerCall is the number of rows that count as much work as one call.
 const rowsPerCall = 2000
 
-const notFinite = "the answer is not a finite number"
-
-func orNotFinite(err error, values ...float64) error {
-	if i := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); err == nil && i >= 0 {
-		return &Finding{Got: fmt.Sprint(values[i]), Want: "a finite number, or an error", Cause: notFinite}
-	}
-	return err
+// guarded wraps a function of the subject, or a model that it fitted on the loans in training.
+func (s *subject) guarded(f reflect.Value, names []string, training []loan) reflect.Value {
+	var answered loan // a model may have kept its last answer
+	return reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {
+		loans, rows := slices.Clip(training), 0
+		for i, arg := range args {
+			if indices, ok := arg.Interface().([]int); ok {
+				args[i], rows = reflect.ValueOf(slices.Clone(indices)), len(indices)
+			} else if arg.Kind() == reflect.Slice {
+				loans, rows = append(loans, lend(names[i], arg)), cmp.Or(rows, arg.Len())
+				args[i] = loans[len(loans)-1].held
+			}
+		}
+		s.work += 1 + rows/rowsPerCall
+		results, err := recovering(f, args)
+		if err == nil {
+			err = cmp.Or(intact(loans, "the subject changed its input"), intact([]loan{answered}, "a later call overwrote predictions that the model had returned"))
+		}
+		switch answer := results[0]; {
+		case err != nil:
+		case answer.Kind() == reflect.Func:
+			results[0] = s.guarded(answer, []string{"X"}, loans)
+		case answer.Type() == vectorType || answer.Type() == matrixType:
+			if training != nil {
+				answered = loan{"the predictions", answer, clone(answer)}
+			}
+			results[0] = clone(answer)
+			if answer.Len() != rows {
+				err = &Finding{Got: fmt.Sprint(answer.Len(), " predictions"), Want: fmt.Sprint(rows), Cause: "there is not one prediction for each row"}
+			}
+		}
+		if err == nil {
+			err = s.inspect(results)
+		}
+		results[len(results)-1] = reflect.ValueOf(&err).Elem()
+		return results
+	})
 }
 
-func orMalformed(err error, predictions []float64, rows int) error {
-	if err == nil && len(predictions) != rows {
-		return &Finding{Got: fmt.Sprint(len(predictions), " predictions"), Want: fmt.Sprint(rows), Cause: "there is not one prediction for each row"}
+// recovering calls f, and turns a panic into a finding.
+func recovering(f reflect.Value, args []reflect.Value) (results []reflect.Value, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			results = data.Map(data.UpTo(f.Type().NumOut()), func(i int) reflect.Value { return reflect.Zero(f.Type().Out(i)) })
+			err = panicked(p)
+		}
+	}()
+	results = f.Call(args)
+	err, _ = results[len(results)-1].Interface().(error)
+	return results, err
+}
+
+// panicked must be called while the panic unwinds. It names the innermost places outside Go's own packages.
+func panicked(p any) *Finding {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	got, places := fmt.Sprint("panic: ", p), 0
+	for frame, more := frames.Next(); more && places < 3 && !strings.HasPrefix(frame.Function, "reflect."); frame, more = frames.Next() {
+		if !strings.HasPrefix(frame.Function, "runtime.") {
+			got, places = fmt.Sprintf("%s, at %s:%d", got, filepath.Base(frame.File), frame.Line), places+1
+		}
 	}
-	return orNotFinite(err, predictions...)
+	return &Finding{Got: got, Want: "an answer or an error", Cause: "the subject panicked"}
+}
+
+// loan is a vector or a matrix that a subject holds, beside what it should still be.
+type loan struct {
+	name      string
+	held, was reflect.Value
+}
+
+func lend(name string, v reflect.Value) loan { return loan{name, clone(v), v} }
+
+func clone(v reflect.Value) reflect.Value {
+	if X, ok := v.Interface().([][]float64); ok {
+		return reflect.ValueOf(data.CloneRows(X))
+	}
+	return reflect.ValueOf(slices.Clone(v.Interface().([]float64)))
+}
+
+// numbers returns the floats in a value as rows: those of a matrix, or one row for each vector or number.
+func numbers(v reflect.Value) (rows [][]float64) {
+	if !v.IsValid() {
+		return nil
+	}
+	switch value := v.Interface().(type) {
+	case [][]float64:
+		return value
+	case []float64:
+		return [][]float64{value}
+	case float64:
+		return [][]float64{{value}}
+	}
+	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+		rows = append(rows, numbers(v.Field(i))...)
+	}
+	return rows
+}
+
+func intact(loans []loan, cause string) error {
+	same := func(u, v float64) bool { return u == v || math.IsNaN(u) && math.IsNaN(v) }
+	for _, l := range loans {
+		held := numbers(l.held)
+		for i, was := range numbers(l.was) {
+			if !slices.EqualFunc(held[i], was, same) {
+				name := l.name
+				if l.was.Type() == matrixType {
+					name = fmt.Sprintf("row %d of %s", i, name)
+				}
+				return &Finding{Got: name + " = " + data.ShowAll(held[i]) + " after the call", Want: data.ShowAll(was), Cause: cause}
+			}
+		}
+	}
+	return nil
+}
+
+// precision counts the answers too long to be round numbers, by whether float32 holds them.
+type precision struct{ single, double int }
+
+// inspect notes the precision of the results, and finds any that is not finite.
+func (s *subject) inspect(results []reflect.Value) error {
+	for _, result := range results {
+		for _, row := range numbers(result) {
+			for _, v := range row {
+				switch bits := math.Float64bits(v); {
+				case !data.Finite(v):
+					return &Finding{Got: fmt.Sprint(v), Want: "a finite number, or an error", Cause: "the answer is not a finite number", notFinite: true}
+				case bits<<35 != 0:
+					s.double++
+				case bits<<31 != 0:
+					s.single++
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package props
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,22 +14,28 @@ type Verdict string
 const (
 	Pass      Verdict = "pass"      // held on every case
 	Fail      Verdict = "fail"      // broken, with a Finding
-	Undecided Verdict = "undecided" // too few cases ran
+	Undecided Verdict = "undecided" // too few cases ran, or the subject refuses ordinary inputs
 	Error     Verdict = "error"     // the subject could not be run
 )
 
 // Report holds the results of all laws on one subject.
 type Report struct {
-	Name    string   `json:"name"`
-	Role    Role     `json:"role"`
-	Claim   string   `json:"claim,omitempty"`
-	Verdict Verdict  `json:"verdict"` // the first of Fail, Error, Undecided and Pass that any law got
-	Laws    []Result `json:"laws"`
+	Name      string    `json:"name"`
+	Role      Role      `json:"role"`
+	Claim     string    `json:"claim,omitempty"`
+	Verdict   Verdict   `json:"verdict"` // the first of Fail, Error, Undecided and Pass that any law got
+	Laws      []Result  `json:"laws"`
+	Bounds    Shape     `json:"bounds,omitzero"`
+	Refused   []Refusal `json:"refused,omitempty"`   // the commonest first
+	Unchecked []string  `json:"unchecked,omitempty"` // what the claim and the options leave open
 }
 
-// Add appends results to r, and brings its verdict up to date.
+// Add appends results to r, and brings its verdict and refusals up to date.
 func (r *Report) Add(results ...Result) {
 	r.Laws = append(r.Laws, results...)
+	for _, result := range results {
+		r.Refused = merge(r.Refused, result.Refused...)
+	}
 	for _, v := range []Verdict{Pass, Undecided, Error, Fail} {
 		if slices.ContainsFunc(r.Laws, func(law Result) bool { return law.Verdict == v }) {
 			r.Verdict = v
@@ -36,28 +43,48 @@ func (r *Report) Add(results ...Result) {
 	}
 }
 
-// Result is the outcome of one law on one subject.
-type Result struct {
-	Law        string   `json:"law"`
-	Statement  string   `json:"statement"`
-	Proof      string   `json:"proof,omitempty"` // where the proof stands
-	Verdict    Verdict  `json:"verdict"`
-	Cases      int      `json:"cases"`                // cases on which the law held
-	Refusals   int      `json:"refusals"`             // cases that the subject refused
-	Convention string   `json:"convention,omitempty"` // the one matched, where several are accepted
-	Reason     string   `json:"reason,omitempty"`     // why the verdict is Undecided or Error
-	Finding    *Finding `json:"finding,omitempty"`
+// Limits says what a pass leaves open, a line each: the bounds, the commonest refusals and what is not checked.
+func (r Report) Limits() []string {
+	var lines []string
+	if r.Bounds != (Shape{}) {
+		lines = append(lines, "bounds: "+r.Bounds.String())
+	}
+	for _, refusal := range r.Refused[:min(len(r.Refused), 3)] {
+		lines = append(lines, fmt.Sprintf("refused %d: %.200s", refusal.Count, strings.Join(strings.Fields(refusal.Message), " ")))
+	}
+	return append(lines, r.Unchecked...)
 }
 
-// Finding is a case on which a law is broken. A check returns it as its error.
+// Result is the outcome of one law on one subject.
+type Result struct {
+	Law        string    `json:"law"`
+	Statement  string    `json:"statement"`
+	Proof      string    `json:"proof,omitempty"` // the command that prints it
+	Verdict    Verdict   `json:"verdict"`
+	Cases      int       `json:"cases"`    // cases that ran, a failing one included
+	Refusals   int       `json:"refusals"` // cases that the subject refused
+	Refused    []Refusal `json:"refused,omitempty"`
+	Convention string    `json:"convention,omitempty"` // the one matched, where several are accepted
+	Bound      string    `json:"bound,omitempty"`      // what a law that samples has ruled out
+	Exhaustive string    `json:"exhaustive,omitempty"` // which cases were all tried
+	Reason     string    `json:"reason,omitempty"`     // why the verdict is Undecided or Error
+	Finding    *Finding  `json:"finding,omitempty"`
+	Expected   bool      `json:"expected,omitempty"` // to fail; see Config.Expect
+}
+
+// Finding is a case on which a law is broken. A check sets Got, Want and Cause, and returns it as its error.
 type Finding struct {
-	Input  string `json:"input"` // shrunk
+	Case   Case   `json:"case"`  // shrunk; see [Pin]
+	Input  string `json:"input"` // the case as a table
+	On     string `json:"on"`    // the kind of input that it was found on: Ordinary, Degenerate or Extreme
 	Got    string `json:"got"`
 	Want   string `json:"want"`
+	Miss   string `json:"miss,omitempty"` // how far apart they are
 	Cause  string `json:"cause"`
 	Replay string `json:"replay"`
 
-	sign string // where and in which direction two answers differed, in a law that compares
+	detail, sign string // see check.Miss
+	notFinite    bool
 }
 
 func (f *Finding) Error() string {
@@ -67,24 +94,62 @@ func (f *Finding) Error() string {
 // String explains the result, from the law's name to the command that replays a failure.
 func (r Result) String() string {
 	head := r.Law
-	if r.Convention != "" {
-		head += " (" + r.Convention + ")"
+	if notes := r.Notes(); notes != nil {
+		head += " (" + strings.Join(notes, "; ") + ")"
 	}
 	if r.Refusals > 0 {
 		head += fmt.Sprintf(" [%d refused]", r.Refusals)
 	}
-	lines := []string{head}
-	if f := r.Finding; f != nil {
-		statement := r.Statement
-		if r.Proof != "" {
-			statement += "  (" + r.Proof + ")"
-		}
-		lines = append(lines, statement, f.Input, "got  "+f.Got, "want "+f.Want, "cause: "+f.Cause)
-		if f.Replay != "" {
-			lines = append(lines, "replay: "+f.Replay)
-		}
-	} else if r.Reason != "" {
-		lines = append(lines, r.Reason)
+	f := r.Finding
+	if f == nil {
+		return strings.TrimSpace(head + "\n" + indent(r.Reason))
 	}
-	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ")
+	lines := []string{r.Statement, "found on " + f.On + " input", indent(f.Input), "got  " + f.Got, "want " + f.Want}
+	if r.Proof != "" {
+		lines[0] += "  (" + r.Proof + ")"
+	}
+	if f.Case.Kind != "" {
+		lines[1] += " (" + f.Case.Kind + ")"
+	}
+	for _, line := range [][2]string{{"off by ", f.Miss}, {"cause: ", f.Cause}, {"replay: ", f.Replay}} {
+		if line[1] != "" {
+			lines = append(lines, line[0]+line[1])
+		}
+	}
+	return head + "\n" + indent(strings.Join(lines, "\n"))
 }
+
+// Cause is the same for results that one fault explains. It is empty for a pass.
+func (r Result) Cause() string {
+	if r.Finding != nil {
+		return r.Finding.Cause
+	}
+	_, rest, found := strings.Cut(r.Reason, refusedWith)
+	if message, _, _ := strings.Cut(rest, "\n"); found {
+		return wording(message)
+	}
+	return r.Reason
+}
+
+// Notes qualify a pass: its convention, the bound that it reached, and the cases that it exhausted.
+func (r Result) Notes() (notes []string) {
+	for _, note := range []string{r.Convention, r.Bound, r.Exhaustive} {
+		if note != "" && r.Verdict == Pass {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// Explain is the result as a Go test prints it, with the call that pins a finding.
+func (r Result) Explain(subject string) string {
+	text := fmt.Sprintf("\n%s %s: %s", strings.ToUpper(string(r.Verdict)), subject, r)
+	if r.Finding != nil {
+		if saved, err := json.Marshal(r.Finding.Case); err == nil {
+			text += fmt.Sprintf("\n  pin: props.Pin(t, subject, %q, %#q)", r.Law, saved)
+		}
+	}
+	return text
+}
+
+func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }

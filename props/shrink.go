@@ -1,139 +1,70 @@
 package props
 
 import (
+	"cmp"
 	"errors"
-	"math"
-	"slices"
-	"strconv"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
 )
+
+// explain shrinks a finding, and completes it for a report.
+func (t *trial) explain(first *Finding) *Finding {
+	single := t.s.single >= 5 && t.s.double == 0 || t.holdsToSixDigits(first.Case)
+	f := t.shrink(first)
+	if t.confirm(f.Case, f, fullConfirmation) != nil {
+		f = first
+	}
+	f.On, f.Input = first.On, cmp.Or(f.Input, data.Case(f.Case).Table(t.s.role.features...))+f.detail
+	if single && t.s.Digits == 0 && f.Miss != "" {
+		f.Cause = "the answers have about six digits, as in float32; if that is meant, declare digits=6. Otherwise " + f.Cause
+	}
+	return f
+}
+
+func (t *trial) holdsToSixDigits(c Case) bool {
+	if t.s.Digits != 0 || !t.law.builtIn || t.result.Finding.Miss == "" || t.result.Finding.sign != "" {
+		return false
+	}
+	t.s.digits = 6
+	defer func() { t.s.digits = 0 }()
+	_, err := t.check(c)
+	return err == nil
+}
 
 // shrinkBudget is the work that shrinking may take. Editing a case as a table
 // needs hundreds of calls where editing the random bits behind it needs thousands.
 const shrinkBudget = 2000
 
-// shrink returns the simplest case that it finds to fail for the same cause as c.
-// Simpler means shorter in print, and then earlier in byte order, so it ends.
-func (t *trial) shrink(c Case, f *Finding) (Case, *Finding) {
-	best, tried, stop := c.String(), map[string]bool{}, t.work+shrinkBudget
+// shrink returns the simplest case that it finds to fail for the same cause.
+// An ordinary case may become small, but gains no constant or copied column.
+func (t *trial) shrink(f *Finding) *Finding {
+	c := data.Case(f.Case)
+	keepVaried := f.On == Ordinary && c.Varied()
+	best, tried, stop := c.Key(), map[string]bool{}, t.s.work+shrinkBudget
 	for improved := true; improved; {
 		improved = false
-		edits := simplifications(c)
-		for i := 0; i < len(edits) && t.work < stop && t.ctx.Err() == nil; i++ {
-			next := c.clone()
+		edits := c.Simplifications()
+		for i := 0; i < len(edits) && t.s.work < stop && t.ctx.Err() == nil; i++ {
+			next := c.Clone()
 			edits[i](&next)
-			text := next.String()
-			if tried[text] || len(text) > len(best) || len(text) == len(best) && text >= best {
+			key := next.Key()
+			t.s.work += len(key) / rowsPerCall
+			if tried[key] || len(key) > len(best) || len(key) == len(best) && key >= best || keepVaried && !next.Varied() {
 				continue
 			}
-			tried[text] = true
+			tried[key] = true
 			var again *Finding
-			_, err := t.check(next)
+			_, err := t.check(Case(next))
 			if errors.Is(err, ErrProcess) {
-				return c, f
+				return f
 			}
-			if errors.As(err, &again) && again.Cause == f.Cause && t.confirm(next, again, 2) == nil {
-				c, f, best, improved = next, again, text, true
-				edits = simplifications(c)
+			if errors.As(err, &again) && again.Cause == f.Cause && t.confirm(Case(next), again, 2) == nil {
+				again.Case = Case(next)
+				c, f, best, improved = next, again, key, true
+				edits = c.Simplifications()
 				i--
 			}
 		}
 	}
-	return c, f
-}
-
-type edit = func(*Case)
-
-// simplifications lists the edits to try on c, the boldest first.
-func simplifications(c Case) []edit {
-	var edits []edit
-	for _, count := range []func(*Case) *int{
-		func(c *Case) *int { return &c.Repeat },
-		func(c *Case) *int { return &c.N },
-		func(c *Case) *int { return &c.M },
-	} {
-		n := *count(&c)
-		for _, to := range []int{1, 2, n / 10, n / 2, n - 1} {
-			if 0 < to && to < n && (to < n-1 || n < 50) {
-				edits = append(edits, func(c *Case) {
-					*count(c) = to
-					c.Errors = min(c.Errors, c.M)
-				})
-			}
-		}
-	}
-	edits = append(edits, func(c *Case) { c.Errors /= 2 })
-	edits = append(edits, dropRows(len(c.TestX), func(c *Case, i, j int) { c.TestX, c.TestY = without(c.TestX, i, j), without(c.TestY, i, j) })...)
-	edits = append(edits, dropRows(len(c.X), func(c *Case, i, j int) { c.X, c.Y = without(c.X, i, j), without(c.Y, i, j) })...)
-	for j := c.features() - 1; j >= 0 && c.features() > 1; j-- {
-		edits = append(edits, func(c *Case) { c.dropFeature(j) })
-	}
-	return append(edits, simplerNumbers(c)...)
-}
-
-// dropRows drops halves, then quarters, down to single rows, and always leaves one.
-func dropRows(n int, drop func(c *Case, i, j int)) []edit {
-	var edits []edit
-	for size := n / 2; size > 0; size /= 2 {
-		for end := n; end >= size; end -= size {
-			edits = append(edits, func(c *Case) { drop(c, end-size, end) })
-		}
-	}
-	return edits
-}
-
-func without[T any](list []T, i, j int) []T {
-	if list == nil {
-		return nil
-	}
-	return slices.Delete(list, i, j)
-}
-
-// simplerNumbers rewrites whole columns, and then single cells. A fault often needs
-// a column's unit or offset, so some rewrites keep one and simplify the rest.
-func simplerNumbers(c Case) []edit {
-	var whole, single []edit
-	for j := range c.features() + 1 {
-		var values []float64
-		for _, v := range c.cells(j) {
-			if finite(*v) {
-				values = append(values, *v)
-			}
-		}
-		if values = distinct(values); len(values) == 0 {
-			continue
-		}
-		least, most := values[0], values[len(values)-1]
-		unit := math.Pow10(int(math.Floor(math.Log10(max(most-least, 1e-300)))))
-		rank := func(v float64) float64 { return float64(slices.Index(values, v)) }
-		for _, rewrite := range []func(float64) float64{
-			rank,
-			func(v float64) float64 { return v - least },
-			func(v float64) float64 { return round(rank(v)*unit, 3) },
-			func(v float64) float64 { return round(least, 1) + rank(v) },
-			func(v float64) float64 { return least + rank(v) },
-			func(v float64) float64 { return round(v/10, 15) },
-		} {
-			whole = append(whole, func(c *Case) {
-				for _, v := range c.cells(j) {
-					if finite(*v) {
-						*v = rewrite(*v)
-					}
-				}
-			})
-		}
-		for i, v := range c.cells(j) {
-			for _, to := range slices.Compact([]float64{0, least, 1, unit, round(*v, 1), math.Trunc(*v), math.Abs(*v), *v - 1}) {
-				if to != *v && finite(to) {
-					single = append(single, func(c *Case) { *c.cells(j)[i] = to })
-				}
-			}
-		}
-	}
-	return append(whole, single...)
-}
-
-// round keeps the given number of significant digits.
-func round(v float64, digits int) float64 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
-	return v
+	return f
 }

@@ -1,166 +1,176 @@
 package props
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-// Predict is a fitted model: one prediction for each row of X.
-// Class labels are whole numbers held in float64.
-type Predict = func(X [][]float64) ([]float64, error)
-
-// Fit is a learning rule: it fits a model to the rows of X and their labels y.
-type Fit = func(X [][]float64, y []float64) (Predict, error)
-
-// EachRow turns a function of one row into a [Predict].
-func EachRow(predict func(x []float64) float64) Predict {
-	return func(X [][]float64) ([]float64, error) {
-		y := make([]float64, len(X))
-		for i, x := range X {
-			y[i] = predict(x)
-		}
-		return y, nil
-	}
-}
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
+)
 
 // ErrProcess marks an error that is no refusal: the subject's process died,
 // hung or broke the protocol. A subject wraps it to get the verdict [Error].
 var ErrProcess = errors.New("the subject's process failed")
 
-// Loss is what a prediction costs.
-type Loss string
-
-// The losses.
-const (
-	Squared Loss = "squared"  // (y − ŷ)², for regressors
-	ZeroOne Loss = "zero-one" // 1 if ŷ ≠ y, for classifiers
-)
-
-// Role is the job that a subject does. It fixes the function's signature.
-type Role string
-
-// The roles, each named after the function that makes such a subject.
-const (
-	RoleLearner       Role = "learner"
-	RoleFamily        Role = "family"
-	RoleScorer        Role = "scorer"
-	RoleEstimator     Role = "estimator"
-	RoleSplitter      Role = "splitter"
-	RolePipeline      Role = "pipeline"
-	RoleWorkflow      Role = "workflow"
-	RoleInterval      Role = "interval"
-	RoleDecomposition Role = "decomposition"
-	RoleShortcut      Role = "shortcut"
-	RoleOracle        Role = "oracle"
-)
-
-// Subject is code that can be wrong, with what it claims to compute.
-// Make one with the function named after its role.
+// Subject is code that can be wrong, with what it claims to compute. Make one with the function named
+// after its role, or as a literal if an option changes the function's signature.
 //
 // A subject refuses an input by returning an error. It must not change its arguments.
 type Subject struct {
-	Name  string
-	Role  Role
-	Claim string // such as "least-squares" or "kfold:5"; empty where the role says it all
-	Loss  Loss   // empty for splitters and intervals
-	Shape Shape
-	Func  any // the function given to the constructor, for a law of your own to call
+	Name   string
+	Role   Role
+	Claim  string // such as "least-squares" or "kfold:5"; empty where the role says it all
+	Loss   Loss   // of a scorer, an estimator, a pipeline or a workflow; a learner's claim implies it
+	Metric string // in place of Loss: the subject returns this metric, such as "roc-auc"
+	Shape  Shape
+	Func   any // of the role's signature, for a law of your own to call
 
-	work *int // counts calls while a law runs
+	// Each of these appends a []float64 to the function's arguments, in this order, with a value for each row.
+	Weights, Groups, Time bool
+
+	Probabilities bool // a learner's model is a [PredictProbabilities]
+	Shuffled      bool // a splitter draws afresh at each call
+	Gap           int  // a splitter in time trains on no row within so many places of a test row
+	Digits        int  // the answers are good to so many significant digits: 6 for float32; 0 for float64
+
+	ready *subject // set while a law runs
 }
 
-// Score is a scorer's answer.
-type Score struct {
-	Mean   float64  // the mean loss
-	StdErr *float64 // its standard error, or nil if the scorer gives none
+// Shape bounds the data that a subject is given. Zero means no bound.
+type Shape struct {
+	MinRows     int `json:"min_rows,omitempty"`
+	MaxRows     int `json:"max_rows,omitempty"`
+	MinFeatures int `json:"min_features,omitempty"`
+	MaxFeatures int `json:"max_features,omitempty"`
+	MaxClasses  int `json:"max_classes,omitempty"`
 }
 
-// Split holds row indices, counted from 0.
-type Split struct{ Train, Test []int }
-
-// Terms is a decomposition's answer.
-type Terms struct{ Total, Noise, Bias2, Variance float64 }
-
-// The signatures of the roles. A learner's is [Fit].
-type (
-	FamilyFunc        = func(X [][]float64, y []float64, k int) (Predict, error)
-	ScorerFunc        = func(model Predict, X [][]float64, y []float64) (Score, error)
-	EstimatorFunc     = func(model Fit, X [][]float64, y []float64) (float64, error)
-	SplitterFunc      = func(X [][]float64, y []float64) ([]Split, error)
-	PipelineFunc      = func(X [][]float64, y []float64, train, test []int) ([]float64, error)
-	WorkflowFunc      = func(X [][]float64, y []float64) (float64, error)
-	IntervalFunc      = func(errors, m int, level float64) (low, high float64, err error)
-	DecompositionFunc = func(model Fit, X [][]float64, y []float64, testX [][]float64, testY []float64) (Terms, error)
-)
-
-// Learner is a learning rule. The claim is "least-squares", "least-squares:P",
-// "polynomial:K", "ridge:L", "majority", "histogram", "best-predictor", "knn:K",
-// "lda" or "qda"; or "regressor" or "classifier", for the general laws only.
-func Learner(name, claim string, fit Fit) Subject {
-	return Subject{Name: name, Role: RoleLearner, Claim: claim, Loss: learnerLoss(claim), Func: fit}
+// String lists the bounds that are set, as in "min_rows=5, max_classes=2".
+func (s Shape) String() string {
+	var parts []string
+	for i, bound := range []int{s.MinRows, s.MaxRows, s.MinFeatures, s.MaxFeatures, s.MaxClasses} {
+		if bound != 0 {
+			parts = append(parts, fmt.Sprintf("%s=%d", []string{"min_rows", "max_rows", "min_features", "max_features", "max_classes"}[i], bound))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
-// Family is a sequence of least-squares models with an intercept, each holding the one before.
-// With the claim "polynomial", model k ≥ 1 uses x, …, x^k of the first feature;
-// with "nested", it uses the first k ≥ 1 features.
-func Family(name, claim string, fit FamilyFunc) Subject {
-	return Subject{Name: name, Role: RoleFamily, Claim: claim, Loss: Squared, Func: fit}
-}
-
-// Scorer measures a fitted model's mean loss on a test set.
-func Scorer(name string, loss Loss, score ScorerFunc) Subject {
-	return Subject{Name: name, Role: RoleScorer, Loss: loss, Func: score}
-}
-
-// Estimator estimates a learning rule's mean loss from one sample. The claim is
-// "apparent", "holdout:M", "kfold:K", "loo", "optimism-bootstrap",
-// "loo-bootstrap", "632" or "632plus".
-func Estimator(name, claim string, loss Loss, estimate EstimatorFunc) Subject {
-	return Subject{Name: name, Role: RoleEstimator, Claim: claim, Loss: loss, Func: estimate}
-}
-
-// Splitter divides rows into training and test sets. The claim is "kfold:K",
-// "holdout:M", "stratified-kfold:K", "bootstrap", "forward:K" (rows are in time
-// order) or "group-kfold:K" (the group is in column 0).
-func Splitter(name, claim string, split SplitterFunc) Subject {
-	return Subject{Name: name, Role: RoleSplitter, Claim: claim, Func: split}
-}
-
-// Pipeline prepares features, fits on the train rows and predicts the test rows.
-// It sees all rows, and so can leak.
-func Pipeline(name string, loss Loss, predict PipelineFunc) Subject {
-	return Subject{Name: name, Role: RolePipeline, Loss: loss, Func: predict}
-}
-
-// Workflow is a whole study: it returns the error that it would report.
-func Workflow(name string, loss Loss, study WorkflowFunc) Subject {
-	return Subject{Name: name, Role: RoleWorkflow, Loss: loss, Func: study}
-}
-
-// Interval bounds an error rate, given the errors among m test rows and a level
-// such as 0.95. The claim is "wald", "wilson" or "clopper-pearson".
-func Interval(name, claim string, interval IntervalFunc) Subject {
-	return Subject{Name: name, Role: RoleInterval, Claim: claim, Func: interval}
-}
-
-// Decomposition refits a model on samples from (X, y) and splits its squared
-// error on the test rows into Bias2 and Variance. Noise is left at zero.
-func Decomposition(name string, decompose DecompositionFunc) Subject {
-	return Subject{Name: name, Role: RoleDecomposition, Loss: Squared, Func: decompose}
-}
-
-// NoiseDecomposition is a [Decomposition] that also reports Noise.
-// Its test inputs repeat, with their labels in proportion.
-func NoiseDecomposition(name string, decompose DecompositionFunc) Subject {
-	s := Decomposition(name, decompose)
-	s.Claim = "noise"
+// Accepting returns s, to be called only on data of the given shape.
+func (s Subject) Accepting(shape Shape) Subject {
+	s.Shape = shape
 	return s
 }
 
-// Shortcut is a fast way to an error estimate, such as a closed form for
-// leave-one-out, beside the plain refit that it must equal.
-func Shortcut(name string, loss Loss, fast, refit WorkflowFunc) Subject {
-	return Subject{Name: name, Role: RoleShortcut, Loss: loss, Func: [2]WorkflowFunc{fast, refit}}
+// Validate reports why s cannot be audited, if it cannot.
+func (s Subject) Validate() error {
+	_, err := s.prepare()
+	return err
 }
 
-// Oracle is package exact, the subject of the theorems.
-func Oracle() Subject {
-	return Subject{Name: "exact", Role: RoleOracle, Func: theOracle}
+// subject is a Subject that has been read: its claim parsed, its loss looked up, its function guarded.
+type subject struct {
+	Subject
+	role    *role
+	meaning any // of the claim, in a type of the role's choosing
+	measure
+	returns []string // see [Signature]
+	digits  check.Digits
+
+	// These last for one law.
+	work  int    // calls to the subject, and fits that it asked of a probe
+	bound string // what a law that samples has ruled out
+	coins *bool  // whether a hold-out tosses a coin for each row, once that is known
+	precision
+}
+
+// maxClaimed bounds the number in a claim or a shape, as cases must have about that many rows or columns.
+const maxClaimed = 1000
+
+// read checks all of s but its function.
+func (s Subject) read() (*subject, error) {
+	i := slices.IndexFunc(roles, func(r *role) bool { return r.name == s.Role })
+	if i < 0 {
+		return nil, fmt.Errorf("unknown role %q", s.Role)
+	}
+	r := &subject{Subject: s, role: roles[i], returns: roles[i].returns, digits: check.Digits(s.Digits)}
+	var err error
+	if r.meaning, err = r.role.parseClaim(s.Claim); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(*subject) error{(*subject).checkOptions, (*subject).readMeasure, r.role.complete} {
+		if step != nil && err == nil {
+			err = step(r)
+		}
+	}
+	return r, err
+}
+
+// prepare reads s, and guards its function.
+func (s Subject) prepare() (*subject, error) {
+	r, err := s.read()
+	if err == nil {
+		r.ready = r
+		err = r.guard()
+	}
+	return r, err
+}
+
+func (s *subject) checkOptions() error {
+	b := s.Shape
+	switch {
+	case min(b.MinRows, b.MaxRows, b.MinFeatures, b.MaxFeatures, b.MaxClasses) < 0,
+		b.MinRows > gen.Limit(b.MaxRows), b.MinFeatures > gen.Limit(b.MaxFeatures), b.MaxClasses == 1:
+		return fmt.Errorf("no data has the shape %s", b)
+	case max(b.MinRows, b.MinFeatures, s.Gap) > maxClaimed || s.Gap < 0:
+		return fmt.Errorf("the least rows and features, and the gap, are past the limit: each is from 0 to %d", maxClaimed)
+	case s.Digits != 0 && (s.Digits < 2 || s.Digits > 15):
+		return fmt.Errorf("digits must be from 2 to 15, not %d", s.Digits)
+	}
+	for _, option := range []struct {
+		name string
+		set  bool
+	}{{"metric", s.Metric != ""}, {"probabilities", s.Probabilities}, {"shuffled", s.Shuffled}, {"gap", s.Gap > 0}} {
+		if option.set && !slices.Contains(s.role.options, option.name) {
+			return fmt.Errorf("the role %s has no option %s", s.Role, option.name)
+		}
+	}
+	if s.role.rowless && len(s.columns(data.Case{}, 0)) > 0 {
+		return fmt.Errorf("the role %s takes no weights, groups or time", s.Role)
+	}
+	return nil
+}
+
+// accepts reports whether c is well formed, of the shape that s asked for, and labelled as its loss requires.
+func (s *subject) accepts(c data.Case) bool {
+	b := s.Shape
+	if !c.Valid() || c.X == nil {
+		return c.Valid()
+	}
+	return c.Rows() >= b.MinRows && c.Rows() <= gen.Limit(b.MaxRows) &&
+		c.Width() >= b.MinFeatures && c.Width() <= gen.Limit(b.MaxFeatures) &&
+		(!s.classes() || data.Multiples(c.Y, 1) && len(data.Distinct(c.Y)) <= gen.Limit(b.MaxClasses))
+}
+
+// inexact reports whether the declared digits are too few for extreme inputs.
+func (s *subject) inexact() bool { return s.Digits > 0 && s.Digits < 12 }
+
+// unchecked lists what a pass says nothing about.
+func (s *subject) unchecked() []string {
+	var notes []string
+	if s.role.unchecked != nil {
+		notes = s.role.unchecked(s)
+	}
+	for _, c := range s.columns(data.Case{}, 0) {
+		if s.role.judges == nil || !slices.Contains(s.role.judges(s), c.name) {
+			notes = append(notes, c.name+": given, but no law of this claim varies it")
+		}
+	}
+	if s.inexact() {
+		notes = append(notes, fmt.Sprintf("digits=%d: extreme inputs are not tried", s.Digits))
+	}
+	return notes
 }

@@ -9,6 +9,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
 // trial is one law at work on one subject.
@@ -16,101 +20,145 @@ import (
 // It draws from rapid's generators but does not use rapid.Check, whose seed is a
 // global flag: audits could then neither take a seed nor run side by side.
 type trial struct {
-	ctx     context.Context
-	law     Law
-	subject Subject
-	work    int // calls to the subject, and fits that it asked of a probe
+	ctx context.Context
+	law Law
+	s   *subject
+
+	result       Result
+	conventions  agreement
+	ordinary     ordinaryInputs
+	ordinaryOnly bool  // asked for, or another kind has failed and the search goes on
+	excuse       error // why the last case that did not count did not
+	doubt        error // the law cannot tell
+	fatal        error // the subject's process failed, or the context ended
+}
+
+func newTrial(ctx context.Context, law Law, s Subject) (*trial, error) {
+	r, err := s.prepare()
+	return &trial{ctx: ctx, law: law, s: r, result: law.result(Pass, "")}, err
 }
 
 const (
 	// workBudget ends a law early, once every kind of case has had two turns, if the
-	// subject is dear: one call of a bootstrap is hundreds of fits. It counts work
+	// subject is expensive: one call of a bootstrap is hundreds of fits. It counts work
 	// and not time, so a seed gives the same verdict on every machine.
 	workBudget = 1500
-	// drawsPerCase is how many cases may be drawn for each that must hold, as sound code refuses many.
+	// drawsPerCase is how many cases may be drawn for each that must run, as some are outside the assumptions.
 	drawsPerCase = 6
 )
 
 func (t *trial) run(seed uint64, effort float64) Result {
-	inputs := t.law.Inputs(t.subject)
-	target := max(int(math.Ceil(float64(cmp.Or(t.law.Cases, defaultCases))*effort)), len(inputs))
 	name := fnv.New64a()
 	name.Write([]byte(t.law.Name))
-	seeds := rand.New(rand.NewPCG(seed, name.Sum64()))
-
-	r := t.law.result(Pass, nil)
-	var matched agreement
-	var refusal error
-	for i := 0; r.Cases < target && i < drawsPerCase*target; i++ {
-		if float64(t.work) > workBudget*effort && r.Cases >= 2*len(inputs) {
-			target = r.Cases
+	random := rand.New(rand.NewPCG(seed, name.Sum64()))
+	if every := t.s.law(t.law.Name).every; every != nil && t.law.builtIn {
+		cases, which := every(t.s, &gen.Source{Rand: rand.New(rand.NewPCG(seed, 0)), Shape: gen.Shape(t.s.Shape)})
+		for c := range cases {
+			t.try(Case(c))
+		}
+		if !t.ordinaryOnly {
+			t.result.Exhaustive = which
+		}
+		t.s.work = 0
+	}
+	inputs := t.law.Inputs(t.s.Subject)
+	target := max(int(math.Ceil(float64(cmp.Or(t.law.Cases, defaultCases))*effort)), len(inputs))
+	done := 0
+	for i := 0; i < drawsPerCase*target && !t.over(); i++ {
+		if t.doubt != nil && i >= len(inputs) {
 			break
 		}
-		conventions, err := t.judge(inputs[i%len(inputs)].Example(seeds.Int()))
-		switch {
-		case t.ctx.Err() != nil:
-			r.Verdict, r.Reason = Error, t.ctx.Err().Error()
-			return r
-		case errors.Is(err, ErrProcess):
-			r.Verdict, r.Reason = Error, err.Error()
-			return r
-		case errors.As(err, &r.Finding):
-			r.Verdict = Fail
-			return r
-		case errors.Is(err, errCannotTell):
-			r.Verdict, r.Reason = Undecided, err.Error()
-			return r
-		case errors.Is(err, errNoProbe):
-			refusal = err
-		case errors.Is(err, ErrSkip):
-		case err != nil:
-			r.Refusals++
-			refusal = err
-		default:
-			r.Cases++
-			matched.add(conventions)
+		if done >= target || float64(t.s.work) > workBudget*effort && done >= 2*len(inputs) {
+			target = done
+			if !t.ordinary.unsettled() {
+				break
+			}
+		}
+		if t.try(inputs[i%len(inputs)].Example(int(random.Int32()))) {
+			done++
 		}
 	}
-	if 2*r.Cases < target {
-		r.Verdict, r.Reason = Undecided, fmt.Sprintf("only %d of %d cases ran: %v", r.Cases, target, cmp.Or(refusal, errShape))
-		return r
+	r := t.conclude()
+	switch {
+	case r.Verdict != Pass:
+	case t.ordinary.tooManyRefused():
+		r.Verdict, r.Reason = Undecided, t.ordinary.explain(t.s)
+	case 2*done < target || r.Cases == 0 || t.ordinary.drawn > 0 && len(t.ordinary.held) == 0:
+		r.Verdict, r.Reason = Undecided, fmt.Sprintf("only %d cases ran, %d of them ordinary: %v", r.Cases, len(t.ordinary.held), cmp.Or(t.excuse, errShape))
 	}
-	r.Convention = matched.String()
 	return r
 }
 
-// errCannotTell leaves a law undecided at once, whatever the other cases gave.
-var errCannotTell = errors.New("cannot tell")
-
 var errShape = errors.New("the shapes that the subject accepts leave too few inputs within the law's assumptions")
 
-// judge checks one case, and returns a finding shrunk and confirmed.
-func (t *trial) judge(c Case) ([]string, error) {
+// over reports whether no further case can change the result.
+func (t *trial) over() bool {
+	return t.fatal != nil || t.result.Finding != nil && t.result.Finding.On == Ordinary
+}
+
+// try checks one case, and reports whether it counts towards the number to run.
+func (t *trial) try(c Case) bool {
+	c.On = cmp.Or(c.On, Ordinary)
+	if t.over() || t.ordinaryOnly && c.On != Ordinary {
+		return true
+	}
 	conventions, err := t.check(c)
-	var first *Finding
-	if !errors.As(err, &first) {
-		return conventions, err
+	var finding *Finding
+	if errors.As(err, &finding) {
+		err = t.confirm(c, finding, fullConfirmation)
 	}
-	if err := t.confirm(c, first, fullConfirmation); errors.Is(err, errChance) {
-		return []string{"answers are random, so only a difference that repeats counts"}, nil
-	} else if err != nil {
-		return nil, err
+	t.ordinary.draw(c)
+	var doubt check.CannotTell
+	switch {
+	case t.ctx.Err() != nil || errors.Is(err, ErrProcess):
+		t.fatal = cmp.Or(t.ctx.Err(), err)
+	case err == nil && finding != nil:
+		finding.Case, finding.On = c, c.On
+		t.result.Finding, t.ordinaryOnly = finding, true
+		t.result.Cases++
+	case errors.As(err, &doubt):
+		t.doubt = err
+	case errors.Is(err, ErrSkip):
+		if err.Error() != ErrSkip.Error() {
+			t.excuse = err
+		}
+		return false
+	case err != nil && !errors.Is(err, errChance):
+		t.excuse = err
+		t.result.refuse(err)
+		t.ordinary.refuse(c, err)
+	default:
+		if err != nil {
+			conventions = []string{"answers are random, so only a difference that repeats counts"}
+		}
+		t.result.Cases++
+		t.conventions.add(conventions)
+		t.ordinary.hold(c)
 	}
-	small, finding := t.shrink(c, first)
-	if t.confirm(small, finding, fullConfirmation) != nil {
-		small, finding = c, first
+	return true
+}
+
+// conclude gives the verdict of the cases tried, whatever their number.
+func (t *trial) conclude() Result {
+	r := t.result
+	switch {
+	case r.Finding != nil:
+		r.Verdict, r.Finding = Fail, t.explain(r.Finding)
+	case t.fatal != nil:
+		r.Verdict, r.Reason = Error, t.fatal.Error()
+	case t.doubt != nil:
+		r.Verdict, r.Reason = Undecided, t.doubt.Error()
+	default:
+		r.Convention, r.Bound = t.conventions.String(), t.s.bound
 	}
-	finding.Input = cmp.Or(finding.Input, small.String())
-	return nil, finding
+	return r
 }
 
 func (t *trial) check(c Case) ([]string, error) {
-	if !t.subject.accepts(c) {
+	if !t.s.accepts(data.Case(c)) {
 		return nil, ErrSkip
 	}
-	s := t.subject
-	s.work = &t.work
-	return t.law.Check(s.guarded(), c)
+	return t.law.Check(t.s.Subject, c)
 }
 
 // fullConfirmation keeps the chance of a false alarm below 2⁻⁴⁴ a case.
@@ -145,12 +193,13 @@ type agreement struct {
 }
 
 func (a *agreement) add(conventions []string) {
+	conventions = data.Filter(conventions, func(c string) bool { return c != "" })
 	switch {
 	case len(conventions) == 0:
 	case !a.seen:
-		a.seen, a.common = true, slices.Clone(conventions)
+		a.seen, a.common = true, conventions
 	default:
-		a.common = slices.DeleteFunc(a.common, func(c string) bool { return !slices.Contains(conventions, c) })
+		a.common = data.Filter(a.common, func(c string) bool { return slices.Contains(conventions, c) })
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -20,11 +21,11 @@ import (
 )
 
 type auditOptions struct {
-	laws, subjects, expected []string
-	format                   string
-	verbose                  bool
-	config                   props.Config
-	process                  processFlags
+	laws, subjects []string
+	format, inputs string
+	verbose        bool
+	config         props.Config
+	process        processFlags
 }
 
 func newAudit() *cobra.Command {
@@ -45,8 +46,9 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.laws, "law", nil, "run only these `laws`")
 	flags.StringArrayVar(&o.subjects, "subject", nil, "audit only the subject of this `name`; may be repeated")
-	flags.StringArrayVar(&o.expected, "expect", nil, "a known finding, as `SUBJECT/LAW`, that does not fail the run; may be repeated")
-	flags.IntVar(&o.config.Cases, "cases", 100, "the effort: a law of ordinary cost runs this many cases, a dear one fewer")
+	flags.StringArrayVar(&o.config.Expect, "expect", nil, "a known finding, as `SUBJECT/LAW`, that does not fail the run; may be repeated")
+	flags.IntVar(&o.config.Cases, "cases", 100, "the effort: a law of ordinary cost runs this many cases, an expensive one fewer")
+	flags.StringVar(&o.inputs, "inputs", "all", "all, or ordinary to leave out degenerate and extreme inputs")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "also show each law that held, and expected findings")
 	o.process.add(cmd)
 	formatFlag(cmd, &o.format, "junit")
@@ -64,13 +66,16 @@ func (o *auditOptions) run(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("no command follows the two dashes")
 	case o.config.Cases < 1 || o.config.Cases > maxCases:
 		return fmt.Errorf("--cases must be from 1 to %d", maxCases)
+	case o.inputs != "all" && o.inputs != props.Ordinary:
+		return fmt.Errorf("--inputs must be all or ordinary, not %q", o.inputs)
 	}
+	o.config.OrdinaryOnly = o.inputs == props.Ordinary
 	if o.config.Laws, err = pickLaws(o.laws); err != nil {
 		return err
 	}
 	o.config.Replay = replayer(cmd, command, o.config.Seed)
 
-	r := &report.Audit{Seed: o.config.Seed, Command: command}
+	r := &report.Audit{Seed: o.config.Seed, Command: command, OrdinaryOnly: o.config.OrdinaryOnly}
 	if command == nil {
 		err = o.auditBuiltin(cmd.Context(), r)
 	} else {
@@ -97,12 +102,11 @@ func (o *auditOptions) run(cmd *cobra.Command, args []string) (err error) {
 
 const maxCases = 1_000_000
 
-func (o *auditOptions) auditBuiltin(ctx context.Context, r *report.Audit) error {
-	example, err := openingExample(ctx)
-	if err != nil {
+func (o *auditOptions) auditBuiltin(ctx context.Context, r *report.Audit) (err error) {
+	r.Versions = map[string]string{"go": runtime.Version()}
+	if r.Example, err = openingExample(ctx); err != nil {
 		return err
 	}
-	r.Example, r.Versions = example, map[string]string{"go": runtime.Version()}
 	return o.audit(ctx, r, builtin.Subjects(), runtime.GOMAXPROCS(0), func() {})
 }
 
@@ -135,7 +139,8 @@ func openingExample(ctx context.Context) (*report.AuditExample, error) {
 type check struct {
 	subject props.Subject
 	law     props.Law
-	report  props.Report
+	report  *props.Report // nil until it has run
+	took    time.Duration
 }
 
 // audit adds the chosen subjects' reports to r. It runs so many checks at once, and calls prepare before each.
@@ -156,17 +161,28 @@ func (o *auditOptions) audit(ctx context.Context, r *report.Audit, subjects []pr
 			bar.task = fmt.Sprintf("%-24.24s", report.Safe(c.subject.Name))
 			bar.show(float64(i) / float64(len(checks)))
 			mu.Unlock()
+			if ctx.Err() != nil {
+				return nil
+			}
 			prepare()
 			config.Laws = []props.Law{c.law}
-			c.report = config.Audit(ctx, c.subject)
-			return ctx.Err()
+			start := time.Now()
+			if report := config.Audit(ctx, c.subject); ctx.Err() == nil || report.Verdict == props.Fail {
+				c.report, c.took = &report, time.Since(start)
+			}
+			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
+	_ = group.Wait() // no task fails
 	for _, c := range checks {
-		r.Add(c.report, slices.Contains(o.expected, c.subject.Name+"/"+c.law.Name))
+		if c.report == nil {
+			r.Interrupted = true
+		} else {
+			r.Add(*c.report, c.took)
+		}
+	}
+	if r.Subjects == nil {
+		return ctx.Err()
 	}
 	return nil
 }
@@ -193,7 +209,7 @@ func (o *auditOptions) checks(subjects []props.Subject) ([]check, error) {
 			return nil, fmt.Errorf("unknown subject %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
-	for _, finding := range o.expected {
+	for _, finding := range o.config.Expect {
 		slash := strings.LastIndex(finding, "/")
 		if slash < 0 || !slices.Contains(names, finding[:slash]) || !slices.Contains(lawNames(), finding[slash+1:]) {
 			return nil, fmt.Errorf("--expect %q does not name a subject and a law as SUBJECT/LAW", finding)
@@ -208,7 +224,7 @@ func (o *auditOptions) checks(subjects []props.Subject) ([]check, error) {
 // replayer returns the function that writes the command line to repeat a finding.
 func replayer(cmd *cobra.Command, command []string, seed uint64) func(subject, law string) string {
 	var rest []string
-	for _, name := range []string{"cases", "timeout", "start-timeout"} {
+	for _, name := range []string{"cases", "inputs", "timeout", "start-timeout"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed {
 			rest = append(rest, "--"+name, flag.Value.String())
 		}

@@ -14,18 +14,18 @@ func newLaws() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "laws [LAW...]",
-		Short: "List the laws, with their roles and assumptions",
+		Short: "List the laws, or show the proof of one",
 		Long: `List each law with the roles of the subjects that it checks, what it says and what it assumes.
-Those of the role oracle are theorems, which guard fitcheck's own exact answers. docs/proofs.md proves them all.`,
+Those of the role oracle are theorems, which guard fitcheck's own exact answers. Name a law to read its proof.`,
 		Example: `  fitcheck laws
-  fitcheck laws no-signal --format json`,
+  fitcheck laws exact-minimum`,
 		ValidArgs: lawNames(),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			laws, err := pickLaws(names)
 			if err != nil {
 				return err
 			}
-			return report.Laws(cmd.OutOrStdout(), format, laws)
+			return report.Laws(cmd.OutOrStdout(), format, laws, len(names) > 0)
 		},
 	}
 	formatFlag(cmd, &format)

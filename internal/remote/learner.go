@@ -31,26 +31,30 @@ type Learner struct {
 
 // Learner returns the named learner, to be studied on p.
 func (s *Session) Learner(name string, p *exact.Population) (*Learner, error) {
-	learners := map[string]caller{}
+	learners := map[string]declaration{}
 	for _, d := range s.declared {
-		if props.Role(d.Role) == props.RoleLearner {
-			learners[d.Name] = newCaller(s, d)
+		if d.Role == props.RoleLearner {
+			learners[d.Name] = d
 		}
 	}
-	c, ok := learners[name]
+	declared, ok := learners[name]
 	if !ok {
 		return nil, fmt.Errorf("the command has no learner %q; its learners are %q", name, slices.Sorted(maps.Keys(learners)))
 	}
-	if err := c.subject().Validate(); err != nil {
+	c, err := newCaller(s, declared)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if c.Func != reflect.TypeFor[props.Fit]() {
+		return nil, fmt.Errorf("%s must take X and y alone, and predict labels", name)
 	}
 	if p.Rows() == nil {
 		return nil, errors.New("the population has too many rows to list for an outside learner")
 	}
-	if d, k := p.Features(), len(p.Classes()); d < c.MinFeatures || d > cmp.Or(c.MaxFeatures, d) || k > cmp.Or(c.MaxClasses, k) {
+	if d, k := p.Features(), len(p.Classes()); d < declared.MinFeatures || d > cmp.Or(declared.MaxFeatures, d) || k > cmp.Or(declared.MaxClasses, k) {
 		return nil, fmt.Errorf("the population's %d features or %d labels are outside the shape that %s accepts", d, k, name)
 	}
-	l := &Learner{caller: c, population: p, classifier: c.loss == props.ZeroOne, position: map[string]int{}}
+	l := &Learner{caller: c, population: p, classifier: c.Classes, position: map[string]int{}}
 	var X [][]float64
 	for i, x := range p.Inputs() {
 		X = append(X, rounded(x))
@@ -85,7 +89,7 @@ func (l *Learner) Exact() exact.Learner {
 	if l.classifier {
 		loss = exact.ZeroOne
 	}
-	return exact.Learner{Name: l.caller.Name, Loss: loss, Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
+	return exact.Learner{Name: l.caller.declared.Name, Loss: loss, Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
 		answers, err := l.predictions(sample)
 		if err != nil {
 			return nil, err
@@ -106,7 +110,7 @@ func (l *Learner) Refusal() error {
 
 // predictions fits on each sample, all of one size, and predicts every input, in one batch.
 func (l *Learner) predictions(samples ...[]exact.Row) ([]answer, error) {
-	if n, d := len(samples[0]), l.caller.declaration; n < d.MinRows || n > cmp.Or(d.MaxRows, n) {
+	if n, d := len(samples[0]), l.caller.declared; n < d.MinRows || n > cmp.Or(d.MaxRows, n) {
 		refusal := fmt.Errorf("of %d rows, outside the shape that it accepts", n)
 		return l.noted(slices.Repeat([]answer{{refusal: refusal}}, len(samples))), nil
 	}
@@ -114,12 +118,12 @@ func (l *Learner) predictions(samples ...[]exact.Row) ([]answer, error) {
 	var batch []request
 	for _, sample := range samples {
 		X, y := l.table(sample)
-		fit := l.caller.call(matrix(X), l.caller.labels(y))
+		fit := l.caller.call(X, y)
 		fit.Model = session.newHandle()
 		batch = append(batch, fit, request{Op: "predict", Model: fit.Model, Args: []any{l.inputs}})
 		defer session.enqueue(request{Op: "free", Model: fit.Model})
 	}
-	replies, err := session.do(l.caller.Name, batch...)
+	replies, err := session.do(l.caller.declared.Name, batch...)
 	if err != nil {
 		return nil, err
 	}

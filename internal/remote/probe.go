@@ -2,22 +2,50 @@ package remote
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/props"
 )
 
 // probe stands for the law's model during one call. The exported fields go to the adapter.
 type probe struct {
-	Kind   string     `json:"kind"`
-	Loss   props.Loss `json:"loss"`
-	Fitted bool       `json:"fitted"` // as model 0
+	Kind          string     `json:"kind"`
+	Loss          props.Loss `json:"loss"`   // tells a classifier from a regressor
+	Fitted        bool       `json:"fitted"` // as model 0
+	Classes       []float64  `json:"classes,omitempty"`
+	Probabilities bool       `json:"probabilities,omitempty"`
 
-	rule   props.Fit
-	models map[int]props.Predict
+	rule     props.Fit
+	models   map[int]props.Predict
+	refitted bool // a fitted probe was fitted again
 }
 
-func newProbe(loss props.Loss, rule props.Fit) *probe {
-	return &probe{Kind: "probe", Loss: loss, rule: rule, models: map[int]props.Predict{}}
+// newProbe stands for a learning rule, on a sample with the given labels.
+func newProbe(s props.Signature, rule props.Fit, labels []float64) *probe {
+	p := &probe{Kind: "probe", Loss: props.Squared, Probabilities: s.Probabilities, rule: rule, models: map[int]props.Predict{}}
+	if s.Probabilities {
+		labels = []float64{0, 1}
+	}
+	if s.Classes {
+		p.Loss, p.Classes = props.ZeroOne, slices.Compact(slices.Sorted(slices.Values(labels)))
+	}
+	return p
+}
+
+// fittedProbe stands for a scorer's model. That predicts the first feature, which may hold classes that y lacks.
+func fittedProbe(s props.Signature, model props.Predict, X [][]float64, y []float64) *probe {
+	labels := slices.Clone(y)
+	for _, x := range X {
+		labels = append(labels, x[0])
+	}
+	p := newProbe(s, nil, labels)
+	p.Fitted, p.models[0] = true, model
+	p.rule = func([][]float64, []float64) (props.Predict, error) {
+		p.refitted = true
+		return model, nil
+	}
+	return p
 }
 
 // fit gets no reply, so a failure waits for the model's first use.
@@ -37,6 +65,9 @@ func (p *probe) predict(m *message) message {
 	y, err := model(m.X.rows())
 	if err != nil {
 		return message{Op: "refuse", Reason: err.Error()}
+	}
+	for i := 0; p.Probabilities && !m.Probabilities && i < len(y); i++ {
+		y[i] = math.Round(y[i]) // the likelier class
 	}
 	return message{Op: "return", Values: []floats{pack(floats{}, y)}}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/fitcheck/fitcheck/props"
 )
 
 // version is the protocol's. docs/protocol.md describes the messages below.
@@ -18,6 +20,9 @@ type request struct {
 	Seed    uint32 `json:"seed,omitempty"`
 	Args    []any  `json:"args,omitempty"` // numbers, arrays and a probe
 
+	Returns       string `json:"returns,omitempty"` // "splits", or empty for numbers
+	Probabilities bool   `json:"probabilities,omitempty"`
+
 	probe *probe
 }
 
@@ -30,9 +35,10 @@ type message struct {
 	Subjects []declaration `json:"subjects,omitempty"`
 
 	// fit, predict
-	Model int    `json:"model,omitempty"`
-	X     *array `json:"X,omitempty"`
-	Y     floats `json:"y,omitempty"`
+	Model         int    `json:"model,omitempty"`
+	X             *array `json:"X,omitempty"`
+	Y             floats `json:"y,omitempty"`
+	Probabilities bool   `json:"probabilities,omitempty"`
 
 	// return, refuse, invalid
 	Values  []floats       `json:"values,omitempty"`
@@ -44,15 +50,20 @@ type message struct {
 
 // declaration introduces a subject.
 type declaration struct {
-	Name        string `json:"name"`
-	Role        string `json:"role"`
-	Claim       string `json:"claim"`
-	Loss        string `json:"loss"`
-	MinRows     int    `json:"min_rows"`
-	MaxRows     int    `json:"max_rows"`
-	MinFeatures int    `json:"min_features"`
-	MaxFeatures int    `json:"max_features"`
-	MaxClasses  int    `json:"max_classes"`
+	Name   string     `json:"name"`
+	Role   props.Role `json:"role"`
+	Claim  string     `json:"claim"`
+	Loss   props.Loss `json:"loss"`
+	Metric string     `json:"metric"`
+	props.Shape
+
+	Weights       bool `json:"weights"`
+	Groups        bool `json:"groups"`
+	Time          bool `json:"time"`
+	Probabilities bool `json:"probabilities"`
+	Shuffled      bool `json:"shuffled"`
+	Gap           int  `json:"gap"`
+	Digits        int  `json:"digits"`
 }
 
 // floats is little-endian float64s, which JSON carries in base64. Every value

@@ -59,14 +59,14 @@ func FuzzReader(f *testing.F) {
 		marker + `{"op":"predict","model":1,"X":{"shape":[1,1],"data":"AAAAAAAA8D8="}}` + "\n" +
 		marker + `{"op":"return","values":["AAAAAAAA+H8="],"changed":{"1":"AAAAAAAA8D8=","7":""}}` + "\n")
 	f.Fuzz(func(t *testing.T, output string) {
-		r := caller{}.call(newProbe(props.Squared, func(X [][]float64, y []float64) (props.Predict, error) {
+		r := caller{Signature: props.Signature{Whole: make([]bool, 3)}}.call(func(X [][]float64, y []float64) (props.Predict, error) {
 			for _, x := range X {
 				if len(X) != len(y) || len(x) != len(X[0]) {
 					t.Fatalf("the probe got X = %v, y = %v", X, y)
 				}
 			}
 			return meanRule(X, y)
-		}), matrix([][]float64{{1, 2}, {3, 4}}), vector(kindIndex, []int{0, 1}))
+		}, [][]float64{{1, 2}, {3, 4}}, []float64{0, 1})
 		reply, err := r.await(&process{stdin: discard{io.Discard}, reader: newReader(strings.NewReader(output), &tail{})})
 		if (reply == nil) == (err == nil) {
 			t.Fatalf("got %+v and %v", reply, err)

@@ -191,9 +191,14 @@ func TestLabelKinds(t *testing.T) {
 		{declaration{Role: "pipeline", Loss: "zero-one"}, 1, kindLabel},
 		{declaration{Role: "pipeline", Loss: "squared"}, 1, kindFloat},
 		{declaration{Role: "splitter", Claim: "kfold:3"}, 1, kindLabel},
-		{declaration{Role: "splitter", Claim: "kfold:3"}, 0.5, kindFloat},
+		{declaration{Role: "metric", Claim: "mae"}, 1, kindFloat},
+		{declaration{Role: "metric", Claim: "f1"}, 1, kindLabel},
 	} {
-		if got := newCaller(nil, c.d).labels([]float64{c.y}).Kind; got != c.want {
+		caller, err := newCaller(nil, c.d)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := caller.call(nil, []float64{c.y}).Args[1].(*array).Kind; got != c.want {
 			t.Errorf("%+v with y = %v: got %s, want %s", c.d, c.y, got, c.want)
 		}
 	}

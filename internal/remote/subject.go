@@ -3,99 +3,145 @@ package remote
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/fitcheck/fitcheck/props"
 )
 
 // Subjects returns the process's subjects, in the order declared.
-// One with an unknown role, claim or loss fails [props.Subject.Validate].
+// One with an unknown role, claim or option fails [props.Subject.Validate].
 func (s *Session) Subjects() []props.Subject {
 	subjects := make([]props.Subject, len(s.declared))
 	for i, d := range s.declared {
-		subjects[i] = newCaller(s, d).subject().Accepting(props.Shape{
-			MinRows: d.MinRows, MaxRows: d.MaxRows,
-			MinFeatures: d.MinFeatures, MaxFeatures: d.MaxFeatures,
-			MaxClasses: d.MaxClasses,
-		})
+		subjects[i] = d.subject()
+		if c, err := newCaller(s, d); err == nil && c.Func.Kind() == reflect.Func {
+			subjects[i].Func = reflect.MakeFunc(c.Func, c.carry).Interface()
+		}
 	}
 	return subjects
 }
 
-// caller has one method for each role, which carries the call.
-type caller struct {
-	session *Session
-	declaration
-	loss props.Loss // as declared, or as the claim implies
-}
-
-func newCaller(s *Session, d declaration) caller {
-	c := caller{session: s, declaration: d}
-	c.loss = c.subject().Loss
-	return c
-}
-
-func (c caller) subject() props.Subject {
-	loss := props.Loss(c.Loss)
-	switch props.Role(c.Role) {
-	case props.RoleLearner:
-		return props.Learner(c.Name, c.Claim, c.learner)
-	case props.RoleFamily:
-		return props.Family(c.Name, c.Claim, c.family)
-	case props.RoleScorer:
-		return props.Scorer(c.Name, loss, c.scorer)
-	case props.RoleEstimator:
-		return props.Estimator(c.Name, c.Claim, loss, c.estimator)
-	case props.RoleSplitter:
-		return props.Splitter(c.Name, c.Claim, c.splitter)
-	case props.RolePipeline:
-		return props.Pipeline(c.Name, loss, c.pipeline)
-	case props.RoleWorkflow:
-		return props.Workflow(c.Name, loss, c.workflow)
-	case props.RoleInterval:
-		return props.Interval(c.Name, c.Claim, c.interval)
-	case props.RoleDecomposition:
-		if c.Claim == "noise" {
-			return props.NoiseDecomposition(c.Name, c.decomposition)
-		}
-		return props.Decomposition(c.Name, c.decomposition)
+func (d declaration) subject() props.Subject {
+	return props.Subject{
+		Name: d.Name, Role: d.Role, Claim: d.Claim, Loss: d.Loss, Metric: d.Metric, Shape: d.Shape,
+		Weights: d.Weights, Groups: d.Groups, Time: d.Time,
+		Probabilities: d.Probabilities, Shuffled: d.Shuffled, Gap: d.Gap, Digits: d.Digits,
 	}
-	return props.Subject{Name: c.Name, Role: props.Role(c.Role)}
 }
 
-func (c caller) learner(X [][]float64, y []float64) (props.Predict, error) {
-	return c.fit(matrix(X), c.labels(y))
+// caller carries the calls of one subject. It goes by the types in the signature, so it serves every role.
+type caller struct {
+	props.Signature
+	session  *Session
+	declared declaration
 }
 
-func (c caller) family(X [][]float64, y []float64, k int) (props.Predict, error) {
-	return c.fit(matrix(X), c.labels(y), k)
+func newCaller(s *Session, d declaration) (caller, error) {
+	signature, err := d.subject().Signature()
+	return caller{signature, s, d}, err
 }
 
-func (c caller) scorer(model props.Predict, X [][]float64, y []float64) (props.Score, error) {
-	refitted := false
-	p := newProbe(c.loss, func([][]float64, []float64) (props.Predict, error) {
-		refitted = true
-		return model, nil
-	})
-	p.Fitted, p.models[0] = true, model
-	v, err := c.numbers("the mean loss, or that and its standard error", 1, 2, p, matrix(X), c.labels(y))
-	if refitted && err == nil {
+func (c caller) carry(args []reflect.Value) []reflect.Value {
+	values := make([]any, len(args))
+	for i, arg := range args {
+		values[i] = arg.Interface()
+	}
+	results := make([]reflect.Value, c.Func.NumOut())
+	for i := range results {
+		results[i] = reflect.New(c.Func.Out(i)).Elem()
+	}
+	r := c.call(values...)
+	var err error
+	switch answer := results[0].Addr().Interface().(type) {
+	case *props.Predict:
+		*answer, err = c.fit(r)
+	case *props.PredictProbabilities:
+		var model props.Predict
+		model, err = c.fit(r)
+		*answer = inRows(model)
+	case *[]props.Split:
+		*answer, err = c.splits(r)
+	case *[]float64:
+		*answer, err = c.vector(r)
+	default:
+		err = c.numbers(r, results[:len(results)-1])
+	}
+	if err == nil && r.probe != nil && r.probe.refitted {
 		err = &props.Finding{Got: "a call to fit", Want: "predictions only", Cause: "the model is fitted again, so the test rows leak into it"}
 	}
-	if len(v) == 2 {
-		return props.Score{Mean: v[0], StdErr: &v[1]}, err
+	results[len(results)-1] = reflect.ValueOf(&err).Elem()
+	return results
+}
+
+// call makes the request for a call with the given Go arguments.
+func (c caller) call(args ...any) request {
+	r := request{Op: "call", Subject: c.declared.Name, Args: slices.Clone(args)}
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case [][]float64:
+			r.Args[i] = matrix(arg)
+		case []int:
+			r.Args[i] = vector(kindIndex, arg)
+		case []float64:
+			if r.Args[i] = vector(kindFloat, arg); c.Whole[i] {
+				r.Args[i] = vector(kindLabel, arg)
+			}
+		case props.Fit:
+			r.probe = newProbe(c.Signature, arg, args[i+2].([]float64))
+			r.Args[i] = r.probe
+		case props.Predict:
+			r.probe = fittedProbe(c.Signature, arg, args[i+1].([][]float64), args[i+2].([]float64))
+			r.Args[i] = r.probe
+		}
 	}
-	return props.Score{Mean: v[0]}, err
+	return r
 }
 
-func (c caller) estimator(model props.Fit, X [][]float64, y []float64) (float64, error) {
-	v, err := c.numbers("one, the mean loss", 1, 1, newProbe(c.loss, model), matrix(X), c.labels(y))
-	return v[0], err
+func (c caller) send(r request) ([][]float64, error) {
+	answers, err := c.session.do(c.declared.Name, r)
+	if err != nil {
+		return nil, err
+	}
+	return answers[0].values, answers[0].refusal
 }
 
-func (c caller) splitter(X [][]float64, y []float64) ([]props.Split, error) {
-	values, err := c.send(c.call(matrix(X), c.labels(y)))
+// vector sends r for an answer of any length: a wrong one is for the laws to find.
+func (c caller) vector(r request) ([]float64, error) {
+	values, err := c.send(r)
+	return slices.Concat(values...), err
+}
+
+// numbers fills the results, or the fields of the one result. A field that is a pointer may be left out.
+func (c caller) numbers(r request, results []reflect.Value) error {
+	values, err := c.vector(r)
+	if err != nil {
+		return err
+	}
+	if whole := results[0]; whole.Kind() == reflect.Struct {
+		results = nil
+		for _, name := range c.Returns {
+			results = append(results, whole.FieldByName(name))
+		}
+	}
+	if n := len(values); n > len(results) || n < len(results) && results[n].Kind() != reflect.Pointer {
+		return fault(fmt.Sprintf("returned %d numbers, but should return %s", n, strings.ToLower(strings.Join(c.Returns, ", "))))
+	}
+	for i, v := range values {
+		if results[i].Kind() == reflect.Pointer {
+			results[i].Set(reflect.ValueOf(&v))
+		} else {
+			results[i].SetFloat(v)
+		}
+	}
+	return nil
+}
+
+func (c caller) splits(r request) ([]props.Split, error) {
+	r.Returns = "splits"
+	values, err := c.send(r)
 	if err != nil {
 		return nil, err
 	}
@@ -118,38 +164,13 @@ func (c caller) splitter(X [][]float64, y []float64) ([]props.Split, error) {
 	return splits, nil
 }
 
-func (c caller) pipeline(X [][]float64, y []float64, train, test []int) ([]float64, error) {
-	return c.vector(c.call(matrix(X), c.labels(y), vector(kindIndex, train), vector(kindIndex, test)))
-}
-
-func (c caller) workflow(X [][]float64, y []float64) (float64, error) {
-	v, err := c.numbers("one, the error", 1, 1, matrix(X), c.labels(y))
-	return v[0], err
-}
-
-func (c caller) interval(errors, m int, level float64) (low, high float64, err error) {
-	v, err := c.numbers("low and high", 2, 2, errors, m, level)
-	return v[0], v[1], err
-}
-
-func (c caller) decomposition(model props.Fit, X [][]float64, y []float64, testX [][]float64, testY []float64) (props.Terms, error) {
-	args := []any{newProbe(c.loss, model), matrix(X), c.labels(y), matrix(testX), c.labels(testY)}
-	if c.Claim == "noise" {
-		v, err := c.numbers("total, noise, bias2 and variance", 4, 4, args...)
-		return props.Terms{Total: v[0], Noise: v[1], Bias2: v[2], Variance: v[3]}, err
-	}
-	v, err := c.numbers("total, bias2 and variance", 3, 3, args...)
-	return props.Terms{Total: v[0], Bias2: v[1], Variance: v[2]}, err
-}
-
 // fit leaves the model in the process, until nothing here can call it any more.
-func (c caller) fit(args ...any) (props.Predict, error) {
-	r := c.call(args...)
+func (c caller) fit(r request) (props.Predict, error) {
 	r.Model = c.session.newHandle()
 	if _, err := c.send(r); err != nil {
 		return nil, err
 	}
-	predict := &request{Op: "predict", Model: r.Model}
+	predict := &request{Op: "predict", Model: r.Model, Probabilities: c.declared.Probabilities}
 	runtime.AddCleanup(predict, c.session.enqueue, request{Op: "free", Model: r.Model})
 	return func(X [][]float64) ([]float64, error) {
 		defer runtime.KeepAlive(predict)
@@ -159,48 +180,12 @@ func (c caller) fit(args ...any) (props.Predict, error) {
 	}, nil
 }
 
-func (c caller) call(args ...any) request {
-	r := request{Op: "call", Subject: c.Name, Args: args}
-	r.probe, _ = args[0].(*probe)
-	return r
-}
-
-func (c caller) send(r request) ([][]float64, error) {
-	answers, err := c.session.do(c.Name, r)
-	if err != nil {
-		return nil, err
+// inRows cuts a model's numbers into a row for each input.
+func inRows(model props.Predict) props.PredictProbabilities {
+	return func(X [][]float64) ([][]float64, error) {
+		values, err := model(X)
+		return slices.Collect(slices.Chunk(values, max(len(values)/max(len(X), 1), 1))), err
 	}
-	return answers[0].values, answers[0].refusal
-}
-
-// vector sends r for an answer of any length: a wrong one is for the laws to find.
-func (c caller) vector(r request) ([]float64, error) {
-	values, err := c.send(r)
-	return slices.Concat(values...), err
-}
-
-// numbers calls the subject for between least and most numbers. It returns that many even with an error.
-func (c caller) numbers(want string, least, most int, args ...any) ([]float64, error) {
-	v, err := c.vector(c.call(args...))
-	if err == nil && (len(v) < least || len(v) > most) {
-		err = fault(fmt.Sprintf("returned %d numbers, but should return %s", len(v), want))
-	}
-	if err != nil {
-		return make([]float64, least), err
-	}
-	return v, nil
-}
-
-// labels marks y as classes where the subject takes classes. A splitter takes either kind.
-func (c caller) labels(y []float64) *array {
-	classes := c.loss == props.ZeroOne
-	if props.Role(c.Role) == props.RoleSplitter {
-		classes = !slices.ContainsFunc(y, func(v float64) bool { return !whole(v) })
-	}
-	if classes {
-		return vector(kindLabel, y)
-	}
-	return vector(kindFloat, y)
 }
 
 // whole reports whether v is an integer in every adapter's language.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -17,7 +18,12 @@ type Audit struct {
 	Command  []string          `json:"command,omitempty"` // none for the built-in subjects
 	Versions map[string]string `json:"versions"`
 	Example  *AuditExample     `json:"example,omitempty"`
-	Subjects []AuditSubject    `json:"subjects"`
+	Subjects []props.Report    `json:"subjects"`
+
+	Interrupted  bool `json:"interrupted,omitempty"`   // so some checks are missing
+	OrdinaryOnly bool `json:"ordinary_only,omitempty"` // no other inputs were tried
+
+	took map[[2]string]time.Duration // by subject and law
 }
 
 // AuditExample holds the exact figures of best-predictor on no-signal:2 at n = 2.
@@ -27,27 +33,18 @@ type AuditExample struct {
 	Optimism string `json:"optimism"`
 }
 
-// AuditSubject is a subject's report, with the expected findings marked.
-type AuditSubject struct {
-	props.Report
-	Laws []AuditResult `json:"laws"`
-}
-
-// AuditResult is a law's result on a subject.
-type AuditResult struct {
-	props.Result
-	Expected bool `json:"expected,omitempty"` // to fail
-}
-
-// Add appends a report, or joins it to the last if that is on the same subject. Its laws may be expected to fail.
-func (a *Audit) Add(r props.Report, expected bool) {
-	if len(a.Subjects) == 0 || a.Subjects[len(a.Subjects)-1].Name != r.Name {
-		a.Subjects = append(a.Subjects, AuditSubject{Report: props.Report{Name: r.Name, Role: r.Role, Claim: r.Claim}})
+// Add appends a report that took so long, or joins it to the last if that is on the same subject.
+func (a *Audit) Add(r props.Report, took time.Duration) {
+	if a.took == nil {
+		a.took = map[[2]string]time.Duration{}
 	}
-	s := &a.Subjects[len(a.Subjects)-1]
 	for _, result := range r.Laws {
-		s.Add(result)
-		s.Laws = append(s.Laws, AuditResult{result, expected})
+		a.took[[2]string{r.Name, result.Law}] = took / time.Duration(len(r.Laws))
+	}
+	if last := len(a.Subjects) - 1; last >= 0 && a.Subjects[last].Name == r.Name {
+		a.Subjects[last].Add(r.Laws...)
+	} else {
+		a.Subjects = append(a.Subjects, r)
 	}
 }
 
@@ -59,53 +56,55 @@ const unexpectedPass = "This law is expected to fail, but held. If the fault is 
 // outcomes stand in order of gravity.
 var outcomes = []props.Verdict{props.Fail, props.Error, props.Undecided, known, props.Pass}
 
-func (r AuditResult) outcome() props.Verdict {
+func outcome(r props.Result) props.Verdict {
 	if r.Expected && r.Verdict == props.Fail {
 		return known
 	}
 	return r.Verdict
 }
 
-// tally sums up some results.
-type tally struct {
+// totals sums up some results.
+type totals struct {
 	count           map[props.Verdict]int
 	cases, refusals int
-	conventions     []string
+	notes           []string
 }
 
-func (t *tally) add(r AuditResult) {
+func (t *totals) add(r props.Result) {
 	if t.count == nil {
 		t.count = map[props.Verdict]int{}
 	}
-	t.count[r.outcome()]++
+	t.count[outcome(r)]++
 	t.cases += r.Cases
 	t.refusals += r.Refusals
-	if r.Convention != "" && !slices.Contains(t.conventions, r.Convention) {
-		t.conventions = append(t.conventions, r.Convention)
+	for _, note := range r.Notes() {
+		if !slices.Contains(t.notes, note) {
+			t.notes = append(t.notes, note)
+		}
 	}
 }
 
-func (t *tally) gravest() props.Verdict {
-	for _, outcome := range outcomes {
-		if t.count[outcome] > 0 {
-			return outcome
+func (t *totals) gravest() props.Verdict {
+	for _, v := range outcomes {
+		if t.count[v] > 0 {
+			return v
 		}
 	}
 	return props.Undecided
 }
 
 // String is such as "1 fail, 4 pass".
-func (t *tally) String() string {
+func (t *totals) String() string {
 	var parts []string
-	for _, outcome := range outcomes {
-		if n := t.count[outcome]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
+	for _, v := range outcomes {
+		if n := t.count[v]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, v))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-func (a *Audit) results(yield func(subject string, r AuditResult) bool) {
+func (a *Audit) results(yield func(subject string, r props.Result) bool) {
 	for _, s := range a.Subjects {
 		for _, r := range s.Laws {
 			if !yield(s.Name, r) {
@@ -115,8 +114,8 @@ func (a *Audit) results(yield func(subject string, r AuditResult) bool) {
 	}
 }
 
-func (a *Audit) total() *tally {
-	t := new(tally)
+func (a *Audit) total() *totals {
+	t := new(totals)
 	for _, r := range a.results {
 		t.add(r)
 	}
@@ -125,8 +124,11 @@ func (a *Audit) total() *tally {
 
 // Verdict is the gravest of all results, with expected findings set aside.
 func (a *Audit) Verdict() props.Verdict {
-	if v := a.total().gravest(); v != known {
+	switch v := a.total().gravest(); {
+	case v != known && v != props.Pass:
 		return v
+	case a.Interrupted:
+		return props.Undecided
 	}
 	return props.Pass
 }
@@ -141,72 +143,107 @@ func (a *Audit) Write(w io.Writer, format string, verbose bool) error {
 		return a.junit(w)
 	}
 	var p page
-	if e := a.Example; e != nil {
-		p.blocks = append(p.blocks, fmt.Sprintf("Choosing the better of two useless predictors on n = 2 rows, exactly:\n"+
-			"apparent error %s, risk %s, optimism %s\n", e.Apparent, e.Risk, e.Optimism))
+	if a.Example != nil && !verbose {
+		a.welcome(&p)
+	} else {
+		p.table(a.summary())
 	}
-	p.table(a.summary())
 	for _, s := range a.Subjects {
-		s.details(&p, verbose)
+		details(&p, s, verbose)
+		if limits := s.Limits(); limits != nil && (a.Example == nil || verbose) {
+			p.blocks = append(p.blocks, fmt.Sprintf("%s leaves open:\n  %s\n", Safe(s.Name), SafeLines(strings.Join(limits, "\n  "))))
+		}
 	}
 	var versions []string
 	for _, name := range slices.Sorted(maps.Keys(a.Versions)) {
 		versions = append(versions, name+" "+a.Versions[name])
 	}
-	p.table([][]string{{"checks", a.total().String()}, {"seed", fmt.Sprint(a.Seed)}, {"versions", strings.Join(versions, ", ")}})
+	footer := [][]string{{"checks", a.total().String()}, {"seed", fmt.Sprint(a.Seed)}, {"versions", strings.Join(versions, ", ")}}
+	if a.OrdinaryOnly {
+		footer = append(footer, []string{"inputs", "ordinary ones only"})
+	}
+	if a.Interrupted {
+		footer = append(footer, []string{"interrupted", "the other checks did not run"})
+	}
+	p.table(footer)
+	if a.Example != nil && !verbose {
+		p.blocks = append(p.blocks, nextSteps)
+	}
 	return p.write(w)
 }
 
-// summary gives a row to each of a command's subjects. The built-in ones are many, so there it gives one to each law.
+// heart holds the laws that a newcomer is shown.
+var heart = []string{"nested-training-error", "test-error-unbiased", "bias-variance-sum"}
+
+const nextSteps = `What to run next:
+  fitcheck leaks --help      find a leak in your own training script
+  fitcheck init python       check your own library; also: fitcheck init r
+  fitcheck exact --help      compute an exact answer
+  fitcheck audit -v          list every check of this run
+`
+
+// welcome says what an audit of the built-in subjects did.
+func (a *Audit) welcome(p *page) {
+	laws := a.group(func(_ string, r props.Result) string { return r.Law })
+	p.blocks = append(p.blocks, fmt.Sprintf("Training error flatters a model. Choosing the better of two useless predictors on n = 2 rows gives,\n"+
+		"exactly: apparent error %s, risk %s, optimism %s.\n\n"+
+		"With such exact answers, fitcheck tested its own estimators, not your code: %d subjects, under %d laws.\n",
+		a.Example.Apparent, a.Example.Risk, a.Example.Optimism, len(a.Subjects), len(laws)))
+	var text strings.Builder
+	for _, law := range laws {
+		if slices.Contains(heart, law.name) {
+			fmt.Fprintf(&text, "%s  %s\n  %s\n", heading(law.gravest()), law.name, law.statement)
+		}
+	}
+	p.blocks = append(p.blocks, text.String())
+}
+
+// group is the results that share a name.
+type group struct {
+	name, statement string
+	totals
+}
+
+func (a *Audit) group(nameOf func(subject string, r props.Result) string) (groups []*group) {
+	for subject, r := range a.results {
+		name := nameOf(subject, r)
+		i := slices.IndexFunc(groups, func(g *group) bool { return g.name == name })
+		if i < 0 {
+			i, groups = len(groups), append(groups, &group{name: name, statement: r.Statement})
+		}
+		groups[i].add(r)
+	}
+	return groups
+}
+
+// summary gives a row to each subject.
 func (a *Audit) summary() [][]string {
-	byLaw, rows := a.Command == nil, [][]string{{"verdict", "subject", "laws", "cases", "refused"}}
-	if byLaw {
-		rows[0][1], rows[0][2] = "law", "subjects"
-	}
-	var names []string
-	tallies := map[string]*tally{}
-	for name, r := range a.results {
-		if byLaw {
-			name = r.Law
-		}
-		if tallies[name] == nil {
-			names, tallies[name] = append(names, name), new(tally)
-		}
-		tallies[name].add(r)
-	}
-	if byLaw {
-		slices.Sort(names)
-	}
-	for _, name := range names {
-		t := tallies[name]
-		row := []string{heading(t.gravest()), name, t.String(), strconv.Itoa(t.cases), strconv.Itoa(t.refusals)}
-		if !byLaw {
-			row = append(row, strings.Join(t.conventions, "; "))
-		}
-		rows = append(rows, row)
+	rows := [][]string{{"verdict", "subject", "laws", "cases", "refused"}}
+	for _, g := range a.group(func(subject string, _ props.Result) string { return subject }) {
+		rows = append(rows, []string{heading(g.gravest()), g.name, g.String(), strconv.Itoa(g.cases), strconv.Itoa(g.refusals), strings.Join(g.notes, "; ")})
 	}
 	return rows
 }
 
-// details tells a cause once, since one fault or one crash often breaks all of a subject's laws.
-func (s AuditSubject) details(p *page, verbose bool) {
+// details puts findings on ordinary input first. It tells a cause once, since one fault or one crash often breaks all of a subject's laws.
+func details(p *page, s props.Report, verbose bool) {
+	ordinary := func(r props.Result) bool { return r.Finding != nil && r.Finding.On == props.Ordinary }
+	first := slices.DeleteFunc(slices.Clone(s.Laws), func(r props.Result) bool { return !ordinary(r) })
 	told := map[string]int{} // the block of each cause
-	for _, r := range s.Laws {
-		text, cause := r.String(), r.Reason
-		switch outcome := r.outcome(); {
-		case outcome == props.Pass && r.Expected:
+	for _, r := range append(first, slices.DeleteFunc(slices.Clone(s.Laws), ordinary)...) {
+		text := r.String()
+		switch v := outcome(r); {
+		case v == props.Pass && r.Expected:
 			text = r.Law + "\n  " + unexpectedPass
-		case !verbose && (outcome == props.Pass || outcome == known):
+		case !verbose && (v == props.Pass || v == known):
 			continue
-		case outcome == props.Fail:
-			cause = r.Finding.Cause
 		}
-		if block, ok := told[cause]; ok && cause != "" && !verbose {
+		if block, ok := told[r.Cause()]; ok && r.Cause() != "" && !verbose {
 			p.blocks[block] += "  likewise: " + r.Law + "\n"
 			continue
 		}
-		told[cause] = len(p.blocks)
-		p.blocks = append(p.blocks, fmt.Sprintf("%s %s: %s\n", heading(r.outcome()), Safe(s.Name), SafeLines(text)))
+		told[r.Cause()] = len(p.blocks)
+		p.blocks = append(p.blocks, fmt.Sprintf("%s %s: %s\n", heading(outcome(r)), Safe(s.Name), SafeLines(text)))
 	}
 }
 

@@ -22,8 +22,8 @@ func TestAuditVerdict(t *testing.T) {
 		{props.Error, props.Fail, props.Fail},
 	} {
 		var a Audit
-		a.Add(props.Report{Name: "s", Laws: []props.Result{{Verdict: c.first}}}, true)
-		a.Add(props.Report{Name: "s", Laws: []props.Result{{Verdict: c.second}}}, false)
+		a.Add(props.Report{Name: "s", Laws: []props.Result{{Verdict: c.first, Expected: true}}}, 0)
+		a.Add(props.Report{Name: "s", Laws: []props.Result{{Verdict: c.second}}}, 0)
 		if got := a.Verdict(); got != c.want || len(a.Subjects) != 1 {
 			t.Errorf("%+v: got %s on %d subjects", c, got, len(a.Subjects))
 		}
@@ -34,7 +34,7 @@ func TestAuditTellsACauseOnce(t *testing.T) {
 	var a Audit
 	for _, law := range []string{"a/shared", "b/own", "c/shared"} {
 		finding := &props.Finding{Cause: law[2:]}
-		a.Add(props.Report{Name: "s", Laws: []props.Result{{Law: law[:1], Verdict: props.Fail, Finding: finding}}}, false)
+		a.Add(props.Report{Name: "s", Laws: []props.Result{{Law: law[:1], Verdict: props.Fail, Finding: finding}}}, 0)
 	}
 	var b strings.Builder
 	if err := a.Write(&b, "text", false); err != nil || strings.Count(b.String(), "cause: ") != 2 ||
@@ -49,7 +49,7 @@ func TestAuditKeepsTextAsText(t *testing.T) {
 	a.Add(props.Report{Name: hostile, Laws: []props.Result{
 		{Law: "a", Verdict: props.Fail, Finding: &props.Finding{Got: hostile, Replay: hostile}},
 		{Law: "b", Verdict: props.Error, Reason: hostile},
-	}}, false)
+	}}, 0)
 	output := map[string]string{}
 	for _, format := range []string{"text", "json", "junit"} {
 		var b strings.Builder

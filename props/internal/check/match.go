@@ -1,0 +1,85 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+)
+
+// Digits is the number of significant digits that a subject declares. Zero means those of float64.
+type Digits int
+
+// Margin is the relative error that the digits allow, and no less than least.
+func (d Digits) Margin(least float64) float64 {
+	if d == 0 {
+		return least
+	}
+	return max(least, math.Pow10(1-int(d)))
+}
+
+// Slack is how far a sum of terms near 1 may be from want. With no digits
+// declared, it is far above rounding in float64 and below rounding in float32.
+func (d Digits) Slack(want float64) float64 {
+	return d.Margin(1e-9)*math.Abs(want) + max(d.Margin(0)/10, 1e-12)
+}
+
+// Near reports whether got is within the slack of want.
+func (d Digits) Near(got, want float64) bool { return math.Abs(got-want) <= d.Slack(want) }
+
+// Candidate is a right value under one accepted convention, or the value that one known slip gives.
+type Candidate struct {
+	Name  string
+	Value *big.Rat
+}
+
+// Match returns the conventions under which got, the value of what, is right.
+// Otherwise it returns a miss against the nearest, with the first slip that gives got as its cause.
+func (d Digits) Match(what string, got float64, right []Candidate, slips ...Candidate) ([]string, error) {
+	var matched []string
+	for _, c := range right {
+		if d.Near(got, frac.Float(c.Value)) {
+			matched = append(matched, c.Name)
+		}
+	}
+	if matched != nil {
+		return matched, nil
+	}
+	distance := func(c Candidate) float64 { return math.Abs(got - frac.Float(c.Value)) }
+	want := slices.MinFunc(right, func(a, b Candidate) int { return cmp.Compare(distance(a), distance(b)) })
+	miss := &Miss{
+		Got: what + " " + frac.Decimal(got), Want: frac.String(want.Value), Size: Distance(got, frac.Float(want.Value)),
+		Cause: "the " + what + " is not what its definition gives",
+	}
+	if want.Name != "" {
+		miss.Want += fmt.Sprintf(" (%s, the nearest accepted convention)", want.Name)
+	}
+	for _, c := range right {
+		slips = append(slices.Clip(slips), commonSlips(got, frac.Float(c.Value))...)
+	}
+	if i := slices.IndexFunc(slips, func(c Candidate) bool { return d.Near(got, frac.Float(c.Value)) }); i >= 0 {
+		miss.Cause = slips[i].Name
+	}
+	return nil, miss
+}
+
+// commonSlips can befall any mean. They leave out 0 and 1, which too many faults give.
+func commonSlips(got, want float64) []Candidate {
+	if got == 0 || got == 1 || want == 0 {
+		return nil
+	}
+	slips := []Candidate{
+		{"the sign is reversed, as in a score", frac.Of(-want)},
+		{"it is 1 less the right value: a score for an error, or the other class for class 1", frac.Of(1 - want)},
+		{"a root is taken once too often", frac.Of(math.Sqrt(math.Abs(want)))},
+		{"it is the square of the right value: a root is missing", frac.Of(want * want)},
+		{"it is a percentage, where a share is right", frac.Of(100 * want)},
+	}
+	if times := math.Round(got / want); times >= 2 && times <= 1e6 {
+		slips = append(slips, Candidate{"it is a whole multiple of the right value: a sum for a mean", frac.Of(times * want)})
+	}
+	return slips
+}

@@ -1,0 +1,136 @@
+// Package data is the input of a law: how it is edited, printed and simplified.
+package data
+
+import (
+	"math"
+	"slices"
+)
+
+// The three kinds of input.
+const (
+	Ordinary   = "ordinary"
+	Degenerate = "degenerate"
+	Extreme    = "extreme"
+)
+
+// Case converts to and from props.Case, which documents the fields.
+type Case struct {
+	X                     [][]float64
+	Y                     []float64
+	Weights, Groups, Time []float64
+	Repeat                int
+
+	TestX [][]float64
+	TestY []float64
+	Noise [][]float64
+
+	N, M, Folds, Features, Errors int
+	Level, Rate                   float64
+	Rule                          string
+	Seed                          uint64
+
+	Kind, On string
+}
+
+// Rows is the number of rows that a subject is given.
+func (c Case) Rows() int { return len(c.X) * max(c.Repeat, 1) }
+
+// Width is the number of features.
+func (c Case) Width() int {
+	if len(c.X) == 0 {
+		return 0
+	}
+	return len(c.X[0])
+}
+
+// Vectors are the columns beside X, each nil or with one value for each row.
+func (c *Case) Vectors() []*[]float64 { return []*[]float64{&c.Y, &c.Weights, &c.Groups, &c.Time} }
+
+// Valid reports whether the columns are of one length and the rows of one width.
+func (c Case) Valid() bool {
+	for _, v := range c.Vectors() {
+		if *v != nil && len(*v) != len(c.X) || !All(*v, Finite) {
+			return false
+		}
+	}
+	return (c.TestY == nil || len(c.TestY) == len(c.TestX)) &&
+		All(slices.Concat(c.X, c.TestX), func(x []float64) bool { return len(x) > 0 && len(x) == c.Width() })
+}
+
+// Take returns a copy of c with the given rows, which may repeat.
+func (c Case) Take(rows []int) Case {
+	c.X, c.TestX, c.TestY = CloneRows(Take(c.X, rows)), CloneRows(c.TestX), slices.Clone(c.TestY)
+	for _, v := range c.Vectors() {
+		*v = Take(*v, rows)
+	}
+	return c
+}
+
+// Clone returns a copy of c that can be edited.
+func (c Case) Clone() Case { return c.Take(UpTo(len(c.X))) }
+
+// Expanded returns c with each row written out Repeat times.
+func (c Case) Expanded() Case {
+	times := c.Repeat
+	if times < 2 {
+		return c
+	}
+	rows := Map(UpTo(c.Rows()), func(i int) int { return i / times })
+	c.Repeat = 0
+	return c.Take(rows)
+}
+
+// cells returns the places of feature j in all rows, or of the label if j is the width.
+func (c *Case) cells(j int) []*float64 {
+	var cells []*float64
+	if j < c.Width() {
+		for _, x := range slices.Concat(c.X, c.TestX) {
+			cells = append(cells, &x[j])
+		}
+		return cells
+	}
+	for _, y := range [][]float64{c.Y, c.TestY} {
+		for i := range y {
+			cells = append(cells, &y[i])
+		}
+	}
+	return cells
+}
+
+// Rewrite maps feature j of all rows, or the label if j is the width. Missing values stay.
+func (c *Case) Rewrite(j int, f func(float64) float64) {
+	for _, v := range c.cells(j) {
+		if !math.IsNaN(*v) {
+			*v = f(*v)
+		}
+	}
+}
+
+// Derive sets feature j of all rows from the rest of the row.
+func (c *Case) Derive(j int, f func(x []float64) float64) {
+	for _, x := range slices.Concat(c.X, c.TestX) {
+		x[j] = f(x)
+	}
+}
+
+// DropFeature removes feature j from all rows.
+func (c *Case) DropFeature(j int) {
+	for _, X := range [][][]float64{c.X, c.TestX} {
+		for i := range X {
+			X[i] = slices.Delete(X[i], j, j+1)
+		}
+	}
+}
+
+// Varied reports whether no feature is constant or a copy of another, and the labels are not all one.
+func (c Case) Varied() bool {
+	var columns [][]float64
+	for j := range c.Width() {
+		column := Column(c.X, j)
+		if len(Distinct(column)) == 1 || slices.ContainsFunc(columns, func(other []float64) bool { return slices.Equal(column, other) }) {
+			return false
+		}
+		columns = append(columns, column)
+	}
+	return len(Distinct(c.Y)) != 1
+}

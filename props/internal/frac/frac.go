@@ -1,0 +1,95 @@
+// Package frac is arithmetic on fractions that reads like formulas. No function changes its arguments.
+package frac
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact"
+)
+
+// Of is the exact value of a finite float.
+func Of(v float64) *big.Rat {
+	if v == math.Trunc(v) && math.Abs(v) < 1<<62 {
+		return new(big.Rat).SetInt64(int64(v))
+	}
+	return new(big.Rat).SetFloat64(v)
+}
+
+// Each is the exact value of each float.
+func Each(values []float64) []*big.Rat {
+	out := make([]*big.Rat, len(values))
+	for i, v := range values {
+		out[i] = Of(v)
+	}
+	return out
+}
+
+// Rows is a sample as the oracle takes it.
+func Rows(X [][]float64, y []float64) []exact.Row {
+	rows := make([]exact.Row, len(X))
+	for i := range rows {
+		rows[i] = exact.Row{X: Each(X[i]), Y: Of(y[i])}
+	}
+	return rows
+}
+
+// Float is the float nearest to r.
+func Float(r *big.Rat) float64 {
+	f, _ := r.Float64()
+	return f
+}
+
+func Int(n int) *big.Rat         { return big.NewRat(int64(n), 1) }
+func Add(a, b *big.Rat) *big.Rat { return new(big.Rat).Add(a, b) }
+func Sub(a, b *big.Rat) *big.Rat { return new(big.Rat).Sub(a, b) }
+func Mul(a, b *big.Rat) *big.Rat { return new(big.Rat).Mul(a, b) }
+func Quo(a, b *big.Rat) *big.Rat { return new(big.Rat).Quo(a, b) }
+func Square(a *big.Rat) *big.Rat { return Mul(a, a) }
+
+// Average is a weighted mean under construction.
+type Average struct{ Sum, Weight big.Rat }
+
+func (a *Average) Add(v *big.Rat) { a.AddWeighted(v, Int(1)) }
+
+func (a *Average) AddWeighted(v, weight *big.Rat) {
+	a.Sum.Add(&a.Sum, Mul(v, weight))
+	a.Weight.Add(&a.Weight, weight)
+}
+
+// Value is the mean, or nil if nothing has any weight.
+func (a *Average) Value() *big.Rat {
+	if a.Weight.Sign() == 0 {
+		return nil
+	}
+	return Quo(&a.Sum, &a.Weight)
+}
+
+// Moments returns the mean of values and their variance, with divisor len(values).
+func Moments(values []*big.Rat) (mean, variance *big.Rat) {
+	var first, second Average
+	for _, v := range values {
+		first.Add(v)
+	}
+	mean = first.Value()
+	for _, v := range values {
+		second.Add(Square(Sub(v, mean)))
+	}
+	return mean, second.Value()
+}
+
+// String prints r as a fraction and a decimal, or as a decimal alone if the fraction is too long to read.
+func String(r *big.Rat) string {
+	switch s := r.RatString(); {
+	case r.IsInt():
+		return s
+	case len(s) > 24:
+		return Decimal(Float(r))
+	default:
+		return s + " = " + Decimal(Float(r))
+	}
+}
+
+// Decimal prints ten digits of v.
+func Decimal(v float64) string { return fmt.Sprintf("%.10g", v) }

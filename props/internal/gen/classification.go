@@ -1,0 +1,160 @@
+package gen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
+)
+
+// Clouds draws overlapping classes that differ in centre, spread and tilt.
+// Two test rows are training rows, and one is far from them all.
+type Clouds struct {
+	Rows, Features Range
+	Classes, Tests int // the most classes, and the number of other test rows
+}
+
+// Draw gives each class of an ordinary case more rows than features.
+func (g Clouds) Draw(s *Source) data.Case {
+	d, codes := s.Features(g.Features), s.Classes(g.Classes)
+	if s.On == data.Ordinary {
+		g.Rows = g.Rows.Within(len(codes)*(3*d/2+8), 0)
+	}
+	n := s.Rows(g.Rows)
+	centres, shapes := Matrix(len(codes), d, s.Whole(12)), Matrix(len(codes), 2, s.Whole(1))
+	c := data.Case{Y: s.Labels(n, codes), X: Matrix(n, d, s.Whole(20)), TestX: Matrix(g.Tests, d, s.Whole(30))}
+	for i, x := range c.X {
+		k := slices.Index(codes, c.Y[i])
+		for j := d - 1; j > 0; j-- {
+			x[j] += shapes[k][0] * x[0]
+		}
+		for j := range x {
+			x[j] = centres[k][j] + math.Round(x[j]*(1+shapes[k][1]/2))
+		}
+	}
+	c.TestX = append(c.TestX, slices.Clone(c.X[0]), slices.Clone(c.X[n-1]), Vector(d, s.Whole(2000)))
+	return c
+}
+
+// Kinds that serve most classifiers. The first two of each list are well scaled.
+var (
+	plainClouds = Clouds{Rows: Range{10, 30}, Features: Range{1, 3}, Classes: 3, Tests: 24}
+	overlapping = Ordinary("overlapping classes", plainClouds.Draw)
+	recoded     = Degenerate("rare classes and other codings", plainClouds.Draw)
+	tinyClouds  = Degenerate("a tiny sample", Clouds{Rows: Range{2, 8}, Features: Range{1, 2}, Classes: 3, Tests: 12}.Draw)
+	manyClasses = Ordinary("up to six classes", Clouds{Rows: Range{40, 70}, Features: Range{2, 5}, Classes: 6, Tests: 12}.Draw)
+	otherUnits  = Extreme("other units", moved(plainClouds.Draw, 0, 1.0/16, 1024))
+	minuteUnits = Extreme("minute units", moved(plainClouds.Draw, 0, 0x1p-17, 0x1p-24))
+
+	Classifications = []Kind{overlapping, recoded, tinyClouds, otherUnits, manyClasses}
+
+	Discriminants = []Kind{
+		overlapping, recoded, tinyClouds, otherUnits, minuteUnits, manyClasses,
+		Degenerate("few rows a class", Clouds{Rows: Range{7, 12}, Features: Range{1, 1}, Classes: 2, Tests: 24}.Draw),
+		Extreme("calendar years", moved(plainClouds.Draw, 2020, 1)),
+		Degenerate("a constant or copied column", Edited(Clouds{Rows: Range{10, 30}, Features: Range{2, 3}, Classes: 2, Tests: 12}.Draw, pad)),
+		Ordinary("hundreds of rows", Repeated(Clouds{Rows: Range{8, 12}, Features: Range{1, 2}, Classes: 2, Tests: 12}.Draw, 600)),
+	}
+
+	Votes = []Kind{
+		Ordinary("repeated inputs", cells(Range{20, 40})),
+		Degenerate("rare classes and other codings", cells(Range{10, 30})),
+		Degenerate("a tiny sample", cells(Range{3, 8})),
+		Extreme("inputs that agree to eight digits", cells(Range{10, 30})),
+		Ordinary("hundreds of rows", Repeated(cells(Range{12, 16}), 1500)),
+	}
+
+	Signs = []Kind{
+		Ordinary("signs", signs(Range{10, 30}, Range{2, 12})),
+		Degenerate("a tiny sample", signs(Range{1, 6}, Range{1, 3})),
+		Ordinary("hundreds of rows", signs(Range{300, 700}, Range{2, 3})),
+	}
+)
+
+// Neighbours are the kinds for a rule that looks at the k nearest rows.
+func Neighbours(k int) []Kind {
+	enough := Clouds{Rows: Range{k + 2, k + 14}, Features: Range{1, 3}, Classes: 3, Tests: 10}
+	twice := Clouds{Rows: Range{2*k + 4, 2*k + 16}, Features: Range{1, 3}, Classes: 3, Tests: 10}
+	return []Kind{
+		Ordinary("overlapping classes", enough.Draw),
+		Degenerate("rare classes and other codings", enough.Draw),
+		tinyClouds, minuteUnits,
+		Degenerate("no more rows than neighbours", Clouds{Rows: Range{2, max(k, 2)}, Features: Range{1, 2}, Classes: 2, Tests: 4}.Draw),
+		Degenerate("repeated inputs", cells(Range{10, 30})),
+		Extreme("other units", moved(enough.Draw, 0, 1.0/64, 1024)),
+		Extreme("far offsets", moved(twice.Draw, 1e9, 1)),
+		Ordinary("up to six classes", Clouds{Rows: Range{k + 40, k + 70}, Features: Range{2, 5}, Classes: 6, Tests: 12}.Draw),
+		Ordinary("17 to 20 features", Clouds{Rows: enough.Rows, Features: Range{17, 20}, Classes: 2, Tests: 4}.Draw),
+		Ordinary("hundreds of rows", Clouds{Rows: Range{k + 260, k + 330}, Features: Range{2, 2}, Classes: 3, Tests: 2}.Draw),
+	}
+}
+
+// cells draws few distinct inputs, so that each is seen many times.
+func cells(rows Range) Draw {
+	return func(s *Source) data.Case {
+		n, d := s.Rows(rows), s.Features(Range{1, 2})
+		levels := Pick(s, []float64{0, 1, 2}, []float64{0.25, 0.5, -0.25}, []float64{1, 11, 111})
+		if s.On == data.Extreme {
+			levels = []float64{1e8, 1e8 + 1, 1e-7, 0}
+		}
+		level := func() float64 { return Pick(s, levels...) }
+		return data.Case{X: Matrix(n, d, level), Y: s.Labels(n, s.Classes(4)), TestX: Matrix(8, d, level)}
+	}
+}
+
+// signs draws features and labels of −1 and +1.
+func signs(rows, features Range) Draw {
+	return func(s *Source) data.Case {
+		n, d := s.Rows(rows), s.Features(features)
+		sign := func() float64 { return Pick(s, -1.0, 1) }
+		return data.Case{X: Matrix(n, d, sign), Y: Vector(n, sign), TestX: Matrix(6, d, sign)}
+	}
+}
+
+// moved changes the origin and the unit of every feature. Units are powers of two, so no tie is lost to rounding.
+func moved(draw Draw, offset float64, units ...float64) Draw {
+	return Edited(draw, func(s *Source, c *data.Case) {
+		unit := Pick(s, units...)
+		for j := range c.Width() {
+			scale := unit * Pick(s, 1.0, 1, 16)
+			c.Rewrite(j, func(v float64) float64 { return v*scale + offset })
+		}
+	})
+}
+
+// pad makes the last feature constant, or a copy of the first.
+func pad(s *Source, c *data.Case) {
+	if s.IntN(2) == 0 {
+		c.Derive(c.Width()-1, func(x []float64) float64 { return x[0] })
+	} else {
+		c.Derive(c.Width()-1, func([]float64) float64 { return 1 })
+	}
+}
+
+// Overlaps have two classes, and start with inputs that occur in both and span the space.
+// No plane then separates the classes, so a logistic fit has a minimum.
+var Overlaps = []Kind{
+	Ordinary("overlapping classes", overlap(Range{20, 40}, Range{1, 3})),
+	Degenerate("a rare class and other codings", overlap(Range{8, 20}, Range{1, 3})),
+	Ordinary("4 to 8 features", overlap(Range{60, 90}, Range{4, 8})),
+	Ordinary("hundreds of rows", Repeated(overlap(Range{20, 30}, Range{1, 2}), 600)),
+}
+
+func overlap(rows, features Range) Draw {
+	return func(s *Source) data.Case {
+		d, classes := s.Features(features), s.Classes(2)
+		n := s.Rows(rows.Within(4*d+4, 0))
+		c := data.Case{X: Matrix(n, d, s.Whole(8)), Y: s.Labels(n, classes), TestX: Matrix(3, d, s.Whole(8))}
+		for i, x := range c.X {
+			x[0] += 3 * float64(slices.Index(classes, c.Y[i]))
+			if i%2 == 1 && i < 2*d+4 {
+				copy(x, c.X[i-1])
+				c.Y[i-1], c.Y[i] = classes[0], classes[1]
+			}
+		}
+		for j := range d {
+			c.Rewrite(j, func(v float64) float64 { return v / 4 })
+		}
+		return c.Take(s.Perm(n))
+	}
+}

@@ -1,0 +1,132 @@
+package gen
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+)
+
+// LabelsFor draws n labels for predictions of the given kind.
+func (s *Source) LabelsFor(n int, says metric.Kind) []float64 {
+	if says == metric.Numbers || says == metric.Classes {
+		return s.Targets(n, says == metric.Classes)
+	}
+	return s.Labels(n, []float64{0, 1})
+}
+
+// Predicted draws rows whose first feature is a prediction of the label. Scores and probabilities take so many levels.
+func Predicted(says metric.Kind, rows Range, levels int) Draw {
+	return func(s *Source) data.Case {
+		n := s.Rows(rows)
+		c := data.Case{X: Matrix(n, s.Features(Range{1, 2}), s.Whole(9)), Y: s.LabelsFor(n, says)}
+		guesses, skill, unit := slices.Clone(c.Y), Pick(s, 0, 0.3, 0.6), Pick(s, 0.5, 1, 8)
+		if s.On == data.Degenerate && says == metric.Classes {
+			guesses = append(guesses, slices.Max(c.Y)+1) // a class that is only predicted
+		}
+		for i, x := range c.X {
+			if x[0] = Pick(s, guesses...); s.Float64() < skill {
+				x[0] = c.Y[i]
+			}
+			level := float64(s.IntN(levels/2)) + x[0]*float64(s.IntN(levels/2)) + 1
+			switch {
+			case says == metric.Numbers:
+				x[0] += unit * s.Small(9)()
+			case says == metric.Scores && unit != 1:
+				x[0] = (level - float64(levels/2)) * unit
+			case says == metric.Scores || says == metric.Probabilities:
+				x[0] = level / float64(levels)
+			}
+		}
+		return c
+	}
+}
+
+// Predictions are the kinds for code that scores predictions.
+func Predictions(says metric.Kind) []Kind {
+	some, few := Predicted(says, Range{12, 60}, 1024), Predicted(says, Range{8, 14}, 16)
+	kinds := []Kind{
+		Ordinary("dozens of rows", some),
+		Ordinary("many ties", Predicted(says, Range{12, 40}, 8)),
+		Degenerate("a tiny sample", Predicted(says, Range{1, 6}, 8)),
+		Degenerate("rare classes, other codings and zero weights", Predicted(says, Range{6, 30}, 16)),
+		Ordinary("hundreds of rows", Predicted(says, Range{130, 400}, 1024)),
+		Ordinary("thousands of rows", Repeated(few, 5000)),
+		Extreme("very many rows", func(s *Source) data.Case { return Repeated(few, Pick(s, 300_000, 110_000))(s) }),
+	}
+	switch says {
+	case metric.Numbers:
+		return append(kinds, Extreme("far offsets", Edited(few, func(_ *Source, c *data.Case) {
+			c.Rewrite(0, func(v float64) float64 { return v + 1e8 })
+			c.Rewrite(c.Width(), func(v float64) float64 { return v + 1e8 })
+		})))
+	case metric.Scores:
+		return append(kinds, Extreme("scores that agree to nine digits", Edited(some, func(_ *Source, c *data.Case) {
+			c.Rewrite(0, func(v float64) float64 { return 0.5 + v*0x1p-30 })
+		})))
+	case metric.Probabilities:
+		return append(kinds, Extreme("probabilities near 0 and 1", Edited(few, func(s *Source, c *data.Case) {
+			c.Rewrite(0, func(v float64) float64 { return Pick(s, v, 0x1p-21, 0x1p-12, 1-0x1p-21) })
+		})))
+	}
+	return kinds
+}
+
+// PatternRows is the number of rows up to which [Patterns] goes.
+func PatternRows(says metric.Kind) int {
+	if says == metric.Numbers || says == metric.Classes {
+		return 5
+	}
+	return 6
+}
+
+// Patterns yields every multiset of rows that differ in their labels and in the order and ties of their
+// predictions, each in random order. Numbers and classes take three values.
+func Patterns(s *Source, says metric.Kind, rows int) iter.Seq[data.Case] {
+	labels, levels, ranked := 2, 2, false
+	switch says {
+	case metric.Numbers, metric.Classes:
+		labels, levels = 3, 3
+	case metric.Scores, metric.Probabilities:
+		levels, ranked = rows, true
+	}
+	return func(yield func(data.Case) bool) {
+		for n := 1; n <= rows; n++ {
+			for cells := range multisets(labels*levels, n) {
+				Shuffle(s, cells)
+				y := data.Map(cells, func(cell int) float64 { return float64(cell % labels) })
+				said := data.Map(cells, func(cell int) float64 { return float64(cell / labels) })
+				if says == metric.Classes && !gapless(slices.Concat(y, said)) || ranked && !gapless(said) {
+					continue
+				}
+				if ranked { // sixteenths include 0, 1 and the edges of bins
+					values := slices.Sorted(slices.Values(s.Perm(17)[:len(data.Distinct(said))]))
+					said = data.Map(said, func(rank float64) float64 { return float64(values[int(rank)]) / 16 })
+				}
+				if !yield(data.Case{X: data.AsRows(said), Y: y, Kind: "a small pattern", On: data.Degenerate}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// gapless reports whether the values that occur are 0, 1, ….
+func gapless(values []float64) bool {
+	return len(data.Distinct(values)) == int(math.Round(slices.Max(values)))+1
+}
+
+// multisets yields each rising list of n numbers below k.
+func multisets(k, n int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		for list := make([]int, n); yield(slices.Clone(list)); {
+			i := slices.Index(append(slices.Clip(list), k-1), k-1) - 1
+			if i < 0 {
+				return
+			}
+			copy(list[i:], slices.Repeat([]int{list[i] + 1}, n-i))
+		}
+	}
+}

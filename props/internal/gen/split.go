@@ -1,0 +1,163 @@
+package gen
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/probe"
+	"github.com/fitcheck/fitcheck/props/internal/split"
+)
+
+// Columns says which of these a subject takes as an argument.
+type Columns struct{ Groups, Time bool }
+
+// Splits vary n around the scheme's least, with rare classes, uneven groups and repeated rows.
+// Column 0 tells the rows apart, or holds the groups if those are no argument.
+func Splits(scheme split.Scheme, columns Columns) []Kind {
+	least := scheme.Least()
+	sample := func(rows Range) Draw {
+		return func(s *Source) data.Case {
+			n := s.Rows(rows)
+			c := data.Case{X: Matrix(n, s.Features(Range{1, 2}), s.Whole(9)), Y: s.Labels(n, s.Classes(4))}
+			first := s.Codes(data.UpTo(n))
+			if scheme.Grouped && columns.Groups {
+				c.Groups = s.Groups(n, least)
+			} else if scheme.Grouped {
+				first = s.Groups(n, least)
+			}
+			for i := range c.X {
+				c.X[i][0] = first[i]
+			}
+			if columns.Time {
+				c.Time = s.times(n)
+			}
+			return c
+		}
+	}
+	enough := Range{3 * least, 8*least + 20}
+	if scheme.Stratified {
+		enough.Lo = 6 * least // so each of four classes has a row for each fold
+	}
+	some, few := Ordinary("dozens of rows", sample(enough)), Degenerate("a tiny sample", sample(Range{least, 2*least + 3}))
+	return []Kind{
+		some, few, some, few, Degenerate("rare classes and other codings", sample(Range{2 * least, 6*least + 20})), some,
+		Ordinary("hundreds of rows", sample(Range{enough.Lo + 250, enough.Lo + 300})),
+		Degenerate("many copies of each row", Repeated(sample(Range{2 * least, 4 * least}), 1200)),
+	}
+}
+
+// times are unevenly spaced, in any order. In a degenerate case they may tie.
+func (s *Source) times(n int) []float64 {
+	now, steps := Pick(s, 0.0, 2020, -5), []float64{1, 1, 2, 7, Pick(s, 1, 0.5)}
+	if s.On == data.Degenerate && s.IntN(2) == 0 {
+		steps = append(steps, 0, 0)
+	}
+	times := Vector(n, func() float64 {
+		now += Pick(s, steps...)
+		return now
+	})
+	if s.IntN(4) == 0 {
+		return times
+	}
+	return Shuffle(s, times)
+}
+
+// Numbered returns n rows that column 0 counts, in two equal classes. The seed orders the labels.
+func Numbered(n, features int, seed uint64) data.Case {
+	s := &Source{Rand: rand.New(rand.NewPCG(seed, 0))}
+	c := data.Case{X: Matrix(n, max(features, 1), s.Whole(99)), Y: data.Map(s.Perm(n), func(i int) float64 { return float64(i % 2) })}
+	for i := range c.X {
+		c.X[i][0] = float64(i)
+	}
+	return c
+}
+
+// Scattered returns n rows in general position, in two equal classes.
+func Scattered(n, features int) data.Case {
+	c := Numbered(n, features, 1)
+	c.X = Matrix(n, features, rand.New(rand.NewPCG(1, 1)).NormFloat64)
+	return c
+}
+
+// GroupSize is the number of adjacent rows in each group of [Shuffles].
+const GroupSize = 2
+
+// Shuffles are samples to split N times. A bias in a shuffle is largest among few rows.
+func Shuffles(scheme split.Scheme, groupsColumn bool) []Kind {
+	sample := func(units, classes, calls int) Draw {
+		return func(s *Source) data.Case {
+			c := shuffleSample(scheme, groupsColumn, s.Rows(Range{units * unitSize(scheme), units * unitSize(scheme)}), s.Features(Range{1, 1}), classes)
+			c.N = calls
+			return c
+		}
+	}
+	least := scheme.Least()
+	return []Kind{Ordinary("two classes", sample(8*least, 2, 400)), Degenerate("few rows of one class", sample(max(2*least, 6), 1, 4000))}
+}
+
+func unitSize(scheme split.Scheme) int {
+	if scheme.Grouped {
+		return GroupSize
+	}
+	return 1
+}
+
+// Shuffled reports whether c is a sample of [Shuffles], perhaps with fewer rows and calls.
+func Shuffled(c data.Case, scheme split.Scheme, groupsColumn bool) bool {
+	want := shuffleSample(scheme, groupsColumn, len(c.X), max(c.Width(), 1), max(len(data.Distinct(c.Y)), 1))
+	return c.N >= 100 && len(c.X) >= 2*scheme.Least()*unitSize(scheme) && len(c.X)%unitSize(scheme) == 0 &&
+		slices.EqualFunc(c.X, want.X, slices.Equal) && slices.Equal(c.Y, want.Y) && slices.Equal(c.Groups, want.Groups)
+}
+
+func shuffleSample(scheme split.Scheme, groupsColumn bool, n, features, classes int) data.Case {
+	units := data.Map(data.UpTo(n), func(row int) int { return row / unitSize(scheme) })
+	c := data.Case{
+		X: data.Map(units, func(unit int) []float64 { return slices.Repeat([]float64{float64(unit)}, features) }),
+		Y: data.Map(units, func(unit int) float64 { return float64(unit % classes) }),
+	}
+	if groupsColumn {
+		c.Groups = data.Floats(units)
+	}
+	return c
+}
+
+// Probed draws rows that column 0 tells apart, for the probe of the given name.
+func Probed(says metric.Kind, rows Range, skill string) Draw {
+	return func(s *Source) data.Case {
+		n := s.Rows(rows)
+		c := data.Case{X: Matrix(n, s.Features(Range{1, 2}), s.Whole(4)), Y: s.LabelsFor(n, says), Rule: skill}
+		for i, id := range s.Perm(n) {
+			c.X[i][0] = float64(id)
+		}
+		return c
+	}
+}
+
+// Estimates pair every probe with an ordinary and a small sample.
+func Estimates(scheme split.Scheme, says metric.Kind, perFold int) []Kind {
+	least := max(scheme.Least(), 3)
+	enough := max(least+9, perFold*scheme.K, perFold*min(least, 4))
+	var kinds []Kind
+	for _, skill := range probe.Skills {
+		kinds = append(kinds,
+			Ordinary("dozens of rows", Probed(says, Range{enough, enough + least + 4}, skill)),
+			Degenerate("a small sample", Probed(says, Range{least, 3*least + 2}, skill)))
+	}
+	guesser := probe.Skills[3]
+	kinds = append(kinds, Ordinary("dozens of rows", Probed(says, Range{enough + probe.BeyondChance, enough + probe.BeyondChance + 9}, guesser)))
+	if k := scheme.K; k > 0 {
+		// One row over a multiple of K is where sizes that are rounded up can leave a fold empty.
+		for i, n := range []int{k + 1, 2*k + 1, 2*k + 1, 2*k + 1, 3*k + 1} {
+			kinds = append(kinds, Degenerate("one row over a multiple of K", Probed(says, Range{n, n}, probe.Skills[i%4])))
+		}
+	}
+	if n := enough + 258; n <= scheme.MostRows() {
+		kinds = append(kinds, Ordinary("hundreds of rows", Probed(says, Range{n, n + 12}, guesser)))
+	}
+	if scheme.Grouped {
+		return Then(kinds, func(s *Source, c *data.Case) { c.Groups = s.Groups(len(c.X), least) })
+	}
+	return kinds
+}

@@ -1,0 +1,85 @@
+package interval
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+)
+
+// Test gives the two-sided p-value of paired differences under each convention, in one order, and after each known slip.
+// The differences are multiples of 1/4, and not all zero.
+type Test func(differences []float64) (right, slips []check.Candidate)
+
+// Permutation is the share of all sign flips whose sum is at least as far from 0 as the one seen.
+func Permutation(differences []float64) (right, slips []check.Candidate) {
+	seen, flips := 0, big.NewInt(1)
+	ways := map[int]*big.Int{0: big.NewInt(1)} // to reach each sum, in quarters
+	for _, d := range data.Filter(differences, func(d float64) bool { return d != 0 }) {
+		step, next := int(4*d), map[int]*big.Int{}
+		for sum, count := range ways {
+			for _, to := range []int{sum - step, sum + step} {
+				if next[to] == nil {
+					next[to] = new(big.Int)
+				}
+				next[to].Add(next[to], count)
+			}
+		}
+		seen, ways = seen+step, next
+		flips.Lsh(flips, 1)
+	}
+	beyond := func(distance int) *big.Rat {
+		total := new(big.Int)
+		for sum, count := range ways {
+			if max(sum, -sum) >= distance {
+				total.Add(total, count)
+			}
+		}
+		return new(big.Rat).SetFrac(total, flips)
+	}
+	seen = max(seen, -seen)
+	return []check.Candidate{{Name: "exact", Value: beyond(seen)}}, []check.Candidate{
+		{Name: "flips that tie with the one seen are not counted", Value: beyond(seen + 1)},
+		{Name: "it is one-sided", Value: frac.Quo(beyond(seen), frac.Int(2))},
+	}
+}
+
+// McNemar takes differences of −1, 0 and 1. Its exact form is their permutation test.
+func McNemar(differences []float64) (right, slips []check.Candidate) {
+	gap, discordant := 0.0, 0.0
+	for _, d := range differences {
+		gap, discordant = gap+d, discordant+math.Abs(d)
+	}
+	chiSquared := func(name string, gap float64) check.Candidate {
+		return check.Candidate{Name: name, Value: frac.Of(math.Erfc(math.Abs(gap) / math.Sqrt(2*discordant)))}
+	}
+	right, slips = Permutation(differences)
+	return append(right,
+		chiSquared("chi-squared", gap),
+		chiSquared("chi-squared with the correction", max(math.Abs(gap)-1, 0)),
+		chiSquared("chi-squared with the correction, even at a tie", math.Abs(gap)-1),
+	), slips
+}
+
+// Size holds the share of flips on which a test rejects to that of some convention, at each α.
+// No share of 256 flips or fewer equals one of these α, so rounding decides nothing.
+func Size(got []float64, right [][]check.Candidate) error {
+	for _, alpha := range []float64{0.05, 0.1, 0.3} {
+		rejections := func(p []float64) int { return len(data.Filter(p, func(p float64) bool { return p <= alpha })) }
+		accepted := data.Map(data.UpTo(len(right[0])), func(k int) int {
+			return rejections(data.Map(right, func(conventions []check.Candidate) float64 { return frac.Float(conventions[k].Value) }))
+		})
+		if !slices.Contains(accepted, rejections(got)) {
+			return &check.Miss{
+				Got:   fmt.Sprintf("the size %d/%d at α = %v", rejections(got), len(got), alpha),
+				Want:  fmt.Sprintf("%d/%d", accepted[0], len(got)),
+				Cause: "where the models do not differ, the test does not reject as often as its formula does",
+			}
+		}
+	}
+	return nil
+}

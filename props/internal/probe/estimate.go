@@ -1,0 +1,244 @@
+package probe
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+)
+
+// Measure scores predictions, by a loss or by a metric.
+type Measure struct {
+	Loss   func(label, prediction float64) float64 // nil for a metric
+	Metric *metric.Metric
+}
+
+// Scores are the errors of some fits on the rows of a sample.
+type Scores struct {
+	Measure
+	Fits    []*Fit
+	Y       []float64
+	Predict func(f *Fit, row int) float64
+
+	readings [][]*Fit
+}
+
+// Formula gives an estimate under each accepted convention, the textbook's first, and the values that known slips give.
+// A value is nil where it is undefined.
+type Formula func(Scores) (right, slips []check.Candidate)
+
+// Recompute holds an estimate to its formula. It skips one that matches nothing if a convention leaves it undefined.
+func (r Record) Recompute(got float64, formula Formula, m Measure, digits check.Digits) ([]string, error) {
+	all, slips := formula(Scores{m, r.Fits, r.c.Y, r.prediction, r.readings()})
+	defined := func(c check.Candidate) bool { return c.Value != nil }
+	right := data.Filter(all, defined)
+	if len(right) == 0 || len(right) < len(all) && !data.Finite(got) {
+		return nil, errUndefined
+	}
+	if !data.Finite(got) {
+		return nil, &check.Miss{Got: fmt.Sprint(got), Want: frac.String(right[0].Value), Cause: "the answer is not a finite number"}
+	}
+	matched, err := digits.Match("estimate", got, right, data.Filter(slips, defined)...)
+	if err != nil && len(right) < len(all) {
+		return nil, errUndefined
+	}
+	return matched, r.explain(err, data.UpTo(len(r.c.X)))
+}
+
+const errUndefined = check.Skip("the estimate is undefined on the subject's test sets")
+
+// of scores a fit on rows, which may repeat.
+func (s Scores) of(f *Fit, rows []int) *big.Rat {
+	return s.score(data.Take(s.Y, rows), data.Map(rows, func(row int) float64 { return s.Predict(f, row) }))
+}
+
+// score is nil where a metric is undefined, or its conventions differ.
+func (m Measure) score(y, said []float64) *big.Rat {
+	if m.Loss == nil {
+		score, err := m.Metric.Score(y, said, nil)
+		if err != nil || len(score) > 1 {
+			return nil
+		}
+		return score[0].Low
+	}
+	sum := 0.0
+	for i := range y {
+		sum += m.Loss(y[i], said[i])
+	}
+	return frac.Quo(frac.Of(sum), frac.Int(len(y)))
+}
+
+// mean is nil if there is no value, or one is nil. Nil weights are equal.
+func mean(values []*big.Rat, weights []float64) *big.Rat {
+	if slices.Contains(values, nil) {
+		return nil
+	}
+	var a frac.Average
+	for i, v := range values {
+		if weights == nil {
+			a.Add(v)
+		} else {
+			a.AddWeighted(v, frac.Of(weights[i]))
+		}
+	}
+	return a.Value()
+}
+
+// heldOut holds the scores of the fits that lack any row, on the rows that they lack.
+type heldOut struct {
+	tests   [][]int
+	said    [][]float64
+	perFit  []*big.Rat
+	pooled  *big.Rat
+	lacking []float64 // the number of fits that lack each row
+}
+
+func (s Scores) heldOut() heldOut {
+	h := heldOut{lacking: make([]float64, len(s.Y))}
+	for _, f := range s.Fits {
+		if test := f.Split().Test; len(test) > 0 {
+			said := data.Map(test, func(row int) float64 { return s.Predict(f, row) })
+			h.tests, h.said, h.perFit = append(h.tests, test), append(h.said, said), append(h.perFit, s.score(data.Take(s.Y, test), said))
+			for _, row := range test {
+				h.lacking[row]++
+			}
+		}
+	}
+	if h.tests != nil {
+		h.pooled = s.score(data.Take(s.Y, slices.Concat(h.tests...)), slices.Concat(h.said...))
+	}
+	return h
+}
+
+func (s Scores) apparent() *big.Rat { return s.of(s.whole(), data.UpTo(len(s.Y))) }
+func (s Scores) whole() *Fit        { return NewFit(slices.Repeat([]int{1}, len(s.Y))) }
+
+// Apparent is the training error.
+func Apparent(s Scores) (right, slips []check.Candidate) {
+	return []check.Candidate{{Value: s.apparent()}}, nil
+}
+
+// Validation serves hold-outs and folds.
+func Validation(s Scores) (right, slips []check.Candidate) {
+	h := s.heldOut()
+	right = []check.Candidate{{Name: "pooled over rows", Value: h.pooled}, {Name: "mean of fold means", Value: mean(h.perFit, nil)}}
+	if len(h.tests) == 1 {
+		return []check.Candidate{{Value: h.pooled}}, nil
+	}
+	if s.Loss == nil {
+		sizes := data.Map(h.tests, func(test []int) float64 { return float64(len(test)) })
+		right = append(right, check.Candidate{Name: "folds weighted by size", Value: mean(h.perFit, sizes)})
+	}
+	if len(h.tests) == 0 || slices.Contains(h.perFit, nil) {
+		return right, nil
+	}
+	root := func(v *big.Rat) *big.Rat { return frac.Of(math.Sqrt(math.Abs(frac.Float(v)))) }
+	if s.Loss == nil && s.Metric.Name == "rmse" {
+		right = append(right, check.Candidate{Name: "root of the mean of fold means", Value: root(mean(data.Map(h.perFit, frac.Square), nil))})
+	}
+	return right, []check.Candidate{
+		{Name: "it is the best fold's score", Value: slices.MinFunc(h.perFit, (*big.Rat).Cmp)},
+		{Name: "it is the last fold's score", Value: h.perFit[len(h.perFit)-1]},
+		{Name: "a root is taken once too often, in each fold", Value: mean(data.Map(h.perFit, root), nil)},
+		{Name: "the folds' roots are averaged, and then squared", Value: frac.Square(mean(data.Map(h.perFit, root), nil))},
+		{Name: "the training error is averaged in as one more fold", Value: mean(append(slices.Clip(h.perFit), s.apparent()), nil)},
+		{Name: "the training rows are scored with the held-out ones", Value: mean(data.Map(s.Fits, func(f *Fit) *big.Rat { return s.of(f, data.UpTo(len(s.Y))) }), nil)},
+	}
+}
+
+// Optimism adds to the training error the mean over resamples of (error on the sample − error on the resample).
+func Optimism(s Scores) (right, slips []check.Candidate) {
+	err := s.apparent()
+	for _, resamples := range s.readings {
+		onSample := mean(data.Map(resamples, func(f *Fit) *big.Rat { return s.of(f, data.UpTo(len(s.Y))) }), nil)
+		onItself := mean(data.Map(resamples, func(f *Fit) *big.Rat { return s.of(f, f.Split().Train) }), nil)
+		if err == nil || onSample == nil || onItself == nil {
+			return nil, nil
+		}
+		optimism := frac.Sub(onSample, onItself)
+		right = append(right, check.Candidate{Value: frac.Add(err, optimism)})
+		slips = append(slips, check.Candidate{Name: "the optimism has the wrong sign", Value: frac.Sub(err, optimism)})
+	}
+	return right, slips
+}
+
+// Err1 is the leave-one-out bootstrap. Rows never left out, and resamples that leave none out, are dropped.
+func Err1(s Scores) (right, slips []check.Candidate) {
+	h := s.heldOut()
+	right = []check.Candidate{{Name: "Err1 per resample", Value: mean(h.perFit, nil)}, {Name: "Err1 pooled", Value: h.pooled}}
+	if s.Loss == nil || h.tests == nil {
+		return right, nil
+	}
+	// For the weighted form, each row shares a weight of 1 among the resamples that lack it. The
+	// weights alone are rounded, since their common denominator grows with the number of resamples.
+	sums, weights := make([]float64, len(s.Y)), make([]float64, len(h.tests))
+	for b, test := range h.tests {
+		for i, row := range test {
+			sums[row] += s.Loss(s.Y[row], h.said[b][i])
+			weights[b] += 1 / h.lacking[row]
+		}
+	}
+	var perRow frac.Average
+	for row, sum := range sums {
+		if h.lacking[row] > 0 {
+			perRow.Add(frac.Quo(frac.Of(sum), frac.Of(h.lacking[row])))
+		}
+	}
+	return []check.Candidate{{Name: "Err1 per row", Value: perRow.Value()}, right[0], right[1], {Name: "Err1 weighted per resample", Value: mean(h.perFit, weights)}}, nil
+}
+
+// blends calls blend with each accepted weight and each form of Err1.
+func (s Scores) blends(blend func(name string, w, err, err1 *big.Rat)) {
+	err := s.apparent()
+	forms, _ := Err1(s)
+	if err == nil || slices.ContainsFunc(forms, func(e check.Candidate) bool { return e.Value == nil }) {
+		return
+	}
+	for _, w := range []check.Candidate{{Name: "weight 0.632", Value: big.NewRat(632, 1000)}, {Name: "weight 1 − 1/e", Value: frac.Of(1 - 1/math.E)}} {
+		for _, e := range forms {
+			blend(e.Name+", "+w.Name, w.Value, err, e.Value)
+		}
+	}
+}
+
+// Point632 is 0.368·err + 0.632·Err1.
+func Point632(s Scores) (right, slips []check.Candidate) {
+	s.blends(func(name string, w, err, err1 *big.Rat) {
+		right = append(right, check.Candidate{Name: name, Value: exact.Point632(w, err, err1)})
+		slips = append(slips, check.Candidate{Name: "the two weights have changed places", Value: exact.Point632(w, err1, err)})
+	})
+	return right, slips
+}
+
+// Point632Plus needs a loss, for γ: its mean over all pairs of a label and a prediction.
+func Point632Plus(s Scores) (right, slips []check.Candidate) {
+	sum, whole := 0.0, s.whole()
+	for row := range s.Y {
+		prediction := s.Predict(whole, row)
+		for _, label := range s.Y {
+			sum += s.Loss(label, prediction)
+		}
+	}
+	gamma := frac.Quo(frac.Of(sum), frac.Int(len(s.Y)*len(s.Y)))
+	s.blends(func(name string, w, err, err1 *big.Rat) {
+		capped := slices.MinFunc([]*big.Rat{err1, gamma}, (*big.Rat).Cmp)
+		right = append(right,
+			check.Candidate{Name: name, Value: exact.Point632Plus(w, err, err1, gamma)},
+			check.Candidate{Name: name + ", Err1 capped at γ throughout", Value: exact.Point632Plus(w, err, capped, gamma)})
+		slips = append(slips, check.Candidate{Name: "it is the plain .632 estimate", Value: exact.Point632(w, err, err1)})
+		for _, e := range []*big.Rat{err1, capped} {
+			gap := frac.Float(frac.Sub(e, err))
+			ratio := gap / frac.Float(frac.Sub(gamma, err))
+			if v := frac.Float(err) + gap*frac.Float(w)/(1-(1-frac.Float(w))*ratio); data.Finite(v) {
+				slips = append(slips, check.Candidate{Name: "a clamp is missing: the relative overfitting R must stay within [0, 1]", Value: frac.Of(v)})
+			}
+		}
+	})
+	return right, slips
+}

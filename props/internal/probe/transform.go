@@ -1,0 +1,65 @@
+package probe
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+)
+
+// TransformedFirst looks into a subject that shows the probe rows that it does not know. That is a leak if one
+// transform, fitted on all rows, serves every fit. run calls the subject, and fails only if its process does.
+// The rows of c must be in general position.
+func TransformedFirst(c data.Case, run func(Learner, data.Case) error) error {
+	moved := c.Clone()
+	moved.X[0][0] += 100
+	var seen [4]map[string]bool
+	for i, c := range []data.Case{c, moved, c, moved} {
+		rows, fits, err := rowsSeen(c, run)
+		if err != nil {
+			return err
+		}
+		// Honest fits that differ in their rows show different transforms, and so more than n rows in all.
+		// A transform that does not repeat is random, and its change proves nothing.
+		if fits < 2 || len(rows) > len(c.X) || i >= 2 && !maps.Equal(rows, seen[i-2]) {
+			return ErrTransformed
+		}
+		seen[i] = rows
+	}
+	maps.DeleteFunc(seen[1], func(row string, _ bool) bool { return seen[0][row] })
+	if len(seen[1]) <= len(c.X)/2 {
+		return ErrTransformed
+	}
+	return &check.Miss{
+		Input: fmt.Sprintf("%d rows, and then the same with one feature of one row changed", len(c.X)),
+		Got:   fmt.Sprintf("%d rows changed, in every fit", len(seen[1])),
+		Want:  "no row changed in a fit that lacks that one",
+		Cause: "held-out features leak into the fit: they are transformed before the split",
+	}
+}
+
+// rowsSeen runs a subject on a model that only notes the rows that it is shown, and counts the fits that lack a row.
+func rowsSeen(c data.Case, run func(Learner, data.Case) error) (seen map[string]bool, fits int, err error) {
+	var mu sync.Mutex
+	seen = map[string]bool{}
+	lacking := map[string]bool{} // the distinct training sets that lack a row
+	note := func(X [][]float64, fit bool) ([]float64, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		rows := map[string]bool{}
+		for _, x := range X {
+			rows[key(x)] = true
+		}
+		if maps.Copy(seen, rows); fit && len(rows) < len(c.X) {
+			lacking[fmt.Sprint(rows)] = true
+		}
+		return make([]float64, len(X)), nil
+	}
+	err = run(func(X [][]float64, _ []float64) (Predict, error) {
+		_, err := note(X, true)
+		return func(X [][]float64) ([]float64, error) { return note(X, false) }, err
+	}, c)
+	return seen, len(lacking), err
+}

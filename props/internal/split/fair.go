@@ -1,0 +1,175 @@
+package split
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+)
+
+// surprise is −log of the chance at which a count is called biased. It leaves room for 200,000 tests within 1e-9.
+const surprise = 34
+
+// surprising applies Chernoff's bound to so many successes in trials whose mean chance lies from low to high.
+func surprising(successes, trials int, low, high float64) bool {
+	share := float64(successes) / float64(max(trials, 1))
+	nearest := min(max(share, low), high)
+	return share != nearest && float64(trials)*stat.KullbackLeibler([]float64{share, 1 - share}, []float64{nearest, 1 - nearest}) >= surprise
+}
+
+// reach is the bias that so many trials would show: twice Hoeffding's radius, once for the test and once for chance.
+func reach(trials int) float64 { return 2 * math.Sqrt(surprise/float64(2*trials)) }
+
+// A fair resample of n ≥ 40 rows lacks a given row with probability (1 − 1/n)ⁿ, between 0.363
+// and 1/e. The band also admits resampling within two classes, and redrawing useless resamples.
+const leastLeftOut, mostLeftOut = 0.35, 0.38
+
+// Resamples counts how often each row of one sample is left out. Repeats are dropped, as a seeded subject repeats itself.
+type Resamples struct {
+	out  []int
+	seen map[string]bool
+}
+
+// Len is the number of distinct resamples.
+func (r *Resamples) Len() int { return len(r.seen) }
+
+// Add counts the resamples of one call, and reports whether any was new.
+func (r *Resamples) Add(splits []Split, n int) (fresh bool, err error) {
+	if r.seen == nil {
+		r.out, r.seen = make([]int, n), map[string]bool{}
+	}
+	here := map[string]bool{}
+	for _, s := range splits {
+		counts := Counts(n, s.Train)
+		key := string(data.Map(counts, func(count int) byte { return byte(count) }))
+		if here[key] = true; !r.seen[key] {
+			r.seen[key], fresh = true, true
+			for _, row := range Lacking(counts) {
+				r.out[row]++
+			}
+		}
+	}
+	if len(splits) > 2 && len(here) == 1 {
+		err = &check.Miss{Got: fmt.Sprintf("%d equal resamples of %d rows", len(splits), n), Want: "independent ones", Cause: "every resample is the same; is the seed reset in the loop?"}
+	}
+	return fresh, err
+}
+
+// Fair tests each row, and each half of the rows. Chernoff's bound holds for a half too,
+// as the rows of one resample are negatively associated.
+func (r *Resamples) Fair() error {
+	n := len(r.out)
+	ranges := append(data.Map(data.UpTo(n), func(row int) [2]int { return [2]int{row, row + 1} }), [2]int{0, n / 2}, [2]int{n / 2, n})
+	for _, rows := range ranges {
+		out, trials := 0, (rows[1]-rows[0])*r.Len()
+		for _, count := range r.out[rows[0]:rows[1]] {
+			out += count
+		}
+		if surprising(out, trials, leastLeftOut, mostLeftOut) {
+			name := fmt.Sprint("row ", rows[0])
+			if rows[1]-rows[0] > 1 {
+				name = fmt.Sprintf("rows %d to %d", rows[0], rows[1]-1)
+			}
+			return &check.Miss{
+				Input: fmt.Sprintf("%d rows in two equal classes, resampled %d times", n, r.Len()),
+				Got:   fmt.Sprintf("%s left out %d times in %d, a share of %.3f", name, out, trials, float64(out)/float64(trials)),
+				Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37",
+				Cause: "rows are not drawn evenly and with replacement",
+			}
+		}
+	}
+	return nil
+}
+
+// NeverDrawn follows up the rows that all resamples lack, counted from either end, in larger samples. It serves a
+// subject whose fixed seed gives few resamples. Those of two sizes then share random numbers, but
+// as each size is 20 times the last, at least 0.78 of a row's chances to be drawn are fresh.
+func (r *Resamples) NeverDrawn(mostRows int, resample func(n int) (*Resamples, error)) error {
+	n := len(r.out)
+	places := data.Map(data.UpTo(2*n), func(i int) int { return i - n }) // −1 is the last row
+	for evidence, fresh := 0.0, 1.0; ; fresh = 0.78 {
+		places = data.Filter(places, func(place int) bool { return r.out[(place+n)%n] == r.Len() })
+		if evidence += fresh * float64(r.Len()); len(places) > 0 && evidence >= 28 {
+			return &check.Miss{
+				Input: fmt.Sprintf("samples of up to %d rows in two equal classes", n),
+				Got:   fmt.Sprintf("row %d of %d in no resample, and likewise in each smaller sample", (places[0]+n)%n, n),
+				Want:  "each row in about 63% of the resamples", Cause: "rows are not drawn evenly and with replacement",
+			}
+		}
+		if n *= 20; len(places) == 0 || r.Len() < 11 || n > min(mostRows, 16_000) {
+			return nil
+		}
+		var err error
+		if r, err = resample(n); err != nil || r.Len() == 0 {
+			return err
+		}
+	}
+}
+
+// Bound says what a pass rules out.
+func (r *Resamples) Bound() string {
+	if bias := reach(r.Len()); bias < 0.6 {
+		return fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", r.Len(), bias)
+	}
+	return fmt.Sprintf("only %d distinct resamples, which show no more than a gross bias", r.Len())
+}
+
+// Shuffles holds the test sets of many calls, each given as the test set of each unit or −1, to be fair
+// within each class. Given a call's counts, a unit is in a test set with that set's share of its class as
+// its chance, and two units share one with the share of the class's pairs that do.
+func Shuffles(calls [][]int, classes []float64, unit string) (bound string, err error) {
+	if data.All(calls, func(sets []int) bool { return slices.Equal(sets, calls[0]) }) {
+		return "", &check.Miss{Got: fmt.Sprintf("the same split in %d calls", len(calls)), Want: "a fresh draw at each", Cause: "the split is not shuffled, or its seed is fixed"}
+	}
+	for _, class := range data.Distinct(classes) {
+		units := data.Filter(data.UpTo(len(classes)), func(u int) bool { return classes[u] == class })
+		if len(units) > 24 {
+			units = slices.Delete(units, 12, len(units)-12)
+		}
+		var pairs []event
+		for a, u := range units {
+			for _, v := range units[:a] {
+				pairs = append(pairs, event{fmt.Sprintf("%ss %d and %d in one test set", unit, v, u), func(sets []int) bool { return sets[u] >= 0 && sets[u] == sets[v] }})
+			}
+		}
+		for set := range slices.Max(calls[0]) + 1 {
+			places := data.Map(units, func(u int) event {
+				return event{fmt.Sprintf("%s %d in test set %d", unit, u, set), func(sets []int) bool { return sets[u] == set }}
+			})
+			if err := equallyLikely(calls, places, "the shuffle favours some "+unit+"s"); err != nil {
+				return "", err
+			}
+		}
+		if err := equallyLikely(calls, pairs, "the shuffle keeps some "+unit+"s together, or apart"); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("in %d calls, each chance is within %.2f of fair", len(calls), reach(len(calls))), nil
+}
+
+type event struct {
+	name    string
+	happens func(sets []int) bool
+}
+
+// equallyLikely tests the count of each event against the mean count of all.
+func equallyLikely(calls [][]int, events []event, cause string) error {
+	counts, sum := make([]int, len(events)), 0
+	for i, e := range events {
+		for _, sets := range calls {
+			if e.happens(sets) {
+				counts[i], sum = counts[i]+1, sum+1
+			}
+		}
+	}
+	for i, e := range events {
+		if chance := float64(sum) / float64(len(events)*len(calls)); surprising(counts[i], len(calls), chance, chance) {
+			return &check.Miss{Got: fmt.Sprintf("%s in %d of %d calls", e.name, counts[i], len(calls)), Want: fmt.Sprintf("about %.0f", chance*float64(len(calls))), Cause: cause}
+		}
+	}
+	return nil
+}

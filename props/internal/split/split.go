@@ -1,0 +1,161 @@
+// Package split has the rules that training and test sets must keep.
+package split
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+)
+
+// Split converts to and from props.Split.
+type Split struct{ Train, Test []int }
+
+// Design is a family of ways to split.
+type Design int
+
+// The designs.
+const (
+	Whole     Design = iota // no split: the training rows are scored
+	Folds                   // K test sets, or one for each row if K is 0
+	Holdout                 // M test rows, or a share
+	Bootstrap               // n draws, tested on the rest
+	Forward                 // K periods, each after its training rows
+	Purged                  // K consecutive blocks, each with a gap on both sides
+)
+
+// Scheme is what a splitter or an estimator claims of its splits.
+type Scheme struct {
+	Design              Design
+	K, M, Gap           int
+	Share               float64
+	Stratified, Grouped bool
+	Quadratic           bool // sound code may spend n² steps on each split, as it may on the no-information rate
+}
+
+// Splitting lets a type that embeds a Scheme give it back.
+func (s Scheme) Splitting() Scheme { return s }
+
+// MostRows is the largest sample that a subject can be expected to split quickly.
+func (s Scheme) MostRows() int {
+	if s.Quadratic {
+		return 200
+	}
+	return math.MaxInt32
+}
+
+// Least is the smallest number of rows, or groups, on which the scheme makes sense.
+func (s Scheme) Least() int {
+	switch {
+	case s.Share > 0:
+		return int(math.Ceil(1 / min(s.Share, 1-s.Share)))
+	case s.Design == Holdout:
+		return s.M + 1
+	case s.Design == Forward:
+		return (s.K + 1) * (s.Gap + 1)
+	case s.Design == Purged:
+		return s.K * (2*s.Gap + 1)
+	}
+	return max(s.K, 2)
+}
+
+// Counts says how often each of n rows is listed.
+func Counts(n int, lists ...[]int) []int {
+	counts := make([]int, n)
+	for _, list := range lists {
+		for _, row := range list {
+			counts[row]++
+		}
+	}
+	return counts
+}
+
+// Lacking returns the rows whose count is 0.
+func Lacking(counts []int) []int {
+	return data.Filter(data.UpTo(len(counts)), func(row int) bool { return counts[row] == 0 })
+}
+
+func bad(splits []Split, i int, want, cause string) error {
+	got := fmt.Sprintf("split %d: train %s, test %s", i, data.ShowAll(splits[i].Train), data.ShowAll(splits[i].Test))
+	return &check.Miss{Got: got, Want: want, Cause: cause}
+}
+
+// InRange holds the answer to have a split, and every index to be that of a row.
+func InRange(splits []Split, n int) error {
+	if len(splits) == 0 {
+		return &check.Miss{Got: "no splits", Want: "at least one, or an error", Cause: "nothing is tested"}
+	}
+	for i, s := range splits {
+		if !data.All(slices.Concat(s.Train, s.Test), func(row int) bool { return 0 <= row && row < n }) {
+			return bad(splits, i, fmt.Sprintf("rows from 0 to %d", n-1), "an index is out of range")
+		}
+	}
+	return nil
+}
+
+// Empty reports whether a side has no row.
+func (s Split) Empty() bool { return len(s.Train) == 0 || len(s.Test) == 0 }
+
+// Disjoint holds each split to have rows on both sides, and no row twice.
+func Disjoint(splits []Split, n int) error {
+	for i, s := range splits {
+		if s.Empty() {
+			return bad(splits, i, "rows on both sides", "a training or test set is empty")
+		}
+		if row := slices.IndexFunc(Counts(n, s.Train, s.Test), func(count int) bool { return count > 1 }); row >= 0 {
+			return bad(splits, i, fmt.Sprintf("row %d once", row), "a row is on both sides, or twice on one")
+		}
+	}
+	return nil
+}
+
+// Complementary holds each training set to be all the rows outside the test set.
+func Complementary(splits []Split, n int) error {
+	for i, s := range splits {
+		if row := slices.Index(Counts(n, s.Train, s.Test), 0); row >= 0 {
+			return bad(splits, i, fmt.Sprintf("row %d on one side", row), "a row is in neither set")
+		}
+	}
+	return nil
+}
+
+// Partition holds the test sets to be whole rounds of k folds, each round testing every row once.
+func Partition(splits []Split, n, k int) (rounds int, err error) {
+	rounds = len(splits) / k
+	counts := Counts(n, data.Map(splits, func(s Split) []int { return s.Test })...)
+	if len(splits)%k != 0 || rounds > 1 && slices.Max(counts) == 1 {
+		return 0, &check.Miss{Got: fmt.Sprint(len(splits), " folds"), Want: fmt.Sprint(k), Cause: "the number of folds is wrong"}
+	}
+	if row := slices.IndexFunc(counts, func(count int) bool { return count != rounds }); row >= 0 {
+		return 0, &check.Miss{Got: fmt.Sprintf("row %d held out %d times", row, counts[row]), Want: fmt.Sprint(rounds), Cause: "the folds are no partition of the rows"}
+	}
+	return rounds, nil
+}
+
+// OutOfBag holds each test set to be the rows that its resample lacks.
+func OutOfBag(splits []Split, n int) error {
+	for i, s := range splits {
+		if want := Lacking(Counts(n, s.Train)); !slices.Equal(slices.Sorted(slices.Values(s.Test)), want) {
+			return bad(splits, i, "test "+data.ShowAll(want), "the test rows are not those that the resample lacks")
+		}
+		if len(s.Train) != n {
+			return bad(splits, i, fmt.Sprint(n, " training rows"), "a resample is not the size of the sample")
+		}
+	}
+	return nil
+}
+
+// Together holds each group to one side of each split.
+func Together(splits []Split, groups []float64) error {
+	for i, s := range splits {
+		held := data.Distinct(data.Take(groups, s.Test))
+		for _, row := range s.Train {
+			if _, both := slices.BinarySearch(held, groups[row]); both {
+				return bad(splits, i, "group "+data.Show(groups[row])+" on one side", "a group is on both sides")
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package theorem
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
+)
+
+// orderedLearners depend on the order of their rows, as no built-in learner does.
+var orderedLearners = map[string]exact.Learner{
+	"the mean that weighs row i by i": {Loss: exact.Squared, Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
+		var labels frac.Average
+		for i, z := range sample {
+			labels.AddWeighted(z.Y, frac.Int(i+1))
+		}
+		mean := labels.Value()
+		return func([]*big.Rat) *big.Rat { return mean }, nil
+	}},
+	"the first label seen at x, or else the last of all": {Loss: exact.ZeroOne, Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
+		sample = slices.Clone(sample)
+		return func(x []*big.Rat) *big.Rat { return append(rowsAt(sample, x), sample[len(sample)-1])[0].Y }, nil
+	}},
+}
+
+// rowsAt returns the rows whose input is x.
+func rowsAt(rows []exact.Row, x []*big.Rat) []exact.Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(z exact.Row) bool { return slices.CompareFunc(z.X, x, (*big.Rat).Cmp) != 0 })
+}
+
+// A form is a learner's name in which K, L or P stands for a number to draw.
+var (
+	builtInForms = exact.LearnerNames()
+	allForms     = slices.Concat(builtInForms, slices.Sorted(maps.Keys(orderedLearners)))
+	// minimiserForms minimise the training error over a class that owes nothing to the sample.
+	minimiserForms = []string{"best-predictor", "majority", "histogram", "least-squares[:P]", "polynomial:K"}
+)
+
+// filled puts k in place of the letter in the form of a learner or an estimator.
+func filled(form string, k int) string {
+	number := ":" + strconv.Itoa(k)
+	return strings.NewReplacer("[:P]", number, ":K", number, ":M", number, ":L", number+"/4").Replace(form)
+}
+
+func formLoss(form string) exact.Loss {
+	if learner, ok := orderedLearners[form]; ok {
+		return learner.Loss
+	}
+	learner, _ := exact.ParseLearner(filled(form, 1))
+	return learner.Loss
+}
+
+func formsUnder(loss exact.Loss) []string {
+	return slices.DeleteFunc(slices.Clone(allForms), func(form string) bool { return formLoss(form) != loss })
+}
+
+// extent is a population's number of rows, with N and M. Listing every sample takes rowsᴺ fits.
+type extent struct{ rows, n, m int }
+
+var (
+	listable = []extent{{4, 3, 2}, {6, 2, 2}, {3, 4, 3}, {5, 2, 1}, {5, 1, 3}}
+	// unlisted suits a theorem that makes one fit of its own, and leaves the listing of samples to the oracle.
+	unlisted = []extent{{6, 3, 2}, {7, 2, 2}, {5, 4, 3}, {8, 1, 1}}
+)
+
+// drawPopulation draws rows from so few inputs and labels that both repeat, and whole rows too.
+func drawPopulation(s *gen.Source, form string, e extent) data.Case {
+	feature, label := s.Whole(3), s.Whole(9)
+	values := []float64{label(), label() / 2, label() / 4}
+	if formLoss(form) == exact.ZeroOne {
+		s.On = data.Degenerate // for every coding
+		values = s.Classes(3)
+	}
+	if form == "best-predictor" {
+		feature, values = func() float64 { return gen.Pick(s, -1.0, 1) }, []float64{-1, 1}
+	}
+	inputs := gen.Matrix(e.rows/2+1+s.IntN(2), 2, feature)
+	c := data.Case{N: e.n, M: e.m, Rule: filled(form, 1+s.IntN(2))}
+	for i := range e.rows {
+		c.X, c.Y = append(c.X, slices.Clone(inputs[i%len(inputs)])), append(c.Y, gen.Pick(s, values...))
+	}
+	return c
+}
+
+// populations has one kind of case for each learner. The twists then edit the case.
+func populations(forms []string, extents []extent, twists ...func(*gen.Source, *data.Case)) []gen.Kind {
+	kinds := data.Map(forms, func(form string) gen.Kind {
+		return gen.Ordinary("a population for "+form, func(s *gen.Source) data.Case { return drawPopulation(s, form, gen.Pick(s, extents...)) })
+	})
+	for _, twist := range twists {
+		kinds = gen.Then(kinds, twist)
+	}
+	return kinds
+}
+
+// noSignalPopulations pairs best-predictor with no-signal:m.
+func noSignalPopulations(extents ...extent) []gen.Kind {
+	return []gen.Kind{gen.Ordinary("no signal", func(s *gen.Source) data.Case {
+		e := gen.Pick(s, extents...)
+		return data.Case{N: e.n, Features: e.m, Rule: "best-predictor"}
+	})}
+}
+
+func withFolds(_ *gen.Source, c *data.Case) { c.Folds, c.M = c.M, 0 }
+
+// withOtherPopulation adds test rows, which mix the population's inputs and labels in other proportions.
+func withOtherPopulation(s *gen.Source, c *data.Case) {
+	for range 4 {
+		c.TestX, c.TestY = append(c.TestX, slices.Clone(gen.Pick(s, c.X...))), append(c.TestY, gen.Pick(s, c.Y...))
+	}
+}
+
+// withFairLabels gives each input the labels −1 and +1 equally often.
+func withFairLabels(_ *gen.Source, c *data.Case) {
+	c.Y = slices.Concat(slices.Repeat([]float64{-1}, len(c.X)), slices.Repeat([]float64{1}, len(c.X)))
+	c.X = data.CloneRows(slices.Concat(c.X, c.X))
+}
+
+// withCoarseFirstFeature lets the first feature merge inputs that the second tells apart.
+func withCoarseFirstFeature(_ *gen.Source, c *data.Case) {
+	c.Rewrite(0, func(v float64) float64 { return min(max(v, 0), 1) })
+}
+
+// designs are samples for least squares, of full rank and not.
+var designs = gen.Then([]gen.Kind{gen.Tiny, gen.Fractions, gen.Spanned, gen.Wide, gen.Offsets}, func(_ *gen.Source, c *data.Case) {
+	c.TestX, c.Rule = nil, "least-squares"
+})
+
+// withEvenNoise keeps a few rows, and lists equally likely vectors of noise.
+// Its values have equal variance. They are independent and skewed, or dependent though uncorrelated.
+func withEvenNoise(s *gen.Source, c *data.Case) {
+	scale := gen.Pick(s, 1, 0.5, 3)
+	if s.IntN(2) == 0 {
+		*c = c.Take(data.UpTo(min(len(c.X), 3)))
+		c.Noise = data.Sequences([]float64{-scale, -scale, 2 * scale}, len(c.X))
+		return
+	}
+	*c = c.Take(data.UpTo(min(len(c.X), 5)))
+	for row := range c.X {
+		for _, move := range []float64{scale, -scale} {
+			noise := make([]float64, len(c.X))
+			noise[row] = move
+			c.Noise = append(c.Noise, noise)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package theorem
+
+import (
+	"slices"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/props/internal/check"
+)
+
+// widest returns the study that asks a method for every figure that it offers, and whether the method applies at all.
+func (s setting) widest(method string) (exact.Study, bool) {
+	study := exact.Study{Population: s.population, Learner: s.learner, N: s.N, Method: method}
+	widen := func(edit func(*exact.Study)) bool {
+		wider := study
+		edit(&wider)
+		_, err := wider.Cost()
+		if err == nil {
+			study = wider
+		}
+		return err == nil
+	}
+	applies := widen(func(*exact.Study) {})
+	widen(func(w *exact.Study) { w.Joint = true })
+	for _, form := range exact.EstimatorNames() {
+		if e, err := exact.ParseEstimator(filled(form, 2)); err == nil {
+			widen(func(w *exact.Study) { w.Estimators = append(slices.Clip(w.Estimators), e) })
+		}
+	}
+	return study, applies
+}
+
+func methodsAgree(s setting) error {
+	plainest, _ := s.widest("sequences")
+	all, err := s.ask(plainest)
+	if err != nil {
+		return err
+	}
+	for _, method := range exact.MethodNames() {
+		study, applies := s.widest(method)
+		if !applies || method == "sequences" {
+			continue
+		}
+		got, err := s.ask(study)
+		if err != nil {
+			return err
+		}
+		want := *all
+		want.Method, want.Estimates = got.Method, nil
+		for _, e := range study.Estimators {
+			want.Estimates = append(want.Estimates, all.Estimates[slices.Index(plainest.Estimators, e)])
+		}
+		if !study.Joint {
+			want.Joint = nil
+		}
+		if diff := cmp.Diff(&want, got, equalFractions, cmpopts.EquateEmpty()); diff != "" {
+			return &check.Miss{Got: "the lines marked + in\n" + diff, Want: "those marked -, from sequences", Cause: "the method " + got.Method + " disagrees with sequences"}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package theorem
+
+import (
+	"errors"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+)
+
+// replacementGap holds the optimism to E[loss(g, Z′) − loss(g, Z_i)], for a fresh row Z′, averaged over the given places i.
+func (s setting) replacementGap(places ...int) error {
+	result, err1 := s.study(s.N)
+	trainings, err2 := s.trainings()
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	gap := expected(trainings, func(t training) *big.Rat {
+		loss := s.lossOf(t.model)
+		return frac.Sub(expected(s.rows, loss), expected(places, func(i int) *big.Rat { return loss(t.sample[i]) }))
+	})
+	return equal(result.Optimism.Rat(), gap, "the optimism is not the expected gap between a fresh row and a training row")
+}
+
+func optimismIdentity(s setting) error  { return s.replacementGap(data.UpTo(s.N)...) }
+func optimismSymmetric(s setting) error { return s.replacementGap(0) }
+
+func symmetric(s setting) bool { return s.learner.Symmetric }
+
+func minimiser(s setting) bool {
+	kind, _, _ := strings.Cut(s.Rule, ":")
+	return slices.ContainsFunc(minimiserForms, func(form string) bool { return strings.HasPrefix(form, kind) })
+}
+
+// minimiserOptimism finds the least risk in the class by fitting the population itself.
+func minimiserOptimism(s setting) error {
+	result, err1 := s.study(s.N)
+	least, err2 := s.trainingError()
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	return errors.Join(
+		atMost(result.Apparent.Rat(), least, "the expected training error is above the least risk in the class"),
+		atMost(least, result.Risk.Rat(), "the least risk in the class is above the learner's"),
+		atMost(new(big.Rat), result.Optimism.Rat(), "the optimism is negative"))
+}
+
+func fixedRuleOptimism(s setting) error {
+	model, s, err := s.frozen()
+	if err != nil {
+		return err
+	}
+	result, err := s.study(s.N)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		equal(result.Apparent.Rat(), expected(s.rows, s.lossOf(model)), "the expected training error of a fixed rule is not its risk"),
+		equal(result.Optimism.Rat(), new(big.Rat), "a fixed rule has optimism"))
+}
+
+// correctionUnbiased takes the optimism from one study, and each sample's errors from another.
+func correctionUnbiased(s setting) error {
+	known, err1 := s.study(s.N)
+	result, err2 := s.joint()
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	var corrected, risk frac.Average
+	for _, o := range result.Joint {
+		corrected.AddWeighted(frac.Add(o.Apparent, known.Optimism.Rat()), o.Probability)
+		risk.AddWeighted(o.Risk, o.Probability)
+	}
+	return errors.Join(
+		equal(&risk.Weight, frac.Int(1), "the probabilities of the outcomes do not add up to 1"),
+		equal(&risk.Sum, known.Risk.Rat(), "the risks of the outcomes do not average to the risk"),
+		equal(&corrected.Sum, known.Risk.Rat(), "the corrected training error is biased"))
+}
+
+// fairLabels reports whether a classifier meets two classes that are equally likely at every input.
+func fairLabels(s setting) bool {
+	classes := s.population.Classes()
+	return s.learner.Loss == exact.ZeroOne && len(classes) == 2 && !slices.ContainsFunc(s.rows, func(z exact.Row) bool {
+		return frac.Mul(frac.Int(2), meanLabel(s.rows)(z.X)).Cmp(frac.Add(classes[0], classes[1])) != 0
+	})
+}
+
+func noSignalRisk(s setting) error {
+	result, err := s.joint()
+	if err != nil {
+		return err
+	}
+	const cause = "a model's risk is not that of a guess"
+	findings := data.Map(result.Joint, func(o exact.Outcome) error { return equal(o.Risk, big.NewRat(1, 2), cause) })
+	return errors.Join(append(findings, equal(result.Risk.Rat(), big.NewRat(1, 2), cause))...)
+}
+
+func noSignal(s setting) bool { return s.Features > 0 }
+
+// bestPredictorOptimism lists the n·m products y·x_j, which are independent fair signs.
+func bestPredictorOptimism(s setting) error {
+	result, err := s.study(s.N)
+	if err != nil {
+		return err
+	}
+	sizes := data.Map(data.Sequences([]int{-1, 1}, s.N), func(signs []int) int {
+		sum := 0
+		for _, sign := range signs {
+			sum += sign
+		}
+		return max(sum, -sum)
+	})
+	largest := expected(data.Sequences(sizes, s.Features), func(each []int) *big.Rat { return frac.Int(slices.Max(each)) })
+	return equal(result.Optimism.Rat(), frac.Quo(largest, frac.Int(2*s.N)), "the optimism is not E[max |S_j|]/2n")
+}

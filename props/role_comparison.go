@@ -1,0 +1,117 @@
+package props
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
+	"github.com/fitcheck/fitcheck/props/internal/interval"
+)
+
+// RoleComparison is the role of a [Comparison].
+const RoleComparison Role = "comparison"
+
+// ComparisonFunc returns the two-sided p-value for the losses of two models on the same test rows.
+type ComparisonFunc = func(a, b []float64) (p float64, err error)
+
+// Comparison tests whether two models differ. The claim is "mcnemar", for losses of 0 and 1,
+// or "permutation", for the test that flips the signs of the differences.
+func Comparison(name, claim string, compare ComparisonFunc) Subject {
+	return Subject{Name: name, Role: RoleComparison, Claim: claim, Func: compare}
+}
+
+// pairedTest is the meaning of a comparison's claim.
+type pairedTest struct {
+	test       interval.Test
+	step, most float64 // the losses are multiples of step, from 0 to most
+	large      int     // the most rows: a subject may list every flip
+}
+
+var comparisonRole = role{
+	name:      RoleComparison,
+	signature: reflect.TypeFor[ComparisonFunc](),
+	arguments: []string{"losses a", "losses b"},
+	returns:   []string{"the p-value"},
+	features:  []string{"loss a", "loss b"},
+	claims:    []claim{is("mcnemar", pairedTest{interval.McNemar, 1, 1, 400}), is("permutation", pairedTest{interval.Permutation, 0.25, 4, 12})},
+	laws:      []law{pValue, testSize},
+	complete: func(s *subject) error {
+		s.Shape.MinFeatures, s.Shape.MaxFeatures = 2, 2
+		return nil
+	},
+}
+
+// compare returns the subject's p-value, with the right ones and those of known slips. It skips losses that never differ.
+func compare(s *subject, c data.Case) (got float64, right, slips []check.Candidate, err error) {
+	t := s.meaning.(pairedTest)
+	proper := func(v float64) bool { return 0 <= v && v <= t.most && math.Mod(v, t.step) == 0 }
+	if c.Repeat > 1 || !data.All(slices.Concat(c.X...), proper) || data.All(c.X, func(x []float64) bool { return x[0] == x[1] }) {
+		return 0, nil, nil, ErrSkip
+	}
+	got, err = bind[ComparisonFunc](s, c)(data.Column(c.X, 0), data.Column(c.X, 1))
+	right, slips = t.test(data.Map(c.X, func(x []float64) float64 { return x[0] - x[1] }))
+	return got, right, slips, err
+}
+
+var pValue = law{
+	name:        "p-value",
+	statement:   "A comparison's p-value is the share of sign flips at least as extreme as the one seen.",
+	assumptions: "The losses differ on some row. For McNemar's test, chi-squared is accepted too, with or without the correction.",
+	kinds: func(s *subject) []gen.Kind {
+		t := s.meaning.(pairedTest)
+		return []gen.Kind{
+			gen.Ordinary("a dozen rows", gen.Paired(gen.Range{Lo: 8, Hi: 12}, t.step, t.most)),
+			gen.Degenerate("a tiny sample", gen.Paired(gen.Range{Lo: 1, Hi: 7}, t.step, t.most)),
+			gen.Ordinary("many rows", gen.Paired(gen.Range{Lo: t.large/5 + 8, Hi: t.large}, t.step, t.most)),
+		}
+	},
+	check: func(s *subject, c data.Case) ([]string, error) {
+		got, right, slips, err := compare(s, c)
+		if err != nil {
+			return nil, err
+		}
+		if got > 1+s.digits.Slack(1) {
+			slips = append(slips, check.Candidate{Name: "a clamp is missing: twice a tail can exceed 1", Value: frac.Of(got)})
+		}
+		return s.digits.Match("p-value", got, right, slips...)
+	},
+}
+
+var testSize = law{
+	name:        "test-size",
+	statement:   "Over all sign flips, a comparison rejects exactly as often as its formula does, which for an exact test is at most α.",
+	assumptions: "The two models are exchangeable on each row, so all flips are equally likely. α is 0.05, 0.1 or 0.3.",
+	kinds: func(s *subject) []gen.Kind {
+		if t := s.meaning.(pairedTest); s.Shape.MinRows <= 8 {
+			return []gen.Kind{gen.Ordinary("eight rows", gen.Paired(gen.Range{Lo: 8, Hi: 8}, t.step, t.most))}
+		}
+		return nil
+	},
+	cases: 4,
+	check: plain(func(s *subject, c data.Case) error {
+		rows := data.Filter(data.UpTo(len(c.X)), func(i int) bool { return c.X[i][0] != c.X[i][1] })
+		if len(rows) == 0 || len(rows) > 8 {
+			return ErrSkip
+		}
+		var got []float64
+		var right [][]check.Candidate
+		for _, swaps := range data.Sequences([]bool{false, true}, len(rows)) {
+			flipped := c.Clone()
+			for i, row := range rows {
+				if swaps[i] {
+					slices.Reverse(flipped.X[row])
+				}
+			}
+			p, conventions, _, err := compare(s, flipped)
+			if err != nil {
+				return err
+			}
+			got, right = append(got, p), append(right, conventions)
+		}
+		return interval.Size(got, right)
+	}),
+}

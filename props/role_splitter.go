@@ -1,0 +1,179 @@
+package props
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
+	"github.com/fitcheck/fitcheck/props/internal/split"
+)
+
+// RoleSplitter is the role of a [Splitter].
+const RoleSplitter Role = "splitter"
+
+// Split holds row indices, counted from 0.
+type Split struct{ Train, Test []int }
+
+// SplitterFunc returns pairs of training and test rows.
+type SplitterFunc = func(X [][]float64, y []float64) ([]Split, error)
+
+// Splitter divides rows into training and test sets. The claim is "kfold:K", "stratified-kfold:K",
+// "group-kfold:K", "holdout:M", "bootstrap", "forward:K" or "purged-kfold:K"; or, with a share S such as 0.25,
+// "holdout:S", "stratified-holdout:S" or "group-holdout:S". Without the options Groups and Time,
+// the group is in column 0 and the rows are in time order.
+func Splitter(name, claim string, split SplitterFunc) Subject {
+	return Subject{Name: name, Role: RoleSplitter, Claim: claim, Func: split}
+}
+
+var splitterRole = role{
+	name:      RoleSplitter,
+	signature: reflect.TypeFor[SplitterFunc](),
+	arguments: []string{"X", "y"},
+	options:   []string{"shuffled", "gap"},
+	claims: []claim{
+		counted("kfold:K", 2, func(k int) split.Scheme { return split.Scheme{Design: split.Folds, K: k} }),
+		counted("stratified-kfold:K", 2, func(k int) split.Scheme { return split.Scheme{Design: split.Folds, K: k, Stratified: true} }),
+		counted("group-kfold:K", 2, func(k int) split.Scheme { return split.Scheme{Design: split.Folds, K: k, Grouped: true} }),
+		shared("holdout:S", func(share float64) split.Scheme { return split.Scheme{Design: split.Holdout, Share: share} }),
+		counted("holdout:M", 1, func(m int) split.Scheme { return split.Scheme{Design: split.Holdout, M: m} }),
+		shared("stratified-holdout:S", func(share float64) split.Scheme {
+			return split.Scheme{Design: split.Holdout, Share: share, Stratified: true}
+		}),
+		shared("group-holdout:S", func(share float64) split.Scheme {
+			return split.Scheme{Design: split.Holdout, Share: share, Grouped: true}
+		}),
+		is("bootstrap", split.Scheme{Design: split.Bootstrap}),
+		counted("forward:K", 1, func(k int) split.Scheme { return split.Scheme{Design: split.Forward, K: k} }),
+		counted("purged-kfold:K", 2, func(k int) split.Scheme { return split.Scheme{Design: split.Purged, K: k} }),
+	},
+	laws: []law{outOfBag, disjointSides, foldsPartition, splitSizes, groupsStayTogether, pastBeforeFuture, gapKept, fairResamples(splitsOf), fairShuffles},
+	complete: func(s *subject) error {
+		scheme := s.scheme()
+		inTime := scheme.Design == split.Forward || scheme.Design == split.Purged
+		if s.Gap > 0 && !inTime || s.Shuffled && inTime {
+			return errors.New("gap is for forward:K and purged-kfold:K, and shuffled for the other claims")
+		}
+		scheme.Gap = s.Gap
+		scheme.Grouped = scheme.Grouped || s.Groups && (scheme.Design == split.Folds || scheme.Design == split.Holdout)
+		s.meaning, s.measure = scheme, losses[ZeroOne]
+		return nil
+	},
+	judges: func(s *subject) (columns []string) {
+		if s.scheme().Grouped {
+			columns = append(columns, "groups")
+		}
+		if timed(s) {
+			columns = append(columns, "time")
+		}
+		return columns
+	},
+	unchecked: func(s *subject) []string {
+		if scheme := s.scheme(); scheme.Grouped && (scheme.Stratified || scheme.Design == split.Folds) {
+			return []string{"groups: the sizes and class shares of the test sets are not checked"}
+		}
+		return nil
+	},
+}
+
+func (s *subject) scheme() split.Scheme {
+	return s.meaning.(interface{ Splitting() split.Scheme }).Splitting()
+}
+
+func timed(s *subject) bool {
+	design := s.scheme().Design
+	return design == split.Forward || design == split.Purged || s.Time && design == split.Holdout
+}
+
+// splitting limits the samples of a splitter to the subjects that a test accepts.
+func splitting(test func(*subject) bool) func(*subject) []gen.Kind {
+	return func(s *subject) []gen.Kind {
+		if !test(s) {
+			return nil
+		}
+		return gen.Splits(s.scheme(), gen.Columns{Groups: s.Groups, Time: s.Time && timed(s)})
+	}
+}
+
+func designed(designs ...split.Design) func(*subject) []gen.Kind {
+	return splitting(func(s *subject) bool { return slices.Contains(designs, s.scheme().Design) })
+}
+
+// splitSample is a case as the rules on splits see it.
+type splitSample struct {
+	split.Scheme
+	splits          []split.Split
+	n               int
+	y, groups, time []float64
+}
+
+// onSplits makes a check of a rule about a splitter's answer. Indices out of range fail whatever the rule.
+func onSplits(rule func(*subject, splitSample) (convention string, err error)) func(*subject, data.Case) ([]string, error) {
+	return func(s *subject, c data.Case) ([]string, error) {
+		c = c.Expanded()
+		if len(c.Y) == 0 {
+			return nil, ErrSkip
+		}
+		z := splitSample{Scheme: s.scheme(), n: len(c.X), y: c.Y, groups: data.Column(c.X, 0), time: data.Floats(data.UpTo(len(c.X)))}
+		if s.Groups {
+			z.groups = c.Groups
+		}
+		if s.Time && c.Time != nil {
+			z.time = c.Time
+		}
+		if len(data.Distinct(z.time)) < z.Least() || z.Grouped && (len(data.Distinct(z.groups)) < z.Least() || !data.Multiples(z.groups, 1)) {
+			return nil, ErrSkip
+		}
+		var err error
+		if z.splits, err = splitsOf(s, c); err != nil {
+			return nil, err
+		}
+		convention, err := rule(s, z)
+		return []string{convention}, err
+	}
+}
+
+func splitsOf(s *subject, c data.Case) ([]split.Split, error) {
+	answer, err := bind[SplitterFunc](s, c)(c.X, c.Y)
+	if err != nil {
+		return nil, err
+	}
+	s.work += len(answer) * len(c.X) / rowsPerCall
+	splits := data.Map(answer, func(s Split) split.Split { return split.Split(s) })
+	return splits, split.InRange(splits, len(c.X))
+}
+
+// tossesCoins reports whether a plain hold-out by share decides each row by a coin.
+func (s *subject) tossesCoins() (bool, error) {
+	scheme := s.scheme()
+	if scheme.Share == 0 || scheme.Stratified || scheme.Grouped || timed(s) {
+		return false, nil
+	}
+	if s.coins == nil {
+		coins, err := scheme.TossesCoins(gen.Limit(s.Shape.MaxRows), func(n int) (int, error) {
+			splits, err := splitsOf(s, gen.Numbered(n, s.Shape.MinFeatures, 1))
+			if err != nil {
+				return 0, err
+			}
+			return len(splits[0].Test), nil
+		})
+		if err != nil {
+			return false, err
+		}
+		s.coins = &coins
+	}
+	return *s.coins, nil
+}
+
+// unlessCoins excuses a miss in the sizes of the test sets, if a coin for each row explains it.
+func (s *subject) unlessCoins(z splitSample, miss error) (convention string, err error) {
+	if miss == nil || !data.All(z.splits, func(one split.Split) bool { return z.LikeCoins(len(one.Test), z.n) }) {
+		return "", miss
+	}
+	if coins, err := s.tossesCoins(); !coins {
+		return "", cmp.Or(err, miss)
+	}
+	return "a coin for each row", nil
+}

@@ -1,0 +1,105 @@
+package props
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/data"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
+)
+
+// value is the mean loss, or the metric in its textbook's convention. It is nil where that is undefined.
+func (m measure) value(y, said, weights []float64) *big.Rat {
+	if m.metric != nil {
+		score, err := m.metric.Score(y, said, weights)
+		if err != nil {
+			return nil
+		}
+		return score[0].Low
+	}
+	var mean frac.Average
+	for i := range y {
+		weight := 1.0
+		if weights != nil {
+			weight = weights[i]
+		}
+		mean.AddWeighted(frac.Of(m.loss(y[i], said[i])), frac.Of(weight))
+	}
+	return mean.Value()
+}
+
+// score holds the answer of call, on the expanded case, to the exact score of the first feature as predictions.
+func (s *subject) score(c data.Case, call func(data.Case) (float64, error)) ([]string, error) {
+	if len(c.Y) == 0 || !s.Weights && c.Weights != nil || s.says == metric.Classes && !data.Multiples(data.Column(c.X, 0), 1) {
+		return nil, ErrSkip
+	}
+	name, want := "mean loss", metric.Score{{}}
+	if s.metric == nil {
+		want[0].Low = s.value(c.Y, data.Column(c.X, 0), c.Weights)
+		want[0].High = want[0].Low
+	} else if score, err := s.metric.Score(c.Y, data.Column(c.X, 0), c.Weights); err == nil {
+		name, want = s.metric.Name, score
+	}
+	if !want[0].Defined() {
+		return nil, ErrSkip
+	}
+	got, err := call(c.Expanded())
+	if err != nil && !notFinite(err) {
+		return nil, err
+	}
+	if matched, ok := want.Match(got, s.digits.Slack(want[0].Float64())); ok && len(want) > 1 {
+		return []string{matched.Convention}, nil
+	} else if ok {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	right := data.Map(data.Filter(want, metric.Value.Defined), func(v metric.Value) check.Candidate { return check.Candidate{Name: v.Convention, Value: v.Low} })
+	return s.digits.Match(name, got, right, s.scoringSlips(c)...)
+}
+
+// scoringSlips are the values that common slips give: weights left out, arguments swapped, ties told apart, a mean of batches.
+func (s *subject) scoringSlips(c data.Case) (slips []check.Candidate) {
+	add := func(name string, value *big.Rat) {
+		if value != nil {
+			slips = append(slips, check.Candidate{Name: name, Value: value})
+		}
+	}
+	y, said := c.Y, data.Column(c.X, 0)
+	if c.Weights != nil {
+		add("the weights are ignored", s.value(y, said, nil))
+		add("a weight counts only as present or absent", s.value(y, said, data.Map(c.Weights, func(w float64) float64 { return min(w, 1) })))
+	}
+	add("the labels and the predictions have changed places", s.value(said, y, c.Weights))
+	if s.says == metric.Scores {
+		for _, tilt := range []float64{-1, 1} {
+			ranks := data.Distinct(said)
+			add("equal scores are ranked apart, by their order in the table", s.value(y, data.Map(data.UpTo(len(y)), func(i int) float64 {
+				return float64(slices.Index(ranks, said[i])*2*len(y)) + tilt*float64(i)
+			}), c.Weights))
+		}
+	}
+	if all := c.Expanded(); len(all.X) <= 2000 {
+		for _, size := range []int{8, 10, 16, 32, 50, 64, 100, 128, 256, 512, 1000, 1024} {
+			if size < len(all.X) {
+				add("the means of batches are averaged, so a short last batch weighs too much", s.meanOfBatches(all, size))
+			}
+		}
+	}
+	return slips
+}
+
+func (s *subject) meanOfBatches(c data.Case, size int) *big.Rat {
+	var mean frac.Average
+	for rows := range slices.Chunk(data.UpTo(len(c.X)), size) {
+		batch := c.Take(rows)
+		value := s.value(batch.Y, data.Column(batch.X, 0), batch.Weights)
+		if value == nil {
+			return nil
+		}
+		mean.Add(value)
+	}
+	return mean.Value()
+}

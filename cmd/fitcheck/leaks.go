@@ -1,0 +1,154 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fitcheck/fitcheck/internal/leaks"
+	"github.com/fitcheck/fitcheck/internal/plot"
+	"github.com/fitcheck/fitcheck/internal/report"
+	"github.com/fitcheck/fitcheck/props/leak"
+)
+
+type leaksOptions struct {
+	leaks.Options
+	metric, pattern, format, plot string
+}
+
+// The least and the most that --runs may be. The least gives the real file, three runs on noise and the controls.
+const minRuns, maxRuns = 7, 10_000
+
+func newLeaks() *cobra.Command {
+	var o leaksOptions
+	cmd := &cobra.Command{
+		Use:   "leaks FILE --label COLUMN --metric NAME -- COMMAND",
+		Short: "Find a leak in your own script, by running it on altered copies of its file",
+		Long: `Run COMMAND, unchanged, in private copies of the working folder in which the CSV file FILE is altered.
+On labels with no signal an honest script scores no better than chance. If it also writes its
+predictions, no held-out label, other held-out row or later time may change them.
+
+The score is the last number that COMMAND prints. {} in COMMAND stands for the path of the altered file.
+Your own files are safe, except from a script that writes to an absolute path or to a service.
+
+Metrics: ` + strings.Join(leak.Metrics(), ", ") + `.
+
+Exit status: 0 all held, 1 a leak is found, 2 could not run or could not decide.`,
+		Example: `  fitcheck leaks patients.csv --label readmitted --metric roc-auc --group patient -- python train.py
+  fitcheck leaks sales.csv --label units --metric r2 --time day --predictions out.csv --id day -- Rscript forecast.R`,
+		RunE: o.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Spec.Label, "label", "y", "the `column` that COMMAND predicts")
+	flags.StringVar(&o.metric, "metric", "", "the `name` of the score that COMMAND prints")
+	flags.StringVar(&o.pattern, "pattern", "", "a `regexp` whose group is the score (default the last number)")
+	flags.StringVar(&o.Positive, "positive", "", "the `class` that precision, f1 and average-precision are about")
+	flags.StringVar(&o.Group, "group", "", "a `column`, such as the patient, whose values must stay on one side of the split")
+	flags.StringVar(&o.Predictions, "predictions", "", "the `file` in which COMMAND writes the ids and predictions of its held-out rows")
+	flags.StringSliceVar(&o.ID, "id", nil, "the `columns` that name a row in both files")
+	flags.StringVar(&o.Time, "time", "", "the `column` of dates or numbers by which no prediction may use the future")
+	flags.Float64Var(&o.TestShare, "test-size", 0, "the least `share` of the rows or groups in a test set or fold (default 0.1, and up to 0.2 below 200)")
+	flags.IntVar(&o.Runs, "runs", 60, "the most times that COMMAND is started")
+	flags.IntVar(&o.Jobs, "jobs", 0, "the runs made side by side (default the cores, up to 4)")
+	flags.DurationVar(&o.Timeout, "timeout", 0, "the time limit of a run (default a minute and 20 times the first run's time)")
+	flags.StringArrayVar(&o.Copy, "copy", nil, "a `path` that COMMAND needs, though it is large or outside the working folder; may be repeated")
+	flags.BoolVar(&o.Spec.NoHeader, "no-header", false, "FILE has no header, and its columns are named 1, 2, …")
+	choiceFlag(cmd, &o.Spec.Decimal, "decimal", "the file's decimal mark", "auto", "point", "comma")
+	formatFlag(cmd, &o.format)
+	seedFlag(cmd, &o.Seed)
+	plotFlag(cmd, &o.plot)
+	complete(cmd, "metric", leak.Metrics())
+	return cmd
+}
+
+func (o *leaksOptions) run(cmd *cobra.Command, args []string) error {
+	if err := o.parse(splitCommand(cmd, args)); err != nil {
+		return err
+	}
+	bar := newProgress()
+	o.Progress = func(runs int) {
+		bar.task = fmt.Sprintf("run %d of at most %d", runs, o.Runs)
+		bar.show(float64(runs) / float64(o.Runs))
+	}
+	r, err := leaks.Audit(cmd.Context(), o.Options)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	for _, law := range r.Laws {
+		if law.Finding != nil {
+			law.Finding.Replay = o.replay(cmd.Flags())
+		}
+	}
+	if err := report.WriteLeaks(cmd.OutOrStdout(), o.format, r); err != nil {
+		return err
+	}
+	if o.plot != "" {
+		if err := plot.Leaks(r).Save(o.plot); err != nil {
+			return err
+		}
+	}
+	switch r.Verdict {
+	case leaks.Pass:
+		return nil
+	case leaks.Fail:
+		return exitBroken
+	}
+	return exitUndecided
+}
+
+// parse checks the arguments and flags, and completes the options.
+func (o *leaksOptions) parse(args, command []string) (err error) {
+	switch {
+	case len(args) != 1 || len(command) == 0:
+		return errors.New("name one file, and put the command after two dashes, as in: fitcheck leaks data.csv --label y --metric roc-auc -- python train.py")
+	case args[0] == "-":
+		return errors.New("the script reads its own file, so name that file in place of standard input")
+	case o.metric == "":
+		return fmt.Errorf("--metric must name the score that the script prints: %s", strings.Join(leak.Metrics(), ", "))
+	case (o.Predictions == "") != (o.ID == nil):
+		return errors.New("--predictions and --id need each other")
+	case o.Runs < minRuns || o.Runs > maxRuns:
+		return fmt.Errorf("--runs must be from %d to %d", minRuns, maxRuns)
+	case o.Jobs < 0 || o.Timeout < 0:
+		return errors.New("--jobs and --timeout must be positive")
+	case !(o.TestShare >= 0 && o.TestShare < 1):
+		return errors.New("--test-size must be a share between 0 and 1, such as 0.2")
+	}
+	if o.File, o.Command = args[0], command; o.Jobs == 0 {
+		o.Jobs = min(runtime.GOMAXPROCS(0), 4)
+	}
+	if o.pattern != "" {
+		if o.Pattern, err = regexp.Compile("(?m)" + o.pattern); err != nil {
+			return fmt.Errorf("--pattern: %w", err)
+		}
+	}
+	o.Metric, err = leak.ParseMetric(o.metric)
+	return err
+}
+
+// replay is the command line that repeats the audit.
+func (o *leaksOptions) replay(flags *pflag.FlagSet) string {
+	line := []string{"fitcheck", "leaks", o.File}
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if flag.NoOptDefVal != "" {
+				line = append(line, "--"+flag.Name+"="+value)
+			} else if !slices.Contains([]string{"format", "plot", "seed"}, flag.Name) {
+				line = append(line, "--"+flag.Name, value)
+			}
+		}
+	})
+	return shellLine(slices.Concat(line, []string{"--seed", strconv.FormatUint(o.Seed, 10), "--"}, o.Command)...)
+}

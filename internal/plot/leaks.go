@@ -1,0 +1,28 @@
+package plot
+
+import (
+	"path/filepath"
+	"strconv"
+
+	"github.com/fitcheck/fitcheck/internal/leaks"
+)
+
+// Leaks draws a script's scores on each kind of labels with no signal, beside chance and its score on the real labels.
+func Leaks(r *leaks.Result) Figure {
+	var row []panel
+	for _, noise := range r.Laws[0].Noise {
+		if len(noise.Scores) == 0 {
+			continue
+		}
+		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}, series: []series{
+			{name: "no signal", color: blue, values: noise.Scores},
+			{name: "chance", color: ink, values: []float64{noise.Chance}, level: true},
+			{name: "real labels", color: vermilion, values: []float64{r.Score}, level: true},
+		}}
+		for run := range noise.Scores {
+			p.axis.names, p.axis.numbers = append(p.axis.names, strconv.Itoa(run+1)), append(p.axis.numbers, float64(run+1))
+		}
+		row = append(row, p)
+	}
+	return Figure{title: "Scores on " + filepath.Base(r.File), rows: [][]panel{row}}
+}

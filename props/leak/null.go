@@ -1,0 +1,104 @@
+package leak
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/metric"
+)
+
+// A Null bounds what an honest study scores on labels with no signal.
+// The gain of a score is how much better than Chance it is.
+type Null struct {
+	Metric metric.Metric
+	Chance float64 // the score of the best rule that ignores the features
+
+	slack  float64 // the mean gain is at most this,
+	depth  float64 // even if a gain below −depth counts as −depth; 0 if no such depth is known
+	power  float64 // the mean of max(gain, 0) to this power
+	moment float64 // is at most this; 0 if no such bound is known
+}
+
+// Gain is how much better than chance a score is.
+func (n Null) Gain(score float64) float64 {
+	if n.Metric.HigherIsBetter {
+		return score - n.Chance
+	}
+	return n.Chance - score
+}
+
+// Room is the gain of a perfect score.
+func (n Null) Room() float64 { return max(n.Gain(n.Metric.Min), n.Gain(n.Metric.Max)) }
+
+// ParseMetric is [metric.Parse] for the metrics that have a chance level.
+func ParseMetric(name string) (metric.Metric, error) {
+	m, err := metric.Parse(name)
+	if err == nil && nulls[m.Name] == nil {
+		err = fmt.Errorf("%s has no chance level: a rule that ignores the features can score perfectly", name)
+	}
+	return m, err
+}
+
+// Metrics lists the metrics that have a chance level.
+func Metrics() []string {
+	return slices.DeleteFunc(metric.Names(), func(name string) bool { return nulls[name] == nil })
+}
+
+// Shuffled is the null for a study of fixed features, whose labels are a fresh shuffle of y and whose
+// test sets hold at least test rows. Classes are numbered from 0, and class 1 is the positive one.
+func Shuffled(m metric.Metric, y []float64, test int) (Null, error) {
+	if _, err := ParseMetric(m.Name); err != nil {
+		return Null{}, err
+	}
+	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
+		return Null{}, errors.New("all labels are the same")
+	}
+	l := labels{y: y, m: float64(max(test, 2))}
+	if m.Takes != metric.Numbers {
+		l.shares = make([]float64, int(slices.Max(y))+1)
+		for _, class := range y {
+			l.shares[int(class)] += 1 / float64(len(y))
+		}
+	}
+	if len(l.shares) > 2 && m.Takes != metric.Classes && m.Name != "roc-auc" {
+		return Null{}, fmt.Errorf("%s takes two classes, and the labels have %d", m.Name, len(l.shares))
+	}
+	n := nulls[m.Name](l)
+	n.Metric = m
+	return n, nil
+}
+
+// Grouped is the null for a study of fixed features in which each group draws one label from y,
+// independently and with equal chances. The groups have the given sizes, and each test set holds
+// at least the given share of the rows, and of the [EffectiveGroups].
+func Grouped(m metric.Metric, y, sizes []float64, share float64) (Null, error) {
+	test := max(math.Floor(share*EffectiveGroups(sizes)+1e-9), 2)
+	n, err := Shuffled(m, y, int(test))
+	if err == nil && len(y) == 2 && (m.Name == "roc-auc" || m.Name == "balanced-accuracy") {
+		// On fair coins the gain is symmetric, and its size is bounded whatever the groups weigh.
+		heaviest := slices.Max(sizes) / (share * sum(sizes, identity))
+		n.moment = square(math.Sqrt(min(1/test, heaviest/3))+math.Sqrt(3)/(2*test)) / 2
+	}
+	return n, err
+}
+
+// EffectiveGroups is the number of equal groups that would give a mean over rows the same variance: (Σ size)² / Σ size².
+func EffectiveGroups(sizes []float64) float64 {
+	return square(sum(sizes, identity)) / sum(sizes, square)
+}
+
+// TestShare is the least share of so many rows or groups that a test set is taken to hold, unless the
+// user knows better: a tenth, but no fewer than 20 of them where that is at most a fifth.
+func TestShare(units float64) float64 { return min(max(0.1, 20/units), 0.2) }
+
+func sum(values []float64, f func(float64) float64) (total float64) {
+	for _, v := range values {
+		total += f(v)
+	}
+	return total
+}
+
+func identity(v float64) float64 { return v }
+func square(v float64) float64   { return v * v }

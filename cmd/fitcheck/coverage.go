@@ -87,7 +87,7 @@ func (o *coverageOptions) run(cmd *cobra.Command, _ []string) error {
 				work := float64(m) * (2000 + 20*float64(m) + float64(m)*float64(rate.Denom().BitLen())/8)
 				tasks = append(tasks, task{work, func(ctx context.Context, progress func(done, total int64)) error {
 					coverage, err := exact.Coverage(interval, m, rate)
-					r = append(r, report.Coverage{Interval: report.Interval{Name: name, Level: level}, M: m, Rate: rate, Coverage: coverage})
+					r = append(r, report.Coverage{Interval: report.IntervalRule{Name: name, Level: level}, M: m, Rate: rate, Coverage: coverage})
 					progress(1, 1)
 					return cmp.Or(err, ctx.Err())
 				}})

@@ -21,9 +21,10 @@ type population struct {
 	weights []*big.Rat  // of those rows, or nil
 	notes   []string    // what a reader must know to use any figure
 
-	learner    string // the default
-	noDefault  error  // why there is none
-	notNumeric error  // as in table.Data
+	learner   string // the default
+	noDefault error  // why there is none
+
+	notNumeric, notClasses error // as in table.Data
 }
 
 func noSignal(cmd *cobra.Command, name, features string) (population, error) {
@@ -47,7 +48,7 @@ func readPopulation(cmd *cobra.Command, name string, columns table.Spec, everyRo
 	if err != nil {
 		return population{}, err
 	}
-	pop := population{source: source, weights: data.Weights, notNumeric: data.NotNumeric, learner: "least-squares"}
+	pop := population{source: source, weights: data.Weights, notNumeric: data.NotNumeric, notClasses: data.NotClasses}
 	for i, y := range data.Y {
 		pop.rows = append(pop.rows, exact.Row{X: data.X[i], Y: y})
 	}
@@ -59,9 +60,7 @@ func readPopulation(cmd *cobra.Command, name string, columns table.Spec, everyRo
 	if err != nil {
 		return population{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if looksLikeClasses(data, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
-		pop.learner = "histogram"
-	}
+	pop.learner, pop.noDefault = defaultLearner(data, "histogram", "least-squares")
 	if seldom := inputsSeldomRepeat(len(pop.Inputs()), weights, len(pop.rows)); seldom != "" {
 		about := fmt.Sprintf("%s input repeats in %s, so the figures are about drawing those very rows again, and a learner that memorises them looks good", seldom, source.Name)
 		pop.notes = []string{"Note that " + about + ". For the error on new cases, use fitcheck estimate."}

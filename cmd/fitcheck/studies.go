@@ -113,6 +113,9 @@ func (o *studyOptions) jobs(p plan, template exact.Study) (jobs []job, err error
 		if !e.Loss.Classifies() && p.notNumeric != nil {
 			return nil, fmt.Errorf("%s needs numbers as labels: %w", e.Name, p.notNumeric)
 		}
+		if e.Loss.Classifies() && p.notClasses != nil {
+			return nil, fmt.Errorf("%s needs classes as labels: %w", e.Name, p.notClasses)
+		}
 		for _, n := range p.sizes {
 			j := job{template, unusedFeatures(e.Name, p.source)}
 			j.Learner, j.N = e.Learner, n

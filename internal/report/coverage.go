@@ -8,18 +8,18 @@ import (
 	"strconv"
 )
 
-// An Interval names a confidence interval for an error rate.
-type Interval struct {
+// An IntervalRule names a confidence interval for an error rate.
+type IntervalRule struct {
 	Name  string
 	Level *big.Rat
 }
 
-func (i Interval) String() string {
+func (i IntervalRule) String() string {
 	percent, _ := new(big.Rat).Mul(i.Level, big.NewRat(100, 1)).Float64()
 	return fmt.Sprintf("%g%% %s interval", percent, i.Name)
 }
 
-func (i Interval) members() object {
+func (i IntervalRule) members() object {
 	return object{{"interval", i.Name}, {"level", i.Level.RatString()}}
 }
 
@@ -28,7 +28,7 @@ type Coverages []Coverage
 
 // A Coverage is the probability that an interval from M independent rows holds the true error rate.
 type Coverage struct {
-	Interval       Interval
+	Interval       IntervalRule
 	M              int
 	Rate, Coverage *big.Rat
 }

@@ -14,11 +14,11 @@ import (
 // Exact is the report of "fitcheck exact".
 type Exact struct {
 	Population Source
-	Notes      []string    // about all the studies
-	Studies    []Study     // by learner, then by n
-	Selections []Selection // by n
-	PerInput   bool        // show the decomposition at each x
-	Interval   Interval    // whose coverage the studies give; it may have no name
+	Notes      []string     // about all the studies
+	Studies    []Study      // by learner, then by n
+	Selections []Selection  // by n
+	PerInput   bool         // show the decomposition at each x
+	Interval   IntervalRule // whose coverage the studies give; it may have no name
 }
 
 // A Study is the result for one learner at one sample size.

@@ -106,33 +106,45 @@ func (e Extreme) Within(gap *big.Rat) bool {
 	return new(big.Rat).Abs(arith.Sub(e.Bound, e.Value)).Cmp(gap) <= 0
 }
 
-// DefaultSearchWork is the work of [Polynomial.Extremes] if none is given.
+// A Search says how closely to bracket the extremes. A zero field takes its default.
+type Search struct {
+	Gap  *big.Rat // from a value to its bound; 1/1000 by default
+	Work float64  // the most steps to take, as in [Cost]
+
+	// Progress is told how much of Work is spent, as a [Study]'s is. Most searches end long before that.
+	Progress func(done, total int64)
+}
+
+// DefaultSearchWork is the default of [Search.Work].
 const DefaultSearchWork = 1e11
 
-// Extremes brackets the least and the greatest value, each to within gap. If the work, in the steps of [Cost], runs
-// out first, the brackets are wider and still proven. So they are if gap is below 2⁻⁴⁰ of the coefficients' range.
-func (p Polynomial) Extremes(ctx context.Context, gap *big.Rat, work float64) (least, greatest Extreme, err error) {
-	if gap == nil || gap.Sign() <= 0 || !(work >= 0) {
-		return least, greatest, errors.New("the gap must be positive, and the work must not be negative")
+// Extremes brackets the least and the greatest value, each to within the gap. If the work runs out first, the brackets
+// are wider, and still proven. So they are if the gap is below about 10⁻¹² of the figure's range.
+func (p Polynomial) Extremes(ctx context.Context, s Search) (least, greatest Extreme, err error) {
+	gap, work := cmp.Or(s.Gap, big.NewRat(1, 1000)), min(cmp.Or(s.Work, DefaultSearchWork), maxWork)
+	if gap.Sign() <= 0 || !(work > 0) {
+		return least, greatest, errors.New("the gap and the work of a search must be positive")
 	}
-	work = cmp.Or(work, DefaultSearchWork) / 2
+	meter := space.NewMeter(work, s.Progress)
+	up := simplex.Goal{Gap: gap, Work: work / 2, Spent: meter.Add}
+	down := up
+	if p.square {
+		down.Ceiling = new(big.Rat)
+	}
 	var below, above simplex.Maximum
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		var ceiling *big.Rat
-		if p.square {
-			ceiling = new(big.Rat)
-		}
-		below, err = p.terms.Times(arith.Rat(-1)).Max(ctx, gap, ceiling, work)
+		below, err = p.terms.Times(arith.Rat(-1)).Max(ctx, down)
 		return err
 	})
 	group.Go(func() (err error) {
-		above, err = p.terms.Max(ctx, gap, nil, work)
+		above, err = p.terms.Max(ctx, up)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return least, greatest, err
 	}
+	meter.Finish()
 	return extreme(below, arith.Rat(-1)), extreme(above, arith.Rat(1)), nil
 }
 

@@ -17,7 +17,7 @@ func ExamplePolynomial_Extremes() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	least, greatest, err := figures[0].Extremes(context.Background(), big.NewRat(1, 10000), 0)
+	least, greatest, err := figures[0].Extremes(context.Background(), exact.Search{Gap: big.NewRat(1, 10000)})
 	if err != nil {
 		log.Fatal(err)
 	}

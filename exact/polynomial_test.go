@@ -59,7 +59,7 @@ func TestWitnessesAreExactAndBoundsHold(t *testing.T) {
 		s.Estimators = []Estimator{rapid.SampledFrom(drawEstimators(t, s.N)).Draw(t, "estimator")}
 		names, elsewhere := figuresAt(t, s, drawWeights(t, s.Population))
 		i := rapid.IntRange(0, len(names)-1).Draw(t, "figure")
-		least, greatest, err := must(s.Polynomials(background, names[i]))[0].Extremes(background, gap, 0)
+		least, greatest, err := must(s.Polynomials(background, names[i]))[0].Extremes(background, Search{Gap: gap})
 		if err != nil || !least.Within(gap) || !greatest.Within(gap) {
 			t.Fatalf("%s: the brackets %v and %v are wider than the gap: %v", names[i], least, greatest, err)
 		}
@@ -92,7 +92,7 @@ func TestKnownExtremes(t *testing.T) {
 		figure, bracket string
 	}{{2, 10, "optimism", "0.1802 0.1803"}, {2, 20, "loo.mse", "0.0603 0.0604"}, {3, 6, "optimism", "0.285 0.286"}} {
 		s := Study{Population: cellsOfTwoClasses(c.inputs), Learner: mustLearner("histogram"), N: c.n}
-		least, greatest, err := must(s.Polynomials(background, c.figure))[0].Extremes(background, big.NewRat(1, 1e5), 0)
+		least, greatest, err := must(s.Polynomials(background, c.figure))[0].Extremes(background, Search{Gap: big.NewRat(1, 1e5)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -136,6 +136,9 @@ func TestPolynomialRefusals(t *testing.T) {
 	_, past := s.PolynomialsCost("loo.mse")
 	wantText(t, "<nil> true", within, errors.As(past, &limit))
 
+	single := Study{Population: parsePopulation("0 0", "1"), Learner: s.Learner, N: 100_000}
+	wantError(t, errorOf(single.PolynomialsCost("risk")), "bytes of memory")
+
 	s.N, s.Learner = 2, choosy(s.Learner, s.Population.Rows()[0], 2)
 	if _, err := s.Polynomials(background, "risk"); !errors.Is(err, ErrRefused) {
 		t.Fatalf("got %v, want a refusal", err)
@@ -151,7 +154,7 @@ func BenchmarkExtremes(b *testing.B) {
 			s := Study{Population: cellsOfTwoClasses(c.inputs), Learner: mustLearner("histogram"), N: c.n}
 			for b.Loop() {
 				for _, p := range must(s.Polynomials(background, "optimism", "loo.mse")) {
-					if _, _, err := p.Extremes(background, big.NewRat(1, c.gap), 0); err != nil {
+					if _, _, err := p.Extremes(background, Search{Gap: big.NewRat(1, c.gap)}); err != nil {
 						b.Fatal(err)
 					}
 				}

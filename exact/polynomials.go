@@ -112,7 +112,9 @@ func (f figureNames) cost(s *study.Study, ordered bool, limbs float64) (work, me
 	}
 	length := limbs + float64(degree)/16 // of a coefficient
 	terms := space.Multisets(s.Rows(), degree) * float64(len(f))
-	return (space.Count(ordered, s.Rows(), s.N)*k + terms*(k+50)) * (300 + 20*length*length), terms * (600 + 80*length)
+	work = (space.Count(ordered, s.Rows(), s.N)*k + terms*(k+50)) * (300 + 20*length*length)
+	tables := 16 * k * float64(degree) * float64(degree) // of the factorials, and of each weight's powers
+	return work, terms*(1200+160*length) + tables
 }
 
 // openMoments are expectations over the samples, with the rows' probabilities p left open. A sample with counts c stands

@@ -72,23 +72,34 @@ func (o *extremesOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	r := report.Extremes{Population: p.source, Notes: p.notes, Gap: gap}
-	search := searcher{extremesOptions: o, plan: p, report: &r}
-	var tasks []task
-	for _, j := range jobs {
+	// The searches share the work that making the polynomials leaves.
+	making := make([]task, len(jobs))
+	for i, j := range jobs {
 		cost, err := j.PolynomialsCost(o.needed()...)
 		if err != nil {
 			return j.failed(err)
 		}
-		tasks = append(tasks, task{cost.Work, func(ctx context.Context, progress func(done, total int64)) error {
-			j.Progress = progress
-			return j.failed(search.study(ctx, j))
-		}})
+		making[i].work = cost.Work
 	}
-	if err := o.checkTotal(tasks, len(jobs)); err != nil {
+	if err := o.checkTotal(making, len(jobs)); err != nil {
 		return err
 	}
-	search.work = max(1, (o.maxWork-totalWork(tasks))/float64(len(jobs)*len(figures)))
+	r := report.Extremes{Population: p.source, Notes: p.notes, Gap: gap}
+	s := searcher{extremesOptions: o, population: p.population, report: &r}
+	work := max(1, (o.maxWork-totalWork(making))/float64(len(jobs)*len(figures)))
+	var tasks []task
+	for i, j := range jobs {
+		tasks = append(tasks, task{making[i].work, func(ctx context.Context, progress func(done, total int64)) (err error) {
+			j.Progress = progress
+			s.polynomials, err = j.Polynomials(ctx, o.needed()...)
+			return j.failed(err)
+		}})
+		for figure := range figures {
+			tasks = append(tasks, task{work, func(ctx context.Context, progress func(done, total int64)) error {
+				return s.search(ctx, j, figure, exact.Search{Gap: gap, Work: work, Progress: progress})
+			}})
+		}
+	}
 	if err := runTasks(cmd.Context(), tasks); err != nil {
 		return err
 	}
@@ -106,34 +117,27 @@ func (o *extremesOptions) needed() []string {
 // A searcher adds the range of each figure to a report.
 type searcher struct {
 	*extremesOptions
-	plan   plan
-	work   float64 // for one figure of one study
-	report *report.Extremes
+	population  population
+	polynomials []exact.Polynomial // the needed figures of the study at hand
+	report      *report.Extremes
 }
 
-func (s *searcher) study(ctx context.Context, j job) error {
-	polynomials, err := j.Polynomials(ctx, s.needed()...)
-	if err != nil {
+func (s *searcher) search(ctx context.Context, j job, figure int, search exact.Search) (err error) {
+	p := s.polynomials[figure]
+	if s.minus != "" {
+		p = p.Minus(s.polynomials[len(s.figures)])
+	}
+	r := report.Range{Learner: j.Learner.Name, N: j.N, Figure: s.figures[figure], Minus: s.minus, Notes: j.notes}
+	if r.Min, r.Max, err = p.Extremes(ctx, search); err != nil {
 		return err
 	}
-	places := s.plan.places()
-	for i, name := range s.figures {
-		p, r := polynomials[i], report.Range{Learner: j.Learner.Name, N: j.N, Figure: name, Minus: s.minus, Notes: j.notes}
-		if s.minus != "" {
-			p = p.Minus(polynomials[len(s.figures)])
-		}
-		if r.Min, r.Max, err = p.Extremes(ctx, s.report.Gap, s.work); err != nil {
-			return err
-		}
-		r.Min.Weights, r.Max.Weights = places.toFile(r.Min.Weights), places.toFile(r.Max.Weights)
-		if s.plan.weights != nil {
-			if r.Given, err = p.At(places.fromFile(s.plan.weights)); err != nil {
-				return err
-			}
-		}
-		s.report.Ranges = append(s.report.Ranges, r)
+	places := s.population.places()
+	r.Min.Weights, r.Max.Weights = places.toFile(r.Min.Weights), places.toFile(r.Max.Weights)
+	if s.population.weights != nil {
+		r.Given, err = p.At(places.fromFile(s.population.weights))
 	}
-	return nil
+	s.report.Ranges = append(s.report.Ranges, r)
+	return err
 }
 
 // places gives, for each row of a file, its index in the population, which sorts the rows and merges equal ones.

@@ -21,10 +21,17 @@ const (
 	signWork        = 1e9     // the most steps to spend on the sign alone
 )
 
-// Max returns a bracket no wider than gap > 0, or the one reached in the given steps of about a nanosecond.
+// A Goal says when a search may stop.
+type Goal struct {
+	Gap     *big.Rat        // the width of the bracket, above 0
+	Work    float64         // the most steps to take, each of about a nanosecond
+	Ceiling *big.Rat        // a bound that is known already, or nil
+	Spent   func(steps int) // told of the work as it is done, unless it is nil
+}
+
+// Max returns a bracket no wider than the gap, or the one reached when the work runs out.
 // It spends a little more on the witness, and on whether p is ever positive if the bracket leaves that open.
-// The ceiling, if not nil, is a bound that is known already.
-func (p *Polynomial) Max(ctx context.Context, gap, ceiling *big.Rat, work float64) (Maximum, error) {
+func (p *Polynomial) Max(ctx context.Context, g Goal) (Maximum, error) {
 	coefficients := p.bernstein()
 	corner, greatest := 0, &coefficients[0]
 	for i := range p.k {
@@ -37,8 +44,8 @@ func (p *Polynomial) Max(ctx context.Context, gap, ceiling *big.Rat, work float6
 			greatest = &coefficients[i]
 		}
 	}
-	if ceiling != nil && ceiling.Cmp(greatest) < 0 {
-		greatest = ceiling
+	if g.Ceiling != nil && g.Ceiling.Cmp(greatest) < 0 {
+		greatest = g.Ceiling
 	}
 	// Heights are measured from the best corner, so if that is the maximum, rounding does not hide it.
 	scale := newScale(coefficients, &coefficients[p.corner(corner)])
@@ -46,11 +53,11 @@ func (p *Polynomial) Max(ctx context.Context, gap, ceiling *big.Rat, work float6
 	for i := range heights {
 		heights[i] = scale.up(&coefficients[i])
 	}
-	s := newSearch(p.basis, heights, corner, work)
+	s := newSearch(p.basis, heights, corner, g)
 
 	// Some of the gap is kept for making the witness and the bound short.
-	slack := new(big.Rat).Mul(gap, big.NewRat(1, 100))
-	goal := max(finestGap, scale.up(new(big.Rat).Add(scale.origin, gap))/16*15)
+	slack := new(big.Rat).Mul(g.Gap, big.NewRat(1, 100))
+	goal := max(finestGap, scale.up(new(big.Rat).Add(scale.origin, g.Gap))/16*15)
 	height := s.tighten(ctx, scale.up(greatest), goal)
 	left := s.work
 	s.work = min(left, polishWork)
@@ -71,6 +78,11 @@ func (p *Polynomial) Max(ctx context.Context, gap, ceiling *big.Rat, work float6
 		m.Bound = greatest
 	}
 	m.Weights, m.Value = p.shorten(s.witness, slack, m.Bound)
+	// A search of many variables that ran out of work may not have come near the centre.
+	equal := slices.Repeat([]*big.Int{big.NewInt(1)}, p.k)
+	if value := p.At(equal); value.Cmp(m.Value) > 0 {
+		m.Weights, m.Value = equal, value
+	}
 	return m, nil
 }
 

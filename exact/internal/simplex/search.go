@@ -33,6 +33,7 @@ type search struct {
 	levels [][2]*cell
 	lines  map[[2]int][][]int32 // by edge; see linesAlong
 	work   float64              // the steps that are left
+	spent  func(steps int)
 
 	best    int64 // the greatest coefficient seen at a corner, which is very nearly the value there
 	witness []float64
@@ -42,14 +43,14 @@ type search struct {
 }
 
 // newSearch starts from coefficients whose greatest at a corner is 0, at the given one.
-func newSearch(b basis, coefficients []int64, corner int, work float64) *search {
+func newSearch(b basis, coefficients []int64, corner int, g Goal) *search {
 	root := &cell{coefficients: coefficients, corners: make([]float64, b.k*b.k)}
 	root.findTop()
 	for i := range b.k {
 		root.corners[i*b.k+i] = 1
 	}
 	s := &search{
-		basis: b, root: root, lines: map[[2]int][][]int32{}, work: work,
+		basis: b, root: root, lines: map[[2]int][][]int32{}, work: g.Work, spent: g.Spent,
 		scratch: make([]int64, b.degree+1), exponent: make([]int, b.k),
 	}
 	s.witness = slices.Clone(s.point(root, corner))
@@ -76,6 +77,13 @@ func (s *search) refine(ctx context.Context, c *cell, depth int, enough func(bou
 	return min(c.bound(), max(bound, s.refine(ctx, second, depth+1, enough)))
 }
 
+func (s *search) spend(steps int) {
+	s.work -= float64(steps)
+	if s.spent != nil {
+		s.spent(steps)
+	}
+}
+
 func (s *search) newCell() *cell {
 	return &cell{coefficients: make([]int64, s.size()), corners: make([]float64, s.k*s.k)}
 }
@@ -93,7 +101,7 @@ func (s *search) halve(c, nearI, nearJ *cell) {
 		copy(half.coefficients, c.coefficients)
 		copy(half.corners, c.corners)
 	}
-	steps := 2 * (s.size() + s.k*s.k*s.k)
+	steps := 2 * (s.size() + s.k*(s.k+min(s.k, s.degree)*min(s.k, s.degree)))
 	for _, line := range s.linesAlong(i, j) {
 		means, last := s.scratch[:len(line)], len(line)-1
 		for t, index := range line {
@@ -108,7 +116,7 @@ func (s *search) halve(c, nearI, nearJ *cell) {
 		}
 		steps += len(line) * (len(line) + 6) / 2
 	}
-	s.work -= float64(steps)
+	s.spend(steps)
 	nearI.findTop()
 	nearJ.findTop()
 
@@ -141,7 +149,7 @@ func (s *search) linesAlong(i, j int) [][]int32 {
 		lines = append(lines, line)
 	}
 	s.lines[[2]int{i, j}] = lines
-	s.work -= float64(4 * s.size() * (s.k + s.degree))
+	s.spend(4 * s.size() * (s.k + s.degree))
 	return lines
 }
 

@@ -71,9 +71,9 @@ func TestBoundHoldsEverywhere(t *testing.T) {
 	for range 60 {
 		k := 1 + r.IntN(4)
 		p := randomPolynomial(r, k, 1+r.IntN(6))
-		best, _ := p.Max(t.Context(), big.NewRat(1, 1e9), nil, 1e9)
+		best, _ := p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1e9), Work: 1e9})
 		for _, work := range []float64{0, 1e4, 1e9} {
-			m, err := p.Max(t.Context(), gap, nil, work)
+			m, err := p.Max(t.Context(), Goal{Gap: gap, Work: work})
 			if err != nil || m.Value.Cmp(p.At(m.Weights)) != 0 {
 				t.Fatalf("the value %v is not that at the witness %v: %v", m.Value, m.Weights, err)
 			}
@@ -95,7 +95,7 @@ func TestBoundHoldsEverywhere(t *testing.T) {
 
 // Each half's whole numbers must stay at or above the true coefficients, or a bound could fall below the maximum.
 func TestHalvingRoundsUp(t *testing.T) {
-	s := newSearch(newBasis(2, 2), []int64{0, 3, -2}, 1, 1e9)
+	s := newSearch(newBasis(2, 2), []int64{0, 3, -2}, 1, Goal{})
 	nearFirst, nearSecond := s.newCell(), s.newCell()
 	s.halve(s.root, nearFirst, nearSecond)
 	// The true coefficients are (1, 1/2, −2) and (0, 3/2, 1).
@@ -123,7 +123,7 @@ func TestKnownMaxima(t *testing.T) {
 		"never above 0":      {polynomialOf(0, -1, 1, -1, 0), "0", "0"}, // −xy·(x² − xy + y²) has a positive coefficient
 		"above 0, by little": {polynomialOf(0, -100000, 200001, -100000, 0).Times(big.NewRat(1, 1e9)), "1/16000000000", "1/100000"},
 	} {
-		m, err := c.p.Max(t.Context(), big.NewRat(1, 1000), nil, 1e9)
+		m, err := c.p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1000), Work: 1e9})
 		if err != nil || m.Value.RatString() != c.value || m.Bound.RatString() != c.bound {
 			t.Errorf("%s: got %v at %v and the bound %v, %v; want %s and %s", name, m.Value, m.Weights, m.Bound, err, c.value, c.bound)
 		}
@@ -133,7 +133,7 @@ func TestKnownMaxima(t *testing.T) {
 func TestMaxStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := polynomialOf(0, 1, 0).Max(ctx, big.NewRat(1, 1000), nil, 1e9); !errors.Is(err, context.Canceled) {
+	if _, err := polynomialOf(0, 1, 0).Max(ctx, Goal{Gap: big.NewRat(1, 1000), Work: 1e9}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -83,6 +83,7 @@ func (o *exactOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
+	r.Loss = o.loss
 	r.Population, r.Notes, r.PerInput, r.Studies = p.source, p.notes, o.perInput, make([]report.Study, len(jobs))
 	var tasks []task
 	for i, j := range jobs {
@@ -139,7 +140,7 @@ func (o *exactOptions) check(cmd *cobra.Command, p plan, jobs []job) error {
 		case o.perInput && loss != exact.Squared:
 			return fmt.Errorf("--per-x splits squared loss, and %s takes %s loss", name, loss)
 		case o.interval != nil && !loss.Classifies():
-			return fmt.Errorf("--coverage is for an error rate, and %s is a regressor", name)
+			return fmt.Errorf("--coverage is for an error rate, and %s takes %s loss", name, loss)
 		case o.interval != nil && len(holdingOut(j.Study)) == 0:
 			return errors.New("--coverage needs an estimator that counts errors on held-out rows: test:M, holdout:M, kfold:K or loo")
 		}

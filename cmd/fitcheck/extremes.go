@@ -84,7 +84,7 @@ func (o *extremesOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.checkTotal(making, len(jobs)); err != nil {
 		return err
 	}
-	r := report.Extremes{Population: p.source, Notes: p.notes, Gap: gap}
+	r := report.Extremes{Population: p.source, Loss: o.loss, Notes: p.notes, Gap: gap}
 	s := searcher{extremesOptions: o, population: p.population, report: &r}
 	work := max(1, (o.maxWork-totalWork(making))/float64(len(jobs)*len(figures)))
 	var tasks []task

@@ -18,6 +18,7 @@ const maxStudies = 100_000
 type studyOptions struct {
 	columns         table.Spec
 	learners, sizes []string
+	loss            string // or empty, for each learner's own
 	method, format  string
 	maxWork, maxGiB float64
 	maxBits         int
@@ -31,6 +32,7 @@ func (o *studyOptions) add(cmd *cobra.Command, defaultWork float64) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.learners, "learner", nil, "the `learners`, such as lda,knn:1..5 (default by the labels: best-predictor, histogram or least-squares)")
 	flags.StringSliceVarP(&o.sizes, "size", "n", []string{"2"}, "the sample `sizes`, such as 5,10..12")
+	flags.Var(choice{&o.loss, exact.LossNames()}, "loss", "how to score predictions (default zero-one for a classifier, squared for a regressor)")
 	flags.StringArrayVar(&o.subjects, "subject", nil, "study the learner of this `name` that COMMAND declares")
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the samples that show whether a --subject depends on row order")
 	flags.IntVar(&o.maxBits, "max-bits", exact.DefaultBits, "the most `bits` in the denominator of an exact sum")
@@ -38,6 +40,7 @@ func (o *studyOptions) add(cmd *cobra.Command, defaultWork float64) {
 	o.process.add(cmd)
 	columnFlags(cmd, &o.columns)
 	formatFlag(cmd, &o.format, "csv")
+	complete(cmd, "loss", exact.LossNames())
 	completeNames(cmd, "learner", exact.LearnerNames())
 }
 
@@ -110,11 +113,8 @@ func (o *studyOptions) jobs(p plan, template exact.Study) (jobs []job, err error
 	template.Population, template.Method = p.Population, o.method
 	template.Limits = exact.Limits{Work: o.maxWork, Memory: o.maxGiB * (1 << 30), Bits: o.maxBits}
 	for _, e := range p.entrants {
-		if !e.Loss.Classifies() && p.notNumeric != nil {
-			return nil, fmt.Errorf("%s needs numbers as labels: %w", e.Name, p.notNumeric)
-		}
-		if e.Loss.Classifies() && p.notClasses != nil {
-			return nil, fmt.Errorf("%s needs classes as labels: %w", e.Name, p.notClasses)
+		if e.Learner, err = o.scored(e.Learner, p.population); err != nil {
+			return nil, err
 		}
 		for _, n := range p.sizes {
 			j := job{template, unusedFeatures(e.Name, p.source)}
@@ -128,6 +128,26 @@ func (o *studyOptions) jobs(p plan, template exact.Study) (jobs []job, err error
 		}
 	}
 	return jobs, nil
+}
+
+// scored returns the learner with the loss that is asked for, if the labels suit both.
+func (o *studyOptions) scored(l exact.Learner, p population) (_ exact.Learner, err error) {
+	loss := l.Loss
+	if o.loss != "" {
+		loss, err = exact.ParseLoss(o.loss)
+	}
+	switch classifier := l.Loss.Classifies(); {
+	case err != nil:
+	case classifier && p.notClasses != nil:
+		err = fmt.Errorf("%s needs classes as labels: %w", l.Name, p.notClasses)
+	case !classifier && loss.Classifies():
+		err = fmt.Errorf("%s loss scores classes, and %s is a regressor", loss, l.Name)
+	case !classifier && p.notNumeric != nil:
+		err = fmt.Errorf("%s needs numbers as labels: %w", l.Name, p.notNumeric)
+	case !loss.Classifies() && p.notNumeric != nil:
+		err = fmt.Errorf("%s loss needs numbers as labels: %w", loss, p.notNumeric)
+	}
+	return l.WithLoss(loss), err
 }
 
 // failed says which study an error is about, and what can be done. It returns nil for nil.

@@ -14,6 +14,7 @@ import (
 // Exact is the report of "fitcheck exact".
 type Exact struct {
 	Population Source
+	Loss       string       // if it is not each learner's own
 	Notes      []string     // about all the studies
 	Studies    []Study      // by learner, then by n
 	Selections []Selection  // by n
@@ -39,6 +40,17 @@ func (s Study) fields() []field {
 		fields = append(fields, termFields(s.Decomposition.Terms)...)
 	}
 	return fields
+}
+
+// notes returns the study's notes, and why any figure is out of reach.
+func (s Study) notes() []string {
+	notes := slices.Clone(s.Notes)
+	for _, e := range s.Estimates {
+		if e.OutOfReach != "" {
+			notes = append(notes, fmt.Sprintf("at n = %d, %s.", s.N, e.OutOfReach))
+		}
+	}
+	return notes
 }
 
 func termFields(t exact.Terms) []field {
@@ -101,6 +113,9 @@ func (r Exact) MarshalJSON() ([]byte, error) {
 				points = append(points, members(pointFields(p)...))
 			}
 			figures := members(append(s.estimateFields(e), refusal(e.Refused)...)...)
+			if e.OutOfReach != "" {
+				figures = append(figures, member{"out_of_reach", e.OutOfReach})
+			}
 			estimators = append(estimators, member{e.Estimator, append(figures, optional("distribution", points)...)})
 		}
 		result := slices.Concat(
@@ -117,11 +132,19 @@ func (r Exact) MarshalJSON() ([]byte, error) {
 		}
 		results[i] = slices.Concat(result, optional("per_x", inputs), optional("joint", joint), optional("notes", s.Notes))
 	}
-	head := object{{"population", r.Population}}
+	head := populationMembers(r.Population, r.Loss)
 	if r.Interval.Name != "" {
 		head = append(head, r.Interval.members()...)
 	}
 	return json.Marshal(slices.Concat(head, object{{"results", results}}, optional("winners", r.Selections), optional("notes", r.Notes)))
+}
+
+// populationMembers begins the JSON of exact and extremes.
+func populationMembers(population Source, loss string) object {
+	if loss == "" {
+		return object{{"population", population}}
+	}
+	return object{{"population", population}, {"loss", loss}}
 }
 
 func optional[T any](key string, values []T) object {
@@ -155,7 +178,7 @@ func (r Exact) records() [][]string {
 		for _, o := range s.Joint {
 			add("joint.", fmt.Sprintf("apparent=%s risk=%s", o.Apparent.RatString(), o.Risk.RatString()), []field{exactly("probability", o.Probability)})
 		}
-		for _, note := range s.Notes {
+		for _, note := range s.notes() {
 			records = append(records, slices.Concat(study, []string{"note", "", "", note}))
 		}
 	}

@@ -46,8 +46,16 @@ func (g *grid) write(p *page) {
 	p.table(rows)
 }
 
+// populationLines begins the text of exact and extremes.
+func populationLines(heading string, population Source, loss string) [][]string {
+	if loss == "" {
+		return population.lines(heading)
+	}
+	return append(population.lines(heading), []string{"loss", loss})
+}
+
 func (r Exact) text(p *page) {
-	p.table(r.Population.lines("population"))
+	p.table(populationLines("population", r.Population, r.Loss))
 	for _, note := range r.Notes {
 		p.note(note)
 	}
@@ -60,7 +68,11 @@ func (r Exact) text(p *page) {
 		s.footnotes(p)
 		studies.add(s, s.fields(), "", s.Method)
 		for _, e := range s.Estimates {
-			estimates.add(s, s.estimateFields(e), s.rank(e), e.Estimator)
+			if e.OutOfReach == "" {
+				estimates.add(s, s.estimateFields(e), s.rank(e), e.Estimator)
+			} else {
+				estimates.add(s, s.estimateFields(e)[:2], "<- variance and mse are out of reach", e.Estimator)
+			}
 			for _, point := range s.Points[e.Estimator] {
 				points.add(s, pointFields(point), "", e.Estimator)
 			}
@@ -79,10 +91,10 @@ func (r Exact) text(p *page) {
 	p.foot()
 }
 
-// rank marks the estimator that no other of several is proven to beat.
+// rank marks the estimator that no other of several is proven to beat, unless one cannot be compared.
 func (s Study) rank(e exact.Estimate) string {
 	beaten := slices.ContainsFunc(s.Estimates, func(other exact.Estimate) bool {
-		return e.MSE.Low == nil || other.MSE.High != nil && other.MSE.High.Cmp(e.MSE.Low) < 0
+		return e.MSE.Low == nil || other.OutOfReach != "" || other.MSE.High != nil && other.MSE.High.Cmp(e.MSE.Low) < 0
 	})
 	if beaten || len(s.Estimates) == 1 {
 		return ""
@@ -91,7 +103,7 @@ func (s Study) rank(e exact.Estimate) string {
 }
 
 func (s Study) footnotes(p *page) {
-	for _, note := range s.Notes {
+	for _, note := range s.notes() {
 		p.note(s.Learner + ": " + note)
 	}
 	for _, f := range refusal(s.Refused) {

@@ -14,6 +14,7 @@ import (
 // Extremes is the report of "fitcheck extremes".
 type Extremes struct {
 	Population Source
+	Loss       string   // if it is not each learner's own
 	Notes      []string // about all the ranges
 	Gap        *big.Rat // as asked for
 	Ranges     []Range
@@ -121,7 +122,7 @@ func (r Extremes) MarshalJSON() ([]byte, error) {
 		}
 		results[i] = slices.Concat(result, object{{"conclusion", g.conclusion()}}, optional("notes", g.Notes))
 	}
-	return json.Marshal(append(object{{"population", r.Population}, {"gap", r.Gap.RatString()}, {"results", results}}, optional("notes", r.Notes)...))
+	return json.Marshal(slices.Concat(populationMembers(r.Population, r.Loss), object{{"gap", r.Gap.RatString()}, {"results", results}}, optional("notes", r.Notes)))
 }
 
 // records gives a row to each end of each range.
@@ -151,7 +152,7 @@ func (r Extremes) records() [][]string {
 }
 
 func (r Extremes) text(p *page) {
-	p.table(r.Population.lines("rows"))
+	p.table(populationLines("rows", r.Population, r.Loss))
 	for _, note := range r.Notes {
 		p.note(note)
 	}

@@ -144,7 +144,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
       if (length(y) != nrow(X)) stop("X has ", nrow(X), " rows and y has ", length(y))
       fits <<- fits + 1L
       send("fit", '"model":', fits, ",", field, ',"y":', encode(y))
-      fitted(fits, sort.int(unique(y), method = "quick"))
+      fitted(fits, if (isTRUE(arg$probabilities)) 0:1 else sort.int(unique(y), method = "quick"))
     }
   }
   predict_probe <- function(object, newdata, type = "", ...) object(newdata, type)
@@ -171,8 +171,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
       models[[as.character(request$model)]] <- answer
       return(list())
     }
-    pairs <- identical(request$returns, "splits") || request$op == "call" && subjects[[request$subject]]$declaration$role == "splitter"
-    if (pairs) splits(answer, nrow(args[[1]])) else list(numbers(answer))
+    if (identical(request$returns, "splits")) splits(answer, nrow(args[[1]])) else list(numbers(answer))
   }
 
   # R, and the packages that are attached or that the user's functions name.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,11 +11,36 @@ import (
 	"github.com/fitcheck/fitcheck/adapters"
 )
 
-// TestTestthatRecipe runs the recipe of docs/r.md on the starter file, and on a copy that leaks.
-func TestTestthatRecipe(t *testing.T) {
+func needR(t *testing.T) {
 	if os.Getenv("FITCHECK_PYTHON") == "" {
 		t.Skip("needs R: run make peers")
 	}
+}
+
+// TestRolesInR holds each role and option to a pass where it is sound, and to a fail where it is faulty.
+func TestRolesInR(t *testing.T) {
+	needR(t)
+	output, _ := exec.Command("fitcheck", "audit", "--format", "json", "--", "Rscript", repository+"/adapters/testdata/roles.R").Output()
+	var report struct {
+		Subjects []struct{ Name, Verdict string }
+	}
+	if err := json.Unmarshal(output, &report); err != nil || len(report.Subjects) != 34 {
+		t.Errorf("got %d subjects, want 34: %v", len(report.Subjects), err)
+	}
+	for _, s := range report.Subjects {
+		want := "pass"
+		if strings.HasPrefix(s.Name, "faulty_") {
+			want = "fail"
+		}
+		if s.Verdict != want {
+			t.Errorf("%s: %s, want %s", s.Name, s.Verdict, want)
+		}
+	}
+}
+
+// TestTestthatRecipe runs the recipe of docs/r.md on the starter file, and on a copy that leaks.
+func TestTestthatRecipe(t *testing.T) {
+	needR(t)
 	for want, subjects := range map[string]string{
 		"FAIL 0 | WARN 0 | SKIP 0 | PASS 1":       adapters.RStarter,
 		"FAIL prepare_and_fit: held-out-features": strings.Replace(adapters.RStarter, "quantile(X[train, ]", "quantile(X", 1),

@@ -5,11 +5,9 @@ import functools
 import random
 import signal
 import subprocess
-import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import fitcheck
@@ -179,10 +177,3 @@ def test_a_wrong_option_is_explained(options: Any, message: str) -> None:
 def test_a_wrong_mark_is_explained(mistake: Any, message: str) -> None:
     with pytest.raises(TypeError, match=message):
         mistake(lambda y, said: 0)
-
-
-def test_a_file_of_subjects_can_be_imported(tmp_path: Path) -> None:
-    command = Path(sys.executable).with_name("fitcheck")
-    subprocess.run([command, "init", "python"], cwd=tmp_path, check=True)
-    script = "import fitcheck, subjects; print(fitcheck.audit(subjects.cv).verdict)"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"pass\n"

@@ -7,7 +7,13 @@ import fitcheck
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    LeaveOneOut,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 
 
@@ -63,3 +69,14 @@ def test_a_probe_ends_with_its_call() -> None:
     fitcheck.test(score, cases=20)
     with pytest.raises(RuntimeError, match="earlier call"):
         kept[0].predict([[0]])
+
+
+def test_probabilities_after_a_fit_on_one_class() -> None:
+    @fitcheck.estimator("loo", metric="brier", min_rows=2)
+    def cv(model: Any, X: Any, y: Any) -> Any:
+        alone = clone(model).fit(X[:1], y[:1])
+        assert alone.predict_proba(X).shape == (len(X), len(alone.classes_))
+        p = cross_val_predict(model, X, y, cv=LeaveOneOut(), method="predict_proba")
+        return np.mean((p[:, -1] - y) ** 2)
+
+    fitcheck.test(cv, law="estimate-recomputed", cases=20)

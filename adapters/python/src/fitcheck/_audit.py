@@ -32,7 +32,7 @@ class AuditOptions(TypedDict, total=False):
     law: str | Sequence[str]
     subject: str | Sequence[str]
     expect: str | Sequence[str]  # known findings, each as "SUBJECT/LAW"
-    inputs: str | Sequence[str]
+    inputs: Literal["all", "ordinary"]
     format: Literal["text", "json", "junit"]
     verbose: bool
     show_output: bool  # let the subjects' warnings through

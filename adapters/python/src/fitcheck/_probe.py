@@ -110,6 +110,12 @@ class Probe:
 class ProbabilityProbe(Probe):
     """A probe that also has probabilities. Libraries look for the method, so others lack it."""
 
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Probe:
+        """Fit. Even if y lacks a class, classes_ names both columns of the probabilities."""
+        super().fit(X, y)
+        self.classes_ = np.arange(2)
+        return self
+
     def predict_proba(self, X: ArrayLike) -> NDArray[Any]:
         """Return the probabilities of the classes 0 and 1, a row for each row of X."""
         p = decode(self._ask(X, probabilities=True), whole=False)
@@ -124,7 +130,7 @@ def open_probe(arg: Message, channel: Channel) -> Iterator[Probe]:
     if arg["fitted"]:
         probe._model = 0
         if call.classifier:
-            probe.classes_ = np.array(arg.get("classes", [0, 1]), np.int64)
+            probe.classes_ = np.array(arg["classes"], np.int64)
     with contextlib.ExitStack() as stack:
         _open_calls[call.number] = channel
         stack.callback(_open_calls.pop, call.number)

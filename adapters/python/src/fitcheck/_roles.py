@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 F = TypeVar("F", bound=Callable[..., Any])
-Loss = Literal["squared", "zero-one"]
+Loss = Literal["squared", "absolute", "zero-one"]
 
 
 class Options(TypedDict, total=False):

@@ -117,8 +117,7 @@ class Server:
             if not callable(predict := getattr(model, method, model)):
                 raise WrongTypeError(model, f"a function, or a model that has {method}")
             return [flatten(predict(*args))]
-        subject = self.named[request["subject"]]
-        answer = subject.function(*args)
+        answer = self.named[request["subject"]].function(*args)
         if "model" in request:
             if not (
                 callable(answer) or hasattr(answer, "predict") or hasattr(answer, "predict_proba")
@@ -126,8 +125,7 @@ class Server:
                 raise WrongTypeError(answer, "a function that predicts, or a fitted model")
             self.models[request["model"]] = answer
             return []
-        splits = request.get("returns") == "splits" or subject.declaration["role"] == "splitter"
-        return row_sets(answer) if splits else [flatten(answer)]
+        return row_sets(answer) if request.get("returns") == "splits" else [flatten(answer)]
 
 
 def _quits_debugger(error: Exception) -> bool:

@@ -1,0 +1,36 @@
+"""The command that the package installs."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+COMMAND = Path(sys.executable).with_name("fitcheck")
+
+NEAREST_NEIGHBOUR = """
+import sys
+import numpy as np
+rows = np.loadtxt("data.csv", delimiter=",", skiprows=1)
+test, train = rows[:100], rows[int(sys.argv[1]):]
+nearest = abs(test[:, :1] - train[:, 0]).argmin(axis=1)
+print("accuracy", np.mean(train[nearest, 1] == test[:, 1]))
+"""
+
+
+@pytest.mark.parametrize(("first_training_row", "status"), [("100", 0), ("0", 1)])
+def test_leaks(tmp_path: Path, first_training_row: str, status: int) -> None:
+    x, noise = np.random.default_rng(1).normal(size=(2, 300))
+    rows = np.column_stack([x, x + noise > 0])
+    np.savetxt(tmp_path / "data.csv", rows, "%g", ",", header="x,y", comments="")
+    (tmp_path / "train.py").write_text(NEAREST_NEIGHBOUR)
+    script = [sys.executable, "train.py", first_training_row]
+    args = ["leaks", "data.csv", "--metric", "accuracy", "--", *script]
+    assert subprocess.run([COMMAND, *args], cwd=tmp_path).returncode == status
+
+
+def test_a_file_of_subjects_can_be_imported(tmp_path: Path) -> None:
+    subprocess.run([COMMAND, "init", "python"], cwd=tmp_path, check=True)
+    script = "import fitcheck, subjects; print(fitcheck.audit(subjects.cv).verdict)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"pass\n"

@@ -18,7 +18,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
 
   options(keep.source = TRUE) # so that a refusal can name its line
 
-  # What any role also takes. The audit refuses an option that means nothing for a role.
+  # What any role also takes. The report says if an option means nothing for a role.
   texts <- c("name", "claim", "loss", "metric")
   flags <- c("weights", "groups", "time", "probabilities", "shuffled", "noise")
   counts <- c("gap", "digits", "min_rows", "max_rows", "min_features", "max_features", "max_classes")

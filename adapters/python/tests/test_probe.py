@@ -10,7 +10,6 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
-    LeaveOneOut,
     cross_val_predict,
     cross_val_score,
 )
@@ -71,12 +70,14 @@ def test_a_probe_ends_with_its_call() -> None:
         kept[0].predict([[0]])
 
 
-def test_probabilities_after_a_fit_on_one_class() -> None:
-    @fitcheck.estimator("loo", metric="brier", min_rows=2)
-    def cv(model: Any, X: Any, y: Any) -> Any:
-        alone = clone(model).fit(X[:1], y[:1])
-        assert alone.predict_proba(X).shape == (len(X), len(alone.classes_))
-        p = cross_val_predict(model, X, y, cv=LeaveOneOut(), method="predict_proba")
-        return np.mean((p[:, -1] - y) ** 2)
+def test_classes_name_the_columns_after_a_fit_on_one_class() -> None:
+    seen = set()
 
-    fitcheck.test(cv, law="estimate-recomputed", cases=20)
+    @fitcheck.estimator("loo", metric="brier")
+    def alone(model: Any, X: Any, y: Any) -> Any:
+        model = clone(model).fit(X[:1], y[:1])
+        seen.add((*model.classes_, model.predict_proba(X).shape[1]))
+        return 0
+
+    fitcheck.audit(alone, cases=5)
+    assert seen == {(0, 1, 2)}

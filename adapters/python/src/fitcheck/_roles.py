@@ -14,7 +14,7 @@ Loss = Literal["squared", "absolute", "zero-one"]
 
 
 class Options(TypedDict, total=False):
-    """What any decorator also takes. The audit refuses an option that means nothing for a role."""
+    """What any decorator also takes. The report says if an option means nothing for a role."""
 
     name: str  # in place of the function's
     metric: str  # in place of a loss: the function returns this metric

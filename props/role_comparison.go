@@ -27,8 +27,8 @@ func Comparison(name, claim string, compare ComparisonFunc) Subject {
 // pairedTest is the meaning of a comparison's claim.
 type pairedTest struct {
 	test       interval.Test
-	step, most float64 // the losses are multiples of step, from 0 to most
-	large      int     // the most rows: a subject may list every flip
+	step, most float64     // the losses are multiples of step, from 0 to most
+	large      []gen.Range // further numbers of rows; none where a subject may list every flip
 }
 
 var comparisonRole = role{
@@ -37,8 +37,11 @@ var comparisonRole = role{
 	arguments: []string{"losses a", "losses b"},
 	returns:   []string{"the p-value"},
 	features:  []string{"loss a", "loss b"},
-	claims:    []claim{is("mcnemar", pairedTest{interval.McNemar, 1, 1, 400}), is("permutation", pairedTest{interval.Permutation, 0.25, 4, 12})},
-	laws:      []law{pValue, testSize},
+	claims: []claim{
+		is("mcnemar", pairedTest{test: interval.McNemar, step: 1, most: 1, large: []gen.Range{{Lo: 30, Hi: 400}, {Lo: 2400, Hi: 3000}}}),
+		is("permutation", pairedTest{test: interval.Permutation, step: 0.25, most: 4}),
+	},
+	laws: []law{pValue, testSize},
 	complete: func(s *subject) error {
 		s.Shape.MinFeatures, s.Shape.MaxFeatures = 2, 2
 		return nil
@@ -63,11 +66,10 @@ var pValue = law{
 	assumptions: "The losses differ on some row. For McNemar's test, chi-squared is accepted too, with or without the correction.",
 	kinds: func(s *subject) []gen.Kind {
 		t := s.meaning.(pairedTest)
-		return []gen.Kind{
+		return append([]gen.Kind{
 			gen.Ordinary("a dozen rows", gen.Paired(gen.Range{Lo: 8, Hi: 12}, t.step, t.most)),
 			gen.Degenerate("a tiny sample", gen.Paired(gen.Range{Lo: 1, Hi: 7}, t.step, t.most)),
-			gen.Ordinary("many rows", gen.Paired(gen.Range{Lo: t.large/5 + 8, Hi: t.large}, t.step, t.most)),
-		}
+		}, data.Map(t.large, func(rows gen.Range) gen.Kind { return gen.Ordinary("many rows", gen.Paired(rows, t.step, t.most)) })...)
 	},
 	check: func(s *subject, c data.Case) ([]string, error) {
 		got, right, slips, err := compare(s, c)

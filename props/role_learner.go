@@ -84,12 +84,13 @@ var learnerRole = role{
 	complete: completeLearner,
 	judges:   func(*subject) []string { return []string{"weights"} },
 	unchecked: func(s *subject) []string {
-		if l := s.learning(); l.linear == nil && l.rule == nil && l.logistic == nil {
-			return []string{s.Claim + ": values are not checked"}
-		} else if s.Probabilities && !l.bayes && l.logistic == nil {
-			return []string{s.Claim + ": the values of the probabilities are not checked"}
+		switch l := s.learning(); {
+		case l.linear == nil && l.rule == nil && l.logistic == nil:
+			return append(wholeWeights(s), s.Claim+": values are not checked")
+		case s.Probabilities && !l.bayes && l.logistic == nil:
+			return append(wholeWeights(s), s.Claim+": the values of the probabilities are not checked")
 		}
-		return nil
+		return wholeWeights(s)
 	},
 }
 

@@ -31,10 +31,18 @@ var metricRole = role{
 	claims:    data.Map(metric.Names(), func(form string) claim { return is(form, nil) }),
 	laws:      []law{metricValue},
 	judges:    func(*subject) []string { return []string{"weights"} },
+	unchecked: wholeWeights,
 	complete: func(s *subject) error {
 		s.Shape.MinFeatures, s.Shape.MaxFeatures = 0, 1
 		return s.measure.readMetric(s.Claim)
 	},
+}
+
+func wholeWeights(s *subject) []string {
+	if s.Weights {
+		return []string{"weights: only whole ones are tried"}
+	}
+	return nil
 }
 
 var metricValue = law{

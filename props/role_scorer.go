@@ -43,6 +43,7 @@ var scorerRole = role{
 	options:   []string{"loss", "metric"},
 	laws:      []law{testErrorUnbiased, testErrorValue},
 	judges:    metricRole.judges,
+	unchecked: wholeWeights,
 	complete: func(s *subject) error {
 		if s.graded() {
 			s.says = metric.Probabilities

@@ -109,6 +109,9 @@ type splitSample struct {
 	y, groups, time []float64
 }
 
+// short reports whether there are too few times for the gap.
+func (z splitSample) short() bool { return len(data.Distinct(z.time)) < z.Least() }
+
 // onSplits makes a check of a rule about a splitter's answer. Indices out of range fail whatever the rule.
 func onSplits(rule func(*subject, splitSample) (convention string, err error)) func(*subject, data.Case) ([]string, error) {
 	return func(s *subject, c data.Case) ([]string, error) {
@@ -123,11 +126,13 @@ func onSplits(rule func(*subject, splitSample) (convention string, err error)) f
 		if s.Time && c.Time != nil {
 			z.time = c.Time
 		}
-		if len(data.Distinct(z.time)) < z.Least() || z.Grouped && (len(data.Distinct(z.groups)) < z.Least() || !data.Multiples(z.groups, 1)) {
+		if len(data.Distinct(z.time)) < z.WithoutGap().Least() || z.Grouped && (len(data.Distinct(z.groups)) < z.Least() || !data.Multiples(z.groups, 1)) {
 			return nil, ErrSkip
 		}
 		var err error
-		if z.splits, err = splitsOf(s, c); err != nil {
+		if z.splits, err = splitsOf(s, c); len(z.splits) == 0 && z.short() && !errors.Is(err, ErrProcess) {
+			return nil, ErrSkip
+		} else if err != nil {
 			return nil, err
 		}
 		convention, err := rule(s, z)

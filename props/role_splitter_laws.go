@@ -31,6 +31,9 @@ var disjointSides = law{
 	cases:       200,
 	anyTable:    true,
 	check: onSplits(func(s *subject, z splitSample) (string, error) {
+		if z.short() {
+			return "", ErrSkip
+		}
 		if slices.ContainsFunc(z.splits, split.Split.Empty) {
 			return s.unlessCoins(z, split.Disjoint(z.splits, z.n))
 		}
@@ -46,6 +49,9 @@ var foldsPartition = law{
 	cases:       200,
 	anyTable:    true,
 	check: onSplits(func(_ *subject, z splitSample) (convention string, err error) {
+		if z.short() {
+			return "", ErrSkip
+		}
 		rounds, err := split.Partition(z.splits, z.n, z.K)
 		if err == nil && z.Design == split.Folds {
 			err = split.Complementary(z.splits, z.n)

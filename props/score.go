@@ -1,6 +1,7 @@
 package props
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/frac"
+	"github.com/fitcheck/fitcheck/props/internal/probe"
 )
 
 // value is the mean loss, or the metric in its textbook's convention. It is nil where that is undefined.
@@ -73,7 +75,8 @@ func (s *subject) scoringSlips(c data.Case) (slips []check.Candidate) {
 		add("a weight counts only as present or absent", s.value(y, said, data.Map(c.Weights, func(w float64) float64 { return min(w, 1) })))
 	}
 	add("the labels and the predictions have changed places", s.value(said, y, c.Weights))
-	if s.says == metric.Scores {
+	if s.graded() {
+		add(probe.FromClasses, s.value(y, data.Map(said, math.Round), c.Weights))
 		for _, tilt := range []float64{-1, 1} {
 			ranks := data.Distinct(said)
 			add("equal scores are ranked apart, by their order in the table", s.value(y, data.Map(data.UpTo(len(y)), func(i int) float64 {

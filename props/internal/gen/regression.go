@@ -19,7 +19,8 @@ var (
 	// Penalised are the kinds that ridge regression must solve.
 	Penalised = []Kind{
 		Fractions, Tiny, Several, Spanned, Offsets, Wide,
-		Ordinary("correlated features", collinear(10, 30, 100)),
+		Ordinary("correlated features", collinear(1, 2, 3)),
+		Extreme("columns equal to two digits", collinear(100, 300)),
 		Ordinary("17 to 65 features", manyFeatures),
 		Degenerate("the dummy trap", dummies),
 		Degenerate("a copied column", redundant(func(a, _ float64) float64 { return a })),
@@ -42,12 +43,12 @@ func scant(s *Source, features Range) data.Case {
 	return table(Range{features.Hi + 2, features.Hi + 9}, features)(s)
 }
 
-// table has more rows than features in an ordinary case, whatever the subject's bounds on features.
+// table has twice as many rows as features in an ordinary case, whatever the subject's bounds on features.
 func table(rows, features Range) Draw {
 	return func(s *Source) data.Case {
 		d, rows := s.Features(features), rows
 		if s.On == data.Ordinary {
-			rows = rows.Within(d+6, 0)
+			rows = rows.Within(2*d+6, 0)
 		}
 		n, value := s.Rows(rows), s.Whole(9)
 		return data.Case{X: Matrix(n, d, value), Y: Vector(n, value), TestX: Matrix(3, d, value)}

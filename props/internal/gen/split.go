@@ -40,12 +40,16 @@ func Splits(scheme split.Scheme, columns Columns) []Kind {
 	if scheme.Stratified {
 		enough.Lo = 6 * least // so each of four classes has a row for each fold
 	}
-	some, few := Ordinary("dozens of rows", sample(enough)), Degenerate("a tiny sample", sample(Range{least, 2*least + 3}))
-	return []Kind{
+	some, few := Ordinary("dozens of rows", sample(enough)), Degenerate("a tiny sample", sample(Range{scheme.WithoutGap().Least(), 2*least + 3}))
+	kinds := []Kind{
 		some, few, some, few, Degenerate("rare classes and other codings", sample(Range{2 * least, 6*least + 20})), some,
 		Ordinary("hundreds of rows", sample(Range{enough.Lo + 250, enough.Lo + 300})),
 		Degenerate("many copies of each row", Repeated(sample(Range{2 * least, 4 * least}), 1200)),
 	}
+	if columns.Time {
+		kinds = append(kinds, Extreme("timestamps", sample(enough)))
+	}
+	return kinds
 }
 
 // times are unevenly spaced, in any order. In a degenerate case they may tie.
@@ -53,6 +57,8 @@ func (s *Source) times(n int) []float64 {
 	now, steps := Pick(s, 0.0, 2020, -5), []float64{1, 1, 2, 7, Pick(s, 1, 0.5)}
 	if s.On == data.Degenerate && s.IntN(2) == 0 {
 		steps = append(steps, 0, 0)
+	} else if s.On == data.Extreme {
+		now = 1.7e9 // seconds since 1970
 	}
 	times := Vector(n, func() float64 {
 		now += Pick(s, steps...)
@@ -94,7 +100,7 @@ func Shuffles(scheme split.Scheme, groupsColumn bool) []Kind {
 		}
 	}
 	least := scheme.Least()
-	return []Kind{Ordinary("two classes", sample(8*least, 2, 400)), Degenerate("few rows of one class", sample(max(2*least, 6), 1, 4000))}
+	return []Kind{Ordinary("two classes", sample(8*least, 2, 400)), Degenerate("few rows of one class", sample(max(2*least, 6), 1, 8000))}
 }
 
 func unitSize(scheme split.Scheme) int {

@@ -1,7 +1,9 @@
 package interval
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -17,20 +19,24 @@ type Test func(differences []float64) (right, slips []check.Candidate)
 
 // Permutation is the share of all sign flips whose sum is at least as far from 0 as the one seen.
 func Permutation(differences []float64) (right, slips []check.Candidate) {
-	seen, flips := 0, big.NewInt(1)
-	ways := map[int]*big.Int{0: big.NewInt(1)} // to reach each sum, in quarters
-	for _, d := range data.Filter(differences, func(d float64) bool { return d != 0 }) {
-		step, next := int(4*d), map[int]*big.Int{}
-		for sum, count := range ways {
-			for _, to := range []int{sum - step, sum + step} {
-				if next[to] == nil {
-					next[to] = new(big.Int)
-				}
-				next[to].Add(next[to], count)
+	seen, sizes := 0, map[int]int{} // in quarters
+	for _, d := range differences {
+		seen += int(4 * d)
+		sizes[int(4*math.Abs(d))]++
+	}
+	delete(sizes, 0)
+	flips, ways := big.NewInt(1), map[int]*big.Int{0: big.NewInt(1)} // to reach each sum
+	for _, size := range slices.Sorted(maps.Keys(sizes)) {
+		n, next, choices := sizes[size], map[int]*big.Int{}, big.NewInt(1)
+		for k := 0; k <= n; k++ { // so many of the n are negative, in C(n, k) ways
+			for sum, count := range ways {
+				to := sum + (n-2*k)*size
+				next[to] = new(big.Int).Add(cmp.Or(next[to], new(big.Int)), new(big.Int).Mul(count, choices))
 			}
+			choices.Quo(choices.Mul(choices, big.NewInt(int64(n-k))), big.NewInt(int64(k+1)))
 		}
-		seen, ways = seen+step, next
-		flips.Lsh(flips, 1)
+		ways = next
+		flips.Lsh(flips, uint(n))
 	}
 	beyond := func(distance int) *big.Rat {
 		total := new(big.Int)

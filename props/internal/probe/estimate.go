@@ -36,6 +36,10 @@ type Formula func(Scores) (right, slips []check.Candidate)
 // Recompute holds an estimate to its formula. It skips one that matches nothing if a convention leaves it undefined.
 func (r Record) Recompute(got float64, formula Formula, m Measure, digits check.Digits) ([]string, error) {
 	all, slips := formula(Scores{m, r.Fits, r.c.Y, r.prediction, r.readings()})
+	if r.says == metric.Scores || r.says == metric.Probabilities {
+		rounded, _ := formula(Scores{m, r.Fits, r.c.Y, func(f *Fit, row int) float64 { return math.Round(r.prediction(f, row)) }, r.readings()})
+		slips = append(data.Map(rounded, func(c check.Candidate) check.Candidate { return check.Candidate{Name: FromClasses, Value: c.Value} }), slips...)
+	}
 	defined := func(c check.Candidate) bool { return c.Value != nil }
 	right := data.Filter(all, defined)
 	if len(right) == 0 || len(right) < len(all) && !data.Finite(got) {
@@ -50,6 +54,9 @@ func (r Record) Recompute(got float64, formula Formula, m Measure, digits check.
 	}
 	return matched, r.explain(err, data.UpTo(len(r.c.X)))
 }
+
+// FromClasses is the cause of a miss where probabilities were needed.
+const FromClasses = "it is computed from predicted classes, and the metric needs the probabilities"
 
 const errUndefined = check.Skip("the estimate is undefined on the subject's test sets")
 

@@ -61,6 +61,12 @@ func (s Scheme) Least() int {
 	return max(s.K, 2)
 }
 
+// WithoutGap is the scheme with a gap of 0. On fewer rows than a gap needs, only a training set may be lost.
+func (s Scheme) WithoutGap() Scheme {
+	s.Gap = 0
+	return s
+}
+
 // Counts says how often each of n rows is listed.
 func Counts(n int, lists ...[]int) []int {
 	counts := make([]int, n)

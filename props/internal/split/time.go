@@ -11,7 +11,7 @@ import (
 
 // PastBeforeFuture holds each training set to end no later than its test set begins. It names the liberties taken.
 func (s Scheme) PastBeforeFuture(splits []Split, time []float64) (convention string, err error) {
-	if s.Design == Forward && len(splits) != s.K {
+	if s.Design == Forward && len(splits) != s.K && len(data.Distinct(time)) >= s.Least() {
 		return "", &check.Miss{Got: fmt.Sprint(len(splits), " splits"), Want: fmt.Sprint(s.K), Cause: "the number of splits is wrong"}
 	}
 	for i, split := range splits {

@@ -37,15 +37,20 @@ func Choose(ctx context.Context, learners []Learner, X [][]float64, y []float64,
 // chooses among the learners by inner and fits the winner. The outer estimator
 // holds rows out, and the choice is made anew within each of its training sets.
 func Nested(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, outer, inner Estimator) (float64, error) {
-	if outer.check() == nil && !outer.HoldsOut() {
-		// In a resample, copies of one row would fall on both sides of an inner split.
-		return 0, fmt.Errorf("the outer estimator must hold rows out, as kfold:K does and %s does not", outer.name)
-	}
-	values, err := Estimate(ctx, best(learners, opt, inner), X, y, opt, outer)
+	values, err := Estimate(ctx, nested(learners, opt, outer, inner), X, y, opt, outer)
 	if err != nil {
 		return 0, err
 	}
 	return values[0], nil
+}
+
+// nested is [best], if outer suits it. In a resample, copies of one row would fall on both sides of an inner split.
+func nested(learners []Learner, opt Options, outer, inner Estimator) Learner {
+	l := best(learners, opt, inner)
+	if outer.check() == nil && !outer.HoldsOut() {
+		l.err = fmt.Errorf("the outer estimator must hold rows out, as kfold:K does and %s does not", outer.name)
+	}
+	return l
 }
 
 // Trial is the outcome of [TrainValidateTest].
@@ -98,6 +103,7 @@ func best(learners []Learner, opt Options, by Estimator) Learner {
 			all.err = fmt.Errorf("%s and %s have different losses", learners[0].name, l.name)
 		}
 	}
+	all.gaps = !slices.ContainsFunc(learners, func(l Learner) bool { return !l.gaps })
 	all.rule.fit = func(j parallel.Job, s sample) (model, error) {
 		c, err := choose(j, learners, s, opt, by)
 		if err != nil {
@@ -111,11 +117,11 @@ func best(learners []Learner, opt Options, by Estimator) Learner {
 func choose(j parallel.Job, learners []Learner, s sample, opt Options, by Estimator) (Choice, error) {
 	c := Choice{Scores: make([]float64, len(learners))}
 	for k, l := range learners {
-		values, err := estimate(j.Part(1/float64(len(learners))), l, s, opt, by)
+		outcomes, err := estimate(j.Part(1/float64(len(learners))), l, s, opt, by)
 		if err != nil {
 			return Choice{}, err
 		}
-		c.Scores[k] = values[0]
+		c.Scores[k] = outcomes[0].value
 	}
 	// Rounding moves a prediction by a share of the labels' range, and so a root mean square by as much.
 	lowest, rounding := slices.Min(c.Scores), 0.0

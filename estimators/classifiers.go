@@ -22,7 +22,12 @@ func LDA() Learner { return discriminantAnalysis("lda", true) }
 
 // QDA is quadratic discriminant analysis: [LDA] with a covariance for each class,
 // of divisor n_c − 1. Among classes equally near their own spans, the lowest rank wins.
-func QDA() Learner { return discriminantAnalysis("qda", false) }
+// [Learner.CheckRank] tells whether that happens.
+func QDA() Learner {
+	l := discriminantAnalysis("qda", false)
+	l.checkRank = checkClassRanks
+	return l
+}
 
 func discriminantAnalysis(name string, pooled bool) Learner {
 	merge := func(a, b []linalg.Moments) []linalg.Moments {
@@ -43,7 +48,7 @@ func discriminantAnalysis(name string, pooled bool) Learner {
 		}
 		return discriminant.New(pooled, classes, s.classes).LeaveOneOut(j.Part(0.5), s.X, s.y)
 	}
-	return Learner{name: name, loss: ZeroOne, rule: r, price: factoringPrice}
+	return Learner{name: name, loss: ZeroOne, rule: r, price: discriminantPrice(pooled)}
 }
 
 func classMoments(j parallel.Job, s sample, rows, counts []int) (classes []linalg.Moments, err error) {

@@ -15,7 +15,7 @@ type Cost struct {
 // can refuse it before it starts. A learner of your own counts as one pass over its rows.
 func Forecast(l Learner, shape Shape, opt Options, estimators ...Estimator) Cost {
 	n := float64(shape.Rows)
-	c, quick := l.priceAt(n, float64(shape.Features), float64(max(1, shape.Classes))), l.quick()
+	c, quick := l.priceOf(shape), l.quick()
 	fit, predict := n*c.read+c.solve, n*c.predict
 	cost, resamples := Cost{Work: fit + predict, Memory: c.bytes}, 0.0
 	for _, e := range estimators {
@@ -24,7 +24,7 @@ func Forecast(l Learner, shape Shape, opt Options, estimators ...Estimator) Cost
 			resamples = float64(opt.resamples()) * fit
 		case e.resamples:
 			resamples = float64(opt.resamples()) * (fit + predict)
-		case folds == n && quick.leaveOneOut != nil && !c.saturated:
+		case folds == n && quick.leaveOneOut != nil && (n > c.rows || c.penalized):
 			cost.Work += fit + predict
 		case quick.folds != nil && !e.refits:
 			cost.Work += fit + predict + 2*folds*c.solve
@@ -41,7 +41,12 @@ func Forecast(l Learner, shape Shape, opt Options, estimators ...Estimator) Cost
 type price struct {
 	read, predict float64 // steps for each row
 	solve, bytes  float64 // for each model
-	saturated     bool    // every leverage is 1, so leave-one-out has no closed form
+	rows          float64 // the fewest that determine the fit without a penalty; 0 if any do
+	penalized     bool
+}
+
+func (l Learner) priceOf(shape Shape) price {
+	return l.priceAt(float64(shape.Rows), float64(shape.Features), float64(max(1, shape.Classes)))
 }
 
 func (l Learner) priceAt(n, p, classes float64) price {
@@ -55,7 +60,7 @@ func (l Learner) priceAt(n, p, classes float64) price {
 func factoringPrice(n, p, classes float64) price {
 	rank := min(n, p)
 	row := 20 + p*(2+rank/4)
-	return price{row, classes * row, classes * (2000 + p*rank*(20+rank)), 8 * p * min(n, classes*p), n-classes < p}
+	return price{read: row, predict: classes * row, solve: classes * (2000 + p*rank*(20+rank)), bytes: 8 * p * min(n, classes*p)}
 }
 
 func (r linear) price(n, p, _ float64) price {
@@ -63,8 +68,19 @@ func (r linear) price(n, p, _ float64) price {
 		p = float64(r.terms)
 	}
 	c := factoringPrice(n, p+1, 1)
-	c.saturated = c.saturated && r.Penalty == 0
+	c.rows, c.penalized = p+1, r.Penalty > 0
 	return c
+}
+
+func discriminantPrice(pooled bool) func(n, p, classes float64) price {
+	return func(n, p, classes float64) price {
+		c := factoringPrice(n, p, classes)
+		c.rows = classes * (p + 1)
+		if pooled {
+			c.rows = classes + p
+		}
+		return c
+	}
 }
 
 // searchPrice takes the features to be unrelated, which is the worst case for the tree.

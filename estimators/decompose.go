@@ -27,8 +27,8 @@ func Decompose(ctx context.Context, l Learner, X [][]float64, y []float64, testX
 	if err != nil {
 		return Terms{}, err
 	}
-	if err = checkData(testX, testY); err == nil {
-		err = checkRows(testX[:1], len(X[0]))
+	if err = checkData(testX, testY, l.gaps); err == nil {
+		err = checkRows(testX[:1], len(X[0]), l.gaps)
 	}
 	if err != nil {
 		return Terms{}, fmt.Errorf("test set: %w", err)

@@ -3,7 +3,8 @@
 // A [Learner] is a rule for fitting: a built-in one such as [LeastSquares] or
 // [LDA], or your own function, by [NewLearner]. An [Estimator] is a way to
 // estimate its error, such as [KFold] or [Point632Plus]. [Estimate] applies any
-// estimators to any learner. [TestError] scores a fitted model on independent
+// estimators to any learner, and [Evaluate] adds intervals.
+// [TestError] scores a fitted model on independent
 // rows, [Nested] and [TrainValidateTest] give an honest error for the best of
 // several learners, and [Decompose] splits an error into bias and variance.
 //
@@ -12,7 +13,8 @@
 // X holds one row of features for each label in y. Classes are float64 labels
 // in any coding, and every tie between classes goes to the smallest. NaN,
 // infinities, ragged rows, numbers beyond ±1e100 and columns that lie wholly
-// within ±1e-100 without being zero are refused. Errors count rows and columns
+// within ±1e-100 without being zero are refused, though [Imputed] takes NaN for a gap.
+// Errors count rows and columns
 // from 0.
 //
 // No function changes or keeps its arguments. All randomness comes from

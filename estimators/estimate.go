@@ -79,9 +79,11 @@ func Corrected(optimism float64) Estimator {
 
 // Cp is Mallows's correction for least squares and polynomials: the apparent
 // error plus 2·σ̂²·rank/n, with σ̂² = RSS/(n − rank) and the intercept counted in
-// the rank. It estimates the error on fresh labels at the same inputs.
+// the rank. It estimates the error on fresh labels at the same inputs, if the
+// model's mean is right.
 func Cp() Estimator {
-	const caveat = "estimates the error on fresh labels at the same inputs, for a model that was fixed in advance."
+	const caveat = "estimates the error on fresh labels at the same inputs, and assumes that the model's mean is right. " +
+		"Otherwise it can be far off: for a line through y = x² at x = −2, …, 2, it gives 6.53 where the truth is 2.8."
 	return Estimator{name: "cp", caveat: caveat, formula: func(st *study) (float64, error) {
 		r := st.learner.linear
 		if r == nil || r.Penalty > 0 {
@@ -107,7 +109,19 @@ func Estimate(ctx context.Context, l Learner, X [][]float64, y []float64, opt Op
 	if err != nil {
 		return nil, err
 	}
-	return estimate(parallel.New(ctx, opt.Progress), l, s, opt, estimators...)
+	outcomes, err := estimate(parallel.New(ctx, opt.Progress), l, s, opt, estimators...)
+	var values []float64
+	for _, o := range outcomes {
+		values = append(values, o.value)
+	}
+	return values, err
+}
+
+// outcome is an estimate and, if it held rows out, those rows and their losses.
+type outcome struct {
+	value  float64
+	tests  [][]int
+	losses []float64
 }
 
 // study is a learner on a sample, with the fits that the formulas share.
@@ -120,7 +134,7 @@ type study struct {
 	bootstrap *bootstrap
 }
 
-func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Estimator) ([]float64, error) {
+func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Estimator) ([]outcome, error) {
 	if err := cmp.Or(opt.check(), atLeast(1, len(estimators), "the number of estimators")); err != nil {
 		return nil, err
 	}
@@ -149,20 +163,20 @@ func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Es
 	part := func(fits int) parallel.Job { return j.Part(float64(fits) / float64(whole+resamples+splits)) }
 
 	st := &study{sample: s, job: j, learner: l}
-	values := make([]float64, len(estimators))
+	outcomes := make([]outcome, len(estimators))
 	for k, e := range estimators {
 		var err error
 		if e.HoldsOut() {
-			values[k], err = heldOutError(part(l.effort(plans[k])), l, s, plans[k])
+			outcomes[k], err = holdOut(part(l.effort(plans[k])), l, s, plans[k])
 		} else {
-			values[k], err = st.apply(e, part(whole), part(resamples), opt)
+			outcomes[k].value, err = st.apply(e, part(whole), part(resamples), opt)
 		}
 		if err != nil {
 			return nil, blame(l.name, blame(e.name, err))
 		}
 	}
 	j.Finish()
-	return values, nil
+	return outcomes, nil
 }
 
 // apply makes the fits that e's formula needs and no earlier one did.
@@ -189,13 +203,14 @@ func (l Learner) effort(p plan) int {
 	return len(p.tests)
 }
 
-// heldOutError is the mean loss over all the test rows of p.
-func heldOutError(j parallel.Job, l Learner, s sample, p plan) (float64, error) {
+// holdOut pools the losses of all the test rows of p.
+func holdOut(j parallel.Job, l Learner, s sample, p plan) (outcome, error) {
 	predicted, err := checked(l.crossPredict(j, s, p))
 	if err != nil {
-		return 0, err
+		return outcome{}, err
 	}
-	return mean(l.loss.apply(linalg.Pick(s.y, p.tests...), predicted)), nil
+	losses := l.loss.apply(linalg.Pick(s.y, p.tests...), predicted)
+	return outcome{mean(losses), p.tests, losses}, nil
 }
 
 func mean(values []float64) float64 {

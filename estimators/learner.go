@@ -20,15 +20,17 @@ type Fit = func(X [][]float64, y []float64) (Predict, error)
 // A constructor given a bad parameter returns a Learner whose every use fails
 // with the reason.
 type Learner struct {
-	name    string
-	loss    Loss
-	rule    rule
-	err     error
-	linear  *linear                           // nil for other learners
-	price   func(n, p, classes float64) price // nil for one pass over the rows
-	classes []float64                         // more than the data may show
-	serial  bool                              // call from one goroutine at a time
-	plain   bool                              // take no shortcut
+	name      string
+	loss      Loss
+	rule      rule
+	err       error
+	linear    *linear                              // nil for other learners
+	price     func(n, p, classes float64) price    // nil for one pass over the rows
+	checkRank func(j parallel.Job, s sample) error // nil if no fit is degenerate
+	classes   []float64                            // more than the data may show
+	serial    bool                                 // call from one goroutine at a time
+	gaps      bool                                 // a feature may be NaN
+	plain     bool                                 // take no shortcut
 }
 
 // NewLearner makes a learner of your own function, for use with every estimator
@@ -127,7 +129,7 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 	}
 	features := len(X[0])
 	return func(X [][]float64) ([]float64, error) {
-		if err := checkRows(X, features); err != nil {
+		if err := checkRows(X, features, l.gaps); err != nil {
 			return nil, err
 		}
 		out, err := checked(m(j, X))

@@ -3,6 +3,7 @@ package estimators
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -16,16 +17,20 @@ const (
 )
 
 var losses = map[Loss]struct {
-	classes bool // the labels are classes, and the mean loss is an error rate
+	classes bool    // the labels are classes, and the mean loss is an error rate
+	most    float64 // the greatest loss
 	of      func(y, predicted float64) float64
 	pairs   func(y, predicted []float64) float64 // the mean loss over all n² pairs of a label and a prediction
 }{
-	Squared: {false, func(y, p float64) float64 { return (y - p) * (y - p) }, squaredPairs},
-	ZeroOne: {true, zeroOne, zeroOnePairs},
+	Squared: {false, math.Inf(1), func(y, p float64) float64 { return (y - p) * (y - p) }, squaredPairs},
+	ZeroOne: {true, 1, zeroOne, zeroOnePairs},
 }
 
 // HasClasses reports whether the loss takes labels for classes, and not for quantities.
 func (loss Loss) HasClasses() bool { return losses[loss].classes }
+
+// Clip returns the value nearest to v that a mean loss can have.
+func (loss Loss) Clip(v float64) float64 { return max(0, min(v, losses[loss].most)) }
 
 func (loss Loss) check() error {
 	if _, ok := losses[loss]; !ok {

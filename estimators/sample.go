@@ -31,7 +31,7 @@ type sample struct {
 
 // newSample checks the data, and that l can be fitted to data at all.
 func newSample(l Learner, X [][]float64, y, groups []float64) (sample, error) {
-	if err := cmp.Or(l.check(), checkData(X, y), checkGroups(groups, len(y))); err != nil {
+	if err := cmp.Or(l.check(), checkData(X, y, l.gaps), checkGroups(groups, len(y))); err != nil {
 		return sample{}, err
 	}
 	s := sample{X: X, y: y, groups: groups}
@@ -62,14 +62,14 @@ func (s sample) withClasses(labels []float64) sample {
 	return s
 }
 
-func checkData(X [][]float64, y []float64) error {
+func checkData(X [][]float64, y []float64, gaps bool) error {
 	if len(X) != len(y) {
 		return fmt.Errorf("the lengths of X and y differ: %d and %d", len(X), len(y))
 	}
 	if err := checkLabels(y); err != nil {
 		return err
 	}
-	return checkRows(X, len(X[0]))
+	return checkRows(X, len(X[0]), gaps)
 }
 
 func checkLabels(y []float64) error {
@@ -82,14 +82,16 @@ func checkLabels(y []float64) error {
 	return nil
 }
 
-func checkRows(X [][]float64, features int) error {
+func checkRows(X [][]float64, features int, gaps bool) error {
 	return parallel.New(context.Background(), nil).Each((len(X)+linalg.ChunkRows-1)/linalg.ChunkRows, false, func(_ parallel.Job, chunk int) error {
 		for i := chunk * linalg.ChunkRows; i < min(len(X), (chunk+1)*linalg.ChunkRows); i++ {
 			if len(X[i]) != features {
 				return fmt.Errorf("ragged rows: X[%d] has length %d, not %d", i, len(X[i]), features)
 			}
-			if j := firstUnusable(X[i]); j >= 0 {
-				return fmt.Errorf("feature X[%d][%d] is %s", i, j, unusable(X[i][j]))
+			for j, v := range X[i] {
+				if !usable(v) && !(gaps && math.IsNaN(v)) {
+					return fmt.Errorf("feature X[%d][%d] is %s", i, j, unusable(v))
+				}
 			}
 		}
 		return nil
@@ -111,7 +113,9 @@ func checkUnits(X [][]float64, y []float64) error {
 	vanishes := func(at func(i int) float64) bool {
 		top := 0.0
 		for i := 0; i < len(y) && top < minValue; i++ {
-			top = max(top, math.Abs(at(i)))
+			if size := math.Abs(at(i)); size > top {
+				top = size
+			}
 		}
 		return 0 < top && top < minValue
 	}
@@ -126,13 +130,10 @@ func checkUnits(X [][]float64, y []float64) error {
 	return nil
 }
 
+func usable(v float64) bool { return v*v <= MaxValue*MaxValue }
+
 func firstUnusable(values []float64) int {
-	for i, v := range values {
-		if !(v*v <= MaxValue*MaxValue) {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(values, func(v float64) bool { return !usable(v) })
 }
 
 func unusable(v float64) string {

@@ -19,8 +19,9 @@ type Score struct {
 }
 
 // TestError scores a fitted model on rows that had no part in fitting or choosing it.
+// A NaN among the features is passed on, for a model that fills gaps.
 func TestError(model Predict, loss Loss, X [][]float64, y []float64) (Score, error) {
-	if err := cmp.Or(loss.check(), checkData(X, y)); err != nil {
+	if err := cmp.Or(loss.check(), checkData(X, y, true)); err != nil {
 		return Score{}, err
 	}
 	predicted, err := callModel(model, X)
@@ -96,13 +97,7 @@ func (method IntervalMethod) Interval(errors, m int, level float64) (low, high f
 		half := z * math.Sqrt(k*(n-k)/n)
 		low, high = (k-half)/n, (k+half)/n
 	case ClopperPearson:
-		tail := (1 - level) / 2
-		if errors > 0 {
-			low = mathext.InvRegIncBeta(k, n-k+1, tail)
-		}
-		if errors < m {
-			high = 1 - mathext.InvRegIncBeta(n-k, k+1, tail)
-		}
+		low, high = clopperPearson(k, n, level)
 	default:
 		return 0, 0, fmt.Errorf("unknown interval %v", method)
 	}
@@ -113,6 +108,18 @@ func (method IntervalMethod) Interval(errors, m int, level float64) (low, high f
 		high = 1
 	}
 	return max(0, low), min(1, high), nil
+}
+
+// clopperPearson bounds a rate from k events in n trials, which need not be whole.
+func clopperPearson(k, n, level float64) (low, high float64) {
+	tail := (1 - level) / 2
+	if k > 0 {
+		low = mathext.InvRegIncBeta(k, n-k+1, tail)
+	}
+	if k < n {
+		return low, 1 - mathext.InvRegIncBeta(n-k, k+1, tail)
+	}
+	return low, 1
 }
 
 func checkLevel(level float64) error {

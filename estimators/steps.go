@@ -2,6 +2,7 @@ package estimators
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -30,7 +31,7 @@ func Standardized(l Learner) Learner {
 			}
 		}
 		floats.Div(rounding, scale)
-		return transform{p, rounding, func(dst, x []float64) {
+		return transform{width: p, rounding: rounding, fill: func(dst, x []float64) {
 			for c := range dst {
 				dst[c] = (x[c] - first[c] - centre[c]) / scale[c]
 			}
@@ -54,7 +55,7 @@ func Selected(k int, l Learner) Learner {
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 		kept = kept[:k]
 		slices.Sort(kept)
-		t := transform{width: k, fill: func(dst, x []float64) {
+		t := transform{width: k, kept: kept, fill: func(dst, x []float64) {
 			for i, c := range kept {
 				dst[i] = x[c]
 			}
@@ -66,11 +67,42 @@ func Selected(k int, l Learner) Learner {
 	})
 }
 
+// Imputed returns l fitted on features whose gaps, given as NaN, are filled with the
+// feature's mean in each training set alone, or with 0 if it has no value there.
+// It must be the outermost step, as in Imputed(Standardized(l)).
+func Imputed(l Learner) Learner {
+	imputed := after("imputed "+l.name, nil, l, 0, func(s sample) (transform, error) {
+		means := make([]running, len(s.X[0]))
+		for _, x := range s.X {
+			for c, v := range x {
+				if !math.IsNaN(v) {
+					means[c].add(v)
+				}
+			}
+		}
+		return transform{width: len(means), rounding: s.rounding, fill: func(dst, x []float64) {
+			for c, v := range x {
+				if dst[c] = v; math.IsNaN(v) {
+					dst[c] = means[c].first + means[c].mean
+				}
+			}
+		}}, nil
+	})
+	imputed.gaps = true
+	return imputed
+}
+
 // transform is a fitted step: it fills a new row from an old one.
 type transform struct {
 	width    int
+	kept     []int     // the old column of each new one; nil if they are the same
 	rounding []float64 // as in a sample
 	fill     func(dst, x []float64)
+}
+
+func (t transform) apply(s sample) sample {
+	s.X, s.rounding = linalg.MapRows(s.X, t.width, t.fill), t.rounding
+	return s
 }
 
 // after returns l fitted after a step, which is itself fitted on the training set and keeps so many features, or all if 0.
@@ -81,11 +113,23 @@ func after(name string, err error, l Learner, width int, step func(s sample) (tr
 		if err != nil {
 			return nil, err
 		}
-		s.X, s.rounding = linalg.MapRows(s.X, t.width, t.fill), t.rounding
-		m, err := l.fit(j, s)
+		m, err := l.fit(j, t.apply(s))
 		return func(j parallel.Job, X [][]float64) ([]float64, error) {
 			return m(j, linalg.MapRows(X, t.width, t.fill))
 		}, err
+	}
+	if l.checkRank != nil {
+		both.checkRank = func(j parallel.Job, s sample) error {
+			t, err := step(s)
+			if err == nil {
+				err = l.checkRank(j, t.apply(s))
+			}
+			var singular *SingularError
+			if errors.As(err, &singular) && singular.Column >= 0 && t.kept != nil {
+				singular.Column = t.kept[singular.Column]
+			}
+			return err
+		}
 	}
 	both.price = func(n, p, classes float64) price {
 		c := l.priceAt(n, cmp.Or(float64(width), p), classes)

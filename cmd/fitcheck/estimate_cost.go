@@ -15,10 +15,10 @@ func (o *estimateOptions) checkCost(a *analysis) error {
 	if !(o.maxWork > 0 && o.maxGiB > 0) {
 		return errors.New("--max-work and --max-memory must be positive")
 	}
-	shape := estimators.Shape{Rows: len(a.data.Y), Features: len(a.report.Data.Features), Classes: a.classes}
+	shape := a.shape
 	data := fmt.Sprintf("%d rows of %d features", shape.Rows, shape.Features)
-	if a.classes > 0 {
-		data += fmt.Sprintf(" and %d classes", a.classes)
+	if shape.Classes > 0 {
+		data += fmt.Sprintf(" and %d classes", shape.Classes)
 	}
 	var total, most float64
 	var costliest string

@@ -10,21 +10,14 @@ import (
 	"github.com/fitcheck/fitcheck/internal/report"
 )
 
-func (a *analysis) note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(a.report.Notes, note) {
-			a.report.Notes = append(a.report.Notes, note)
-		}
-	}
-}
-
 func (o *estimateOptions) planLearners(a *analysis) error {
 	names := o.learners
 	if len(names) == 0 {
-		names = []string{"least-squares"}
-		if looksLikeClasses(a.data, func(a, b float64) bool { return a == b }) {
-			names = []string{"lda"}
+		name, err := defaultLearner(a.data, "lda", "least-squares")
+		if err != nil {
+			return err
 		}
+		names = []string{name}
 	}
 	names, err := expandNames(names, estimators.LearnerNames())
 	if err != nil {
@@ -38,28 +31,44 @@ func (o *estimateOptions) planLearners(a *analysis) error {
 	if i := slices.IndexFunc(learners, func(l estimators.Learner) bool { return l.Loss() != loss }); i > 0 {
 		return fmt.Errorf("%s has %s loss and %s has %s loss, so their errors do not compare", names[0], loss, names[i], learners[i].Loss())
 	}
-	if loss == estimators.Squared && a.data.NotNumeric != nil {
+	a.shape = estimators.Shape{Rows: len(a.data.Y), Features: len(a.data.Names)}
+	switch {
+	case !loss.HasClasses() && a.data.NotNumeric != nil:
 		return fmt.Errorf("%s needs numbers as labels: %w", names[0], a.data.NotNumeric)
-	}
-	if n := len(a.data.Y); loss == estimators.ZeroOne {
-		if a.classes = len(slices.Compact(slices.Sorted(slices.Values(a.data.Y)))); a.classes > max(5, n/2) {
-			a.note(fmt.Sprintf("Each distinct label is a class, and the %d rows have %d. If the label is a quantity, use a regressor.", n, a.classes))
-		}
+	case loss.HasClasses() && a.data.NotClasses != nil:
+		return fmt.Errorf("%s needs classes, but %w; for a quantity, use a regressor such as least-squares", names[0], a.data.NotClasses)
+	case loss.HasClasses():
+		a.shape.Classes = countDistinct(a.data.Y)
 	}
 	a.report.Loss = string(loss)
 	return o.addSteps(a, names, learners)
 }
 
-// addSteps puts standardising and selection in front of each learner.
+func countDistinct(values []float64) int {
+	seen := map[float64]bool{}
+	for _, v := range values {
+		seen[v] = true
+	}
+	return len(seen)
+}
+
+// addSteps puts imputing, standardising and selection in front of each learner.
 func (o *estimateOptions) addSteps(a *analysis, names []string, learners []estimators.Learner) error {
+	gaps := a.data.Gaps || a.test != nil && a.test.Gaps
 	add := func(name string, learner estimators.Learner) {
 		if o.standardize {
 			learner = estimators.Standardized(learner)
 		}
+		if gaps {
+			learner = estimators.Imputed(learner)
+		}
 		a.learners, a.report.Results = append(a.learners, learner), append(a.report.Results, report.Estimated{Learner: name})
 	}
+	if gaps {
+		a.report.Steps = []string{"impute"}
+	}
 	if o.standardize {
-		a.report.Steps = []string{"standardize"}
+		a.report.Steps = append(a.report.Steps, "standardize")
 	}
 	if len(o.keeps) == 0 {
 		for i, name := range names {
@@ -72,7 +81,7 @@ func (o *estimateOptions) addSteps(a *analysis, names []string, learners []estim
 	if err != nil {
 		return err
 	}
-	if most, p := slices.Max(keeps), len(a.report.Data.Features); most > p {
+	if most, p := slices.Max(keeps), len(a.data.Names); most > p {
 		return fmt.Errorf("--select %d asks for more features than the file's %d", most, p)
 	}
 	if len(names)*len(keeps) > maxList {
@@ -87,41 +96,29 @@ func (o *estimateOptions) addSteps(a *analysis, names []string, learners []estim
 	return nil
 }
 
-// maxDefaultBootstrap is the most feature values on which the bootstraps run unasked.
-const maxDefaultBootstrap = 100_000
-
-func (a *analysis) defaultEstimators(folds estimators.Estimator) []string {
-	switch {
-	case estimators.Point632Plus().Leaks(folds):
-	case len(a.data.Y)*len(a.report.Data.Features) > maxDefaultBootstrap:
-		a.note("The bootstraps are slow on a file this large. To have them, give --estimator optimism-bootstrap,632plus.")
-	default:
-		return []string{"apparent", "optimism-bootstrap", "632plus", folds.Name()}
-	}
-	return []string{"apparent", folds.Name()}
-}
-
 func (o *estimateOptions) planEstimators(a *analysis) error {
 	forms := slices.DeleteFunc(estimators.EstimatorNames(), func(form string) bool { return form == "cp" }) // not for all learners
 	names, err := expandEstimators(o.estimators, forms)
 	if err != nil {
 		return err
 	}
-	asked, err := parseEach(slices.DeleteFunc(append([]string{o.chooseBy, o.outer}, names...), func(name string) bool {
-		return name == "" || name == "none"
-	}), estimators.ParseEstimator)
+	choosers := slices.DeleteFunc([]string{o.chooseBy, o.outer}, func(name string) bool { return name == "" || name == "none" })
+	asked, err := parseEach(append(choosers, names...), estimators.ParseEstimator)
 	if err != nil {
 		return err
 	}
-	groups := len(slices.Compact(slices.Sorted(slices.Values(a.data.Groups))))
-	folds := estimators.DefaultFolds(len(a.data.Y), groups, asked...)
-	if len(names) == 0 {
-		names = a.defaultEstimators(folds)
+	folds := estimators.DefaultFolds(len(a.data.Y), countDistinct(a.data.Groups), asked...)
+	a.estimators, a.defaults = asked[len(choosers):], len(names) == 0
+	if a.defaults {
+		var reason string
+		if a.estimators, reason = estimators.Defaults(a.learners, a.shape, folds); reason != "" {
+			a.note(reason + askForBootstraps)
+		}
+		for _, e := range a.estimators {
+			names = append(names, e.Name())
+		}
 	}
 	a.report.Estimators = names
-	if a.estimators, err = parseEach(names, estimators.ParseEstimator); err != nil {
-		return err
-	}
 	if len(a.learners) > 1 && o.chooseBy != "none" {
 		sound := append(slices.DeleteFunc(slices.Clone(a.estimators), func(e estimators.Estimator) bool { return !e.HoldsOut() || e.Leaks(folds) }), folds)
 		w := &report.Winner{ChosenBy: cmp.Or(o.chooseBy, sound[0].Name()), Outer: cmp.Or(o.outer, folds.Name())}
@@ -130,6 +127,10 @@ func (o *estimateOptions) planEstimators(a *analysis) error {
 			return err
 		}
 		a.report.Winner, a.inner, a.outer = w, nested[0], nested[1]
+	}
+	if a.report.Winner != nil || slices.ContainsFunc(a.estimators, estimators.Estimator.HoldsOut) {
+		a.note(fmt.Sprintf("A held-out estimate's %.6g%% interval is for the error on fresh rows of the model fitted to all rows. "+
+			"It is too narrow where the fit is unstable or large errors are rare.", 100*o.level))
 	}
 	for _, e := range asked {
 		if e.Caveat() != "" {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,24 +53,9 @@ func defaultLearner[T any](data *table.Data[T], classifier, regressor string) (s
 	return regressor, nil
 }
 
-// looksLikeClasses decides the default learner: labels are classes if they take two values, or are
-// text that repeats. Text that does not, such as prices with a currency sign, is meant as numbers.
-func looksLikeClasses[T any](data *table.Data[T], equal func(a, b T) bool) bool {
-	if data.Classes != nil {
-		return len(data.Classes) <= max(5, len(data.Y)/2)
-	}
-	var values []T
-	for _, y := range data.Y {
-		if len(values) <= 2 && !slices.ContainsFunc(values, func(v T) bool { return equal(v, y) }) {
-			values = append(values, y)
-		}
-	}
-	return len(values) == 2
-}
-
 // unusedFeatures gives a note if a learner takes fewer features than the report lists.
 func unusedFeatures(learner string, source report.Source) []string {
-	if !strings.HasPrefix(learner, "polynomial:") || len(source.Features) < 2 {
+	if !strings.HasPrefix(learner, "polynomial") || len(source.Features) < 2 {
 		return nil
 	}
 	return []string{"A polynomial uses only the first feature, " + source.Features[0] + "."}

@@ -1,0 +1,86 @@
+package estimators
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A structure is what a kind of folds keeps together.
+type structure int
+
+const (
+	independentRows structure = iota
+	classShares
+	wholeGroups
+	timeOrder
+)
+
+// DefaultFolds is the cross-validation for so many rows and groups, where 0 is none, beside some other estimators.
+// It goes forward in time if one of them does, and is otherwise grouped or stratified if it can be.
+// It has at most 10 folds, and so few that it can be nested in itself.
+func DefaultFolds(rows, groups int, beside ...Estimator) Estimator {
+	asked := func(s structure) bool {
+		return slices.ContainsFunc(beside, func(e Estimator) bool { return e.keeps == s })
+	}
+	half := func(n int) int { return max(2, min(10, n/2)) }
+	switch {
+	case asked(timeOrder):
+		return Forward(max(2, min(5, int(math.Sqrt(float64(rows)))-1)))
+	case groups > 0:
+		return GroupKFold(half(groups))
+	case asked(classShares):
+		return StratifiedKFold(half(rows))
+	}
+	return KFold(half(rows))
+}
+
+// maxDefaultBootstrap is the most feature values on which the bootstraps run unasked.
+const maxDefaultBootstrap = 100_000
+
+// Defaults are the estimators for a report on some learners: the apparent error, two bootstraps, and the folds.
+// The bootstraps are left out where they would leak, be slow, or barely determine a fit; reason explains the last two.
+// Where even plain folds would barely determine it, [LeaveOneOut] takes their place.
+func Defaults(learners []Learner, shape Shape, folds Estimator) (estimators []Estimator, reason string) {
+	n, needed := float64(shape.Rows), 0.0
+	for _, l := range learners {
+		needed = max(needed, l.priceOf(shape).rows)
+	}
+	// A fit's variance grows as 1/(rows − needed). A resample holds 63% of the rows, and the folds keep all but one part.
+	if folds.keeps == independentRows && n > needed && n-needed < 2*n/float64(folds.splits) {
+		folds = LeaveOneOut()
+	}
+	switch {
+	case Point632Plus().Leaks(folds):
+	case n < 3*needed:
+		reason = fmt.Sprintf("The bootstraps are left out: a resample holds about %.0f distinct rows, which barely determine a fit that needs %.0f.", 0.632*n, needed)
+	case shape.Rows*shape.Features > maxDefaultBootstrap:
+		reason = "The bootstraps are slow on a file this large."
+	default:
+		return []Estimator{Apparent(), OptimismBootstrap(), Point632Plus(), folds}, ""
+	}
+	return []Estimator{Apparent(), folds}, reason
+}
+
+// Inflated reports whether a bootstrap's estimate lies so far above that of the folds that some
+// resamples must barely have determined the fit, as when a polynomial's lack the outermost rows.
+func Inflated(loss Loss, y []float64, bootstrap, folds float64) bool {
+	if loss.HasClasses() {
+		return bootstrap > 1.5*folds+0.1 // a few errors more are chance
+	}
+	return bootstrap > 1.5*folds+1e-20*losses[loss].pairs(y, y) // an exact fit leaves only rounding
+}
+
+// HoldsOut reports whether e scores rows by fits that never saw them, as [KFold] does and the bootstraps do not.
+func (e Estimator) HoldsOut() bool { return e.draw != nil }
+
+// Resamples reports whether e is a bootstrap.
+func (e Estimator) Resamples() bool { return e.resamples }
+
+// Leaks reports whether e fits on rows that the folds keep from its test rows: later ones, or those of the same group.
+func (e Estimator) Leaks(folds Estimator) bool {
+	return (e.HoldsOut() || e.resamples) && e.keeps < wholeGroups && folds.keeps >= wholeGroups
+}
+
+// Caveat completes a sentence that starts with e's name, with what a reader must know to use its figure. It may be empty.
+func (e Estimator) Caveat() string { return e.caveat }

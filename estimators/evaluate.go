@@ -1,0 +1,109 @@
+package estimators
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+)
+
+// Result is an estimate as a report gives it.
+type Result struct {
+	Value   float64
+	Clipped bool // the formula gave a value that no mean loss has, so Value is the nearest that one can
+
+	// Low and High bound the risk of the model that is fitted on all the rows.
+	// They are NaN unless the estimator holds rows out.
+	Low, High float64
+}
+
+// Evaluate is [Estimate] with an interval, at a level such as 0.95, for each estimator that holds rows out.
+//
+// For an error rate it is Clopper and Pearson's. For other losses it takes ν·Value/risk to be χ² with ν degrees of
+// freedom: the lesser of Satterthwaite's 2·Value²/Var(Value), and the rows held out times apparent/Value, which falls as
+// a fit overfits. Rows of one of [Options.Groups] count for less as far as their losses go together.
+//
+// Held-out losses are not independent, so the level is not guaranteed. docs/estimate.md gives the exact coverage.
+func Evaluate(ctx context.Context, l Learner, X [][]float64, y []float64, opt Options, level float64, estimators ...Estimator) ([]Result, error) {
+	s, err := newSample(l, X, y, opt.Groups)
+	if err := cmp.Or(err, checkLevel(level)); err != nil {
+		return nil, err
+	}
+	asked := len(estimators)
+	if !l.loss.HasClasses() && slices.ContainsFunc(estimators, Estimator.HoldsOut) {
+		estimators = append(slices.Clip(estimators), Apparent())
+	}
+	outcomes, err := estimate(parallel.New(ctx, opt.Progress), l, s, opt, estimators...)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, asked)
+	for k, o := range outcomes[:asked] {
+		r := Result{Value: l.loss.Clip(o.value), Low: math.NaN(), High: math.NaN()}
+		r.Clipped = r.Value != o.value
+		if o.losses != nil {
+			r.Low, r.High = o.interval(l.loss, s.groups, outcomes[len(outcomes)-1].value, level)
+		}
+		results[k] = r
+	}
+	return results, nil
+}
+
+// EvaluateNested is [Nested], with the interval of [Evaluate].
+func EvaluateNested(ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, level float64, outer, inner Estimator) (Result, error) {
+	results, err := Evaluate(ctx, nested(learners, opt, outer, inner), X, y, opt, level, outer)
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], nil
+}
+
+// leastShare is as far as overfitting may shrink the degrees of freedom: a fit that interpolates still learns from its rows.
+const leastShare = 0.1
+
+func (o outcome) interval(loss Loss, groups []float64, apparent, level float64) (low, high float64) {
+	rows, variance := float64(len(o.losses)), 0.0 // of the losses over their mean, whose squares cannot overflow
+	deviations := make([]float64, len(o.losses))
+	for i, v := range o.losses {
+		deviations[i] = (v - o.value) / cmp.Or(o.value, 1)
+		variance += deviations[i] * deviations[i] / rows
+	}
+	size := rows
+	if groups != nil {
+		size = effectiveRows(deviations, linalg.Pick(groups, o.tests...), variance, level)
+	}
+	switch {
+	case loss.HasClasses():
+		return clopperPearson(o.value*size, size, level)
+	case o.value == 0:
+		return 0, 0
+	}
+	// ν/2 is the shape of a gamma distribution.
+	shape, tail := max(1, min(size*min(1, 2/variance), rows*max(leastShare, apparent/o.value)))/2, (1-level)/2
+	return o.value * min(1, shape/mathext.GammaIncRegCompInv(shape, tail)), o.value * shape / mathext.GammaIncRegInv(shape, tail)
+}
+
+// effectiveRows is Korn and Graubard's sample size: the rows over the design effect,
+// times (z/t)² since that effect is estimated from the groups.
+func effectiveRows(deviations, groups []float64, variance, level float64) float64 {
+	members := byValue(linalg.Indices(len(groups)), groups)
+	rows, g, between := float64(len(groups)), float64(len(members)), 0.0
+	if g < 2 {
+		return 1
+	}
+	for _, some := range members {
+		between += math.Pow(floats.Sum(linalg.Pick(deviations, some)), 2) / rows * g / (g - 1)
+	}
+	effect := rows / g // where no loss differs, each group counts as one row
+	if variance > 0 {
+		effect = max(1, between/variance)
+	}
+	x, z := mathext.InvRegIncBeta((g-1)/2, 0.5, 1-level), normalQuantile(level) // t² = (g − 1)(1 − x)/x
+	return max(1, rows/effect*z*z*x/((g-1)*(1-x)))
+}

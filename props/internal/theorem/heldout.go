@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact"
-	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 )
@@ -101,46 +100,4 @@ func winnerOptimism(s setting) error {
 		atMost(winner.Score.Rat(), best, "the winning score is above the risk of the best candidate"),
 		atMost(best, winner.Risk.Rat(), "the risk of the best candidate is above the winner's"),
 		equal(winner.Optimism.Rat(), frac.Sub(winner.Risk.Rat(), winner.Score.Rat()), "the optimism is not the risk less the score"))
-}
-
-// unbiasedWithout holds an estimator's mean to the risks of samples that lack a fold, weighted by the folds' sizes.
-func (s setting) unbiasedWithout(estimator string, folds ...int) error {
-	result, err := s.study(s.N, estimator)
-	if err != nil {
-		return err
-	}
-	var risk frac.Average
-	for _, size := range folds {
-		smaller, err := s.study(s.N - size)
-		if err != nil {
-			return err
-		}
-		risk.AddWeighted(smaller.Risk.Rat(), frac.Int(size))
-	}
-	return equal(result.Estimates[0].Mean.Rat(), risk.Value(), "the mean of the estimate is not the risk at the size of its training sets")
-}
-
-func looUnbiased(s setting) error {
-	if s.N < 2 {
-		return check.ErrSkip
-	}
-	return s.unbiasedWithout("loo", 1)
-}
-
-func holdoutUnbiased(s setting) error {
-	if s.N <= s.M {
-		return check.ErrSkip
-	}
-	return s.unbiasedWithout(fmt.Sprint("holdout:", s.M), s.M)
-}
-
-func kfoldUnbiased(s setting) error {
-	if s.Folds < 2 || s.N < s.Folds {
-		return check.ErrSkip
-	}
-	folds := make([]int, s.Folds)
-	for row := range s.N {
-		folds[row%s.Folds]++
-	}
-	return s.unbiasedWithout(fmt.Sprint("kfold:", s.Folds), folds...)
 }

@@ -11,23 +11,6 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 )
 
-// replacementGap holds the optimism to E[loss(g, Z′) − loss(g, Z_i)], for a fresh row Z′, averaged over the given places i.
-func (s setting) replacementGap(places ...int) error {
-	result, err1 := s.study(s.N)
-	trainings, err2 := s.trainings()
-	if err := errors.Join(err1, err2); err != nil {
-		return err
-	}
-	gap := expected(trainings, func(t training) *big.Rat {
-		loss := s.lossOf(t.model)
-		return frac.Sub(expected(s.rows, loss), expected(places, func(i int) *big.Rat { return loss(t.sample[i]) }))
-	})
-	return equal(result.Optimism.Rat(), gap, "the optimism is not the expected gap between a fresh row and a training row")
-}
-
-func optimismIdentity(s setting) error  { return s.replacementGap(data.UpTo(s.N)...) }
-func optimismSymmetric(s setting) error { return s.replacementGap(0) }
-
 func symmetric(s setting) bool { return s.learner.Symmetric }
 
 func minimiser(s setting) bool {

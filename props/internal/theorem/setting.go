@@ -17,6 +17,7 @@ import (
 // Oracle is what the theorems ask of package exact. Tests put faults in, to see each theorem fail.
 type Oracle struct {
 	run          func(exact.Study, context.Context) (*exact.Result, error)
+	polynomials  func(exact.Study, context.Context, ...string) ([]exact.Polynomial, error)
 	choose       func(exact.Selection, context.Context) (*exact.Winner, error)
 	parseLearner func(name string) (exact.Learner, error)
 	fitLinear    func([]exact.Row, exact.LinearOptions) (*exact.LinearFit, error)
@@ -24,7 +25,7 @@ type Oracle struct {
 }
 
 // Exact is package exact as it is.
-var Exact = Oracle{exact.Study.Run, exact.Selection.Run, exact.ParseLearner, exact.FitLinear, (*exact.Population).Risk}
+var Exact = Oracle{exact.Study.Run, exact.Study.Polynomials, exact.Selection.Run, exact.ParseLearner, exact.FitLinear, (*exact.Population).Risk}
 
 // Theorem is a statement about statistics.
 type Theorem struct {

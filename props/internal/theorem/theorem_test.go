@@ -40,6 +40,33 @@ func beforeRun(edit func(*exact.Study)) func(*Oracle) {
 	}
 }
 
+// beforePolynomials is a fault that edits every study, for its polynomials and its run alike.
+func beforePolynomials(edit func(*exact.Study)) func(*Oracle) {
+	return func(o *Oracle) {
+		beforeRun(edit)(o)
+		o.polynomials = func(s exact.Study, ctx context.Context, figures ...string) ([]exact.Polynomial, error) {
+			edit(&s)
+			return s.Polynomials(ctx, figures...)
+		}
+	}
+}
+
+// wrongElsewhere is a fault that leaves each polynomial right on the population that was given, and on few others.
+// It adds n times the mean label less the mean label of that population.
+func wrongElsewhere(o *Oracle) {
+	o.polynomials = func(s exact.Study, ctx context.Context, figures ...string) ([]exact.Polynomial, error) {
+		var mean frac.Average
+		for k, p := range s.Population.Probabilities() {
+			mean.AddWeighted(s.Population.Rows()[k].Y, p)
+		}
+		drift, err1 := s.Population.Expectation(1, func(z []exact.Row) *big.Rat { return frac.Sub(z[0].Y, mean.Value()) })
+		polynomials, err2 := s.Polynomials(ctx, figures...)
+		return data.Map(polynomials, func(p exact.Polynomial) exact.Polynomial { return p.Plus(drift.Times(frac.Int(s.N))) }), errors.Join(err1, err2)
+	}
+}
+
+var identities = []string{"optimism-identity", "optimism-symmetric", "loo-unbiased", "holdout-unbiased", "kfold-unbiased"}
+
 // misnamed is a fault that gives one learner for another.
 func misnamed(name, other string) func(*Oracle) {
 	return func(o *Oracle) {
@@ -177,6 +204,8 @@ var oracleFaults = []struct {
 		},
 		[]string{"winner-optimism"},
 	},
+	{"a polynomial is right only on the population given", wrongElsewhere, identities},
+	{"runs and polynomials agree on a row too many", beforePolynomials(func(s *exact.Study) { s.N += s.N % 2 }), identities},
 	{"every study is refused", beforeRun(func(s *exact.Study) { s.N = 0 }), []string{"loo-unbiased"}},
 }
 

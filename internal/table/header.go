@@ -57,14 +57,31 @@ func (t *Table) readHeader() (start int, err error) {
 		t.note("skipped the text above the header on line %d", line)
 	}
 	t.Header = h.rows[at]
-	// R's write.table gives the row names no heading, and quotes them.
-	if at+1 < len(h.rows) && t.Header[0] != "" {
-		if first := h.records[at+1]; t.used(first) == len(t.Header)+1 && t.text[first[0]] == '"' {
-			t.Header = slices.Insert(t.Header, 0, "")
-			t.note("took the first column for row names")
-		}
+	if t.hasRowNames(h.records[at+1:]) {
+		t.Header = slices.Insert(t.Header, 0, "")
+		t.note("took the first column for row names")
 	}
 	return header.end(), nil
+}
+
+// hasRowNames reports whether the rows start with a cell that has no heading, as R's write.table has them.
+// Between commas that cell could be half a number, so it must be quoted or count the rows.
+func (t *Table) hasRowNames(records []record) bool {
+	var names []string
+	longest := 0
+	for _, r := range records {
+		if r.width() <= len(t.Header) {
+			return false
+		}
+		names, longest = append(names, t.cell(r, 0)), max(longest, t.used(r))
+	}
+	if t.Header[0] == "" || longest != len(t.Header)+1 {
+		return false
+	}
+	if t.text[records[0][0]] == '"' || len(names) >= 5 && countUp(names) {
+		return true
+	}
+	return t.sep != ',' && len(names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
 }
 
 // statedSeparator reads the line "sep=;" that Excel takes as a file's first. Without it, end is 0.

@@ -153,6 +153,7 @@ func countTexts(cells []string, column int, respell func(string) string) texts {
 
 // checkSpelling looks for texts that look alike. Two may be meant, as AA and aa are,
 // and get a note; but one that stands once beside a common twin is a slip.
+// A text that stands once among a few common ones gets a note too.
 func (t *Table) checkSpelling(found texts) error {
 	key := func(text string) string { return strings.TrimRight(strings.ToLower(norm.NFKC.String(text)), ".") }
 	commonest, counts := map[string]string{}, found.counts
@@ -168,6 +169,10 @@ func (t *Table) checkSpelling(found texts) error {
 		case strings.Contains(s.cell, "\n"):
 			err = fmt.Errorf("%s runs over several lines; look for a stray quote", quote(s.cell))
 		case twin == s.cell:
+			if counts[s.cell] == 1 && len(counts) <= min(maxLevels, found.rows/10) && !noted {
+				t.note("line %d: no other row has %s in column %s", t.Line(s.row), quote(s.cell), quote(t.Header[s.column]))
+				noted = true
+			}
 		case counts[s.cell] == 1 && counts[twin] >= 5:
 			err = fmt.Errorf("%s stands once and looks like a slip for %s; spell the two alike, or rename one", quote(s.cell), quote(twin))
 		case !noted:

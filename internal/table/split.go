@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	errQuote = errors.New(`a quoted cell does not end with its closing quote; write a quote inside a cell as ""`)
+	errQuote = errors.New(`a quoted cell does not end with its closing quote; write a quote inside a cell as "", in R by qmethod = "double"`)
 	errWide  = fmt.Errorf("more than %d columns, which is the limit", maxColumns)
 )
 

@@ -37,36 +37,37 @@ func utf16(order unicode.Endianness) string {
 }
 
 var saved = map[string]string{
-	"clean":              clean,
-	"semicolons":         strings.ReplaceAll(clean, ",", ";"),
-	"decimal commas":     strings.NewReplacer(",", ";", ".", ",").Replace(clean),
-	"tabs and commas":    strings.NewReplacer(",", "\t", ".", ",").Replace(clean),
-	"byte-order mark":    "\ufeff" + clean,
-	"UTF-16LE":           utf16(unicode.LittleEndian),
-	"UTF-16BE":           utf16(unicode.BigEndian),
-	"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
-	"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
-	"no last line end":   strings.TrimSpace(clean),
-	"spaces":             strings.NewReplacer(",", " ,\t", "\n", "\u00a0\n ").Replace(clean),
-	"spaces and quotes":  `"` + strings.NewReplacer(",", `" , "`, "\n", "\" \n \"").Replace(clean) + `"`,
-	"upper case":         "A,B,Y" + clean[5:],
-	"empty rows":         "\n,,\n" + strings.ReplaceAll(clean, "\n", "\n\n  \n,,\n\"\",\"\"\n"),
-	"title":              "\"Trial\" 3; spring, 2020\n\n" + clean,
-	"title of commas":    "Trial 3, spring, 2020\nby A, B, C\n" + strings.NewReplacer(",", ";", ".", ",").Replace(clean),
-	"title is label":     "Y,,\n" + clean,
-	"sep line":           "sep=|\n" + strings.ReplaceAll(clean, ",", "|"),
-	"bars":               strings.ReplaceAll(clean, ",", "|"),
-	"aligned":            " " + strings.NewReplacer(",", "   ", "\n", " \n ").Replace(clean),
-	"write.table, plain": "\"a\" \"b\" \"y\"\n\"1\" 1.5 -20 \"no\"\n\"2\" 0.125 3 \"Yes\"\n\"3 b\" 1.234 4 \"no\"\n",
-	"trailing commas":    strings.ReplaceAll(clean, "\n", ",\n"),
-	"minus sign":         strings.ReplaceAll(clean, "-", "−"),
-	"pandas":             ",a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
-	"pandas thrice":      ",Unnamed: 0.1,Unnamed: 0,a,b,y\n0,0,7,1.5,-20,no\n1,1,2,0.125,3,Yes\n2,2,2,1.234,4,no\n",
-	"write.csv thrice":   "\"\",X.1,X,a,b,y\n1,1,3,1.5,-20,no\n2,2,1,0.125,3,Yes\n3,3,2,1.234,4,no\n",
-	"numbered":           "PatientID,index,a,b,y\n1007,0,1.5,-20,no\n1003,4,0.125,3,Yes\n1210,5,1.234,4,no\n",
-	"pandas twice":       "Unnamed: 0,a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
-	"write.csv":          "\"\",\"a\",\"b\",\"y\"\n\"r,\n1\",1.5,-20,\"no\"\n\"2\",0.125,3,\"Yes\"\n\"3\",1.234,4,\"no\"\n",
-	"write.table":        "\"a\"\t\"b\"\t\"y\"\n\"1\"\t1.5\t-20\t\"no\"\n\"2\"\t0.125\t3\t\"Yes\"\n\"3\"\t1.234\t4\t\"no\"\n",
+	"clean":                 clean,
+	"semicolons":            strings.ReplaceAll(clean, ",", ";"),
+	"decimal commas":        strings.NewReplacer(",", ";", ".", ",").Replace(clean),
+	"tabs and commas":       strings.NewReplacer(",", "\t", ".", ",").Replace(clean),
+	"byte-order mark":       "\ufeff" + clean,
+	"UTF-16LE":              utf16(unicode.LittleEndian),
+	"UTF-16BE":              utf16(unicode.BigEndian),
+	"CRLF":                  strings.ReplaceAll(clean, "\n", "\r\n"),
+	"CR":                    strings.ReplaceAll(clean, "\n", "\r"),
+	"no last line end":      strings.TrimSpace(clean),
+	"spaces":                strings.NewReplacer(",", " ,\t", "\n", "\u00a0\n ").Replace(clean),
+	"spaces and quotes":     `"` + strings.NewReplacer(",", `" , "`, "\n", "\" \n \"").Replace(clean) + `"`,
+	"upper case":            "A,B,Y" + clean[5:],
+	"empty rows":            "\n,,\n" + strings.ReplaceAll(clean, "\n", "\n\n  \n,,\n\"\",\"\"\n"),
+	"title":                 "\"Trial\" 3; spring, 2020\n\n" + clean,
+	"title of commas":       "Trial 3, spring, 2020\nby A, B, C\n" + strings.NewReplacer(",", ";", ".", ",").Replace(clean),
+	"title is label":        "Y,,\n" + clean,
+	"sep line":              "sep=|\n" + strings.ReplaceAll(clean, ",", "|"),
+	"bars":                  strings.ReplaceAll(clean, ",", "|"),
+	"aligned":               " " + strings.NewReplacer(",", "   ", "\n", " \n ").Replace(clean),
+	"write.table, plain":    "\"a\" \"b\" \"y\"\n\"1\" 1.5 -20 \"no\"\n\"2\" 0.125 3 \"Yes\"\n\"3 b\" 1.234 4 \"no\"\n",
+	"write.table, unquoted": "a\tb\ty\nMazda RX4\t1.5\t-20\tno\n7\t0.125\t3\tYes\n3\t1.234\t4\tno\n",
+	"trailing commas":       strings.ReplaceAll(clean, "\n", ",\n"),
+	"minus sign":            strings.ReplaceAll(clean, "-", "−"),
+	"pandas":                ",a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
+	"pandas thrice":         ",Unnamed: 0.1,Unnamed: 0,a,b,y\n0,0,7,1.5,-20,no\n1,1,2,0.125,3,Yes\n2,2,2,1.234,4,no\n",
+	"write.csv thrice":      "\"\",X.1,X,a,b,y\n1,1,3,1.5,-20,no\n2,2,1,0.125,3,Yes\n3,3,2,1.234,4,no\n",
+	"numbered":              "PatientID,index,a,b,y\n1007,0,1.5,-20,no\n1003,4,0.125,3,Yes\n1210,5,1.234,4,no\n",
+	"pandas twice":          "Unnamed: 0,a,b,y\n0,1.5,-20,no\n1,0.125,3,Yes\n2,1.234,4,no\n",
+	"write.csv":             "\"\",\"a\",\"b\",\"y\"\n\"r,\n1\",1.5,-20,\"no\"\n\"2\",0.125,3,\"Yes\"\n\"3\",1.234,4,\"no\"\n",
+	"write.table":           "\"a\"\t\"b\"\t\"y\"\n\"1\"\t1.5\t-20\t\"no\"\n\"2\"\t0.125\t3\t\"Yes\"\n\"3\"\t1.234\t4\t\"no\"\n",
 }
 
 func TestFilesAsSaved(t *testing.T) {
@@ -189,6 +190,16 @@ func TestClassesThatLookAlike(t *testing.T) {
 	}
 	if diff := cmp.Diff([]float64{1, 0, 2, 2, 4, 3}, d.Y); diff != "" || !strings.Contains(fmt.Sprint(table.Notes), `"AA" and "aa" are kept apart`) {
 		t.Errorf("notes %q (-want +got):\n%s", table.Notes, diff)
+	}
+}
+
+func TestALoneClassIsNoted(t *testing.T) {
+	table, err := open("y\n<b>sun</b>\n"+strings.Repeat("sun\nshade\n", 15), Spec{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := table.Floats(); err != nil || !strings.Contains(fmt.Sprint(table.Notes), `line 2: no other row has "<b>sun</b>"`) {
+		t.Errorf("error %v, notes %q", err, table.Notes)
 	}
 }
 

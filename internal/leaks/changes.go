@@ -12,19 +12,19 @@ import (
 func (l *exactLaw) attempts() (attempts []attempt) {
 	f, test := l.file, l.real.predictions.rows
 	labels := []leak.Move{leak.Rotate, leak.Shuffle, leak.Shuffle}
-	if f.classes == nil {
+	if f.classes == nil || f.times != nil {
 		labels[2] = leak.Raise
 	}
 	switch {
 	case f.times == nil && l.name == leak.HeldOutLabels:
-		for _, move := range labels {
+		for k, move := range labels {
 			// A stratified split moves with the labels, so there the features are dealt anew instead.
-			attempts = append(attempts, append(l.relabelling(leak.AllHeldOut(test), move, "once the held-out labels change", 0), l.dealing))
+			attempts = append(attempts, append(l.relabelling(leak.AllHeldOut(test), move, "once the held-out labels change", 0), l.dealing(1-k)))
 		}
 	case f.times == nil:
-		for _, move := range []leak.Move{leak.Raise, leak.Lower} {
-			attempts = append(attempts, l.moving(leak.LaterHalf(test, f.groups), move, "once the features of other held-out rows change", 0))
-		}
+		const words = "once the features of other held-out rows change"
+		scope := leak.LaterHalf(test, f.groups)
+		return []attempt{l.moving(scope, leak.Raise, words, 0), l.moving(scope, leak.Lower, words, 0), l.stretching(scope, words)}
 	case l.name == leak.HeldOutLabels:
 		for k, now := range f.moments(test, []int{f.label}, 3) {
 			scope := leak.Future(l.name, test, f.times, f.times[now])
@@ -63,83 +63,137 @@ func (f *file) moments(test, columns []int, spread int) (rows []int) {
 func (l *exactLaw) relabelling(scope leak.Scope, move leak.Move, words string, now int) attempt {
 	return attempt{func() change {
 		f, y := l.file, slices.Clone(l.file.y)
-		move.Apply(y, scope.Changed, false, l.r)
+		move.Apply(y, scope.Changed, 0, l.r)
 		return change{Scope: scope, edit: edit{f.label: f.rewrite(f.y, y)}, words: words, now: now}
 	}}
 }
 
-// dealing deals all cells but the labels anew among the held-out rows. Its control does so within each class.
-func (l *exactLaw) dealing() change {
-	f, test := l.file, l.real.predictions.rows
-	deal := func(columns int, hands ...[]int) edit {
+// dealing deals all cells but the labels anew among the held-out rows: at random if lean is 0, and otherwise so that the
+// labels fall or rise with the predictions. One of those makes a model that was chosen on these rows the worst choice.
+func (l *exactLaw) dealing(lean int) func() change {
+	f, real := l.file, l.real.predictions
+	shuffled := func(rows []int) []int {
+		rows = slices.Clone(rows)
+		l.r.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+		return rows
+	}
+	deal := func(to, from []int) edit {
 		c, e := f.unchanged(), edit{}
-		for _, rows := range hands {
-			for k, place := range l.r.Perm(len(rows)) {
-				c.from[rows[k]] = int32(rows[place])
-			}
+		for k, row := range to {
+			c.from[row] = int32(from[k])
 		}
-		for j := range columns {
+		for j := range f.Header {
 			e[j] = c
 		}
 		return e
 	}
-	c := change{Scope: leak.AllHeldOut(test), edit: deal(len(f.Header), test), words: "once the held-out labels are dealt anew"}
-	delete(c.edit, f.label)
-	c.control = func() edit {
-		if f.classes == nil { // each label goes with its row
-			return deal(len(f.Header), test)
+	return func() change {
+		byLabel, byPrediction := shuffled(real.rows), shuffled(real.rows)
+		slices.SortStableFunc(byLabel, func(a, b int) int { return cmp.Compare(f.y[b], f.y[a]) })
+		slices.SortStableFunc(byPrediction, func(a, b int) int { return lean * cmp.Compare(real.values[a][0], real.values[b][0]) })
+		alike := shuffled(real.rows) // each label goes with its row, and where there are classes, stays in its place too
+		if f.classes != nil {
+			slices.SortStableFunc(alike, func(a, b int) int { return cmp.Compare(f.y[b], f.y[a]) })
 		}
-		return deal(len(f.Header), f.byClass(test)...)
+		return change{
+			Scope: leak.AllHeldOut(real.rows), words: "once the held-out labels are dealt anew",
+			edit: deal(byLabel, byPrediction).without([]int{f.label}), control: deal(byLabel, alike),
+		}
 	}
-	return c
 }
 
-// moving moves the features in scope: all of them and far, or else only measurements, and those within their range.
+// moving moves the features in scope: measurements far, or else within their range, and codes too unless that upsets the script.
 func (l *exactLaw) moving(scope leak.Scope, move leak.Move, words string, now int) attempt {
-	f := l.file
-	form := func(columns func() []int, far bool) func() change {
+	form := func(reach float64, kinds ...columnKind) func() change {
 		return func() change {
-			return change{Scope: scope, edit: f.moveFeatures(columns(), scope.Changed, move, far), words: words, now: now}
+			return change{Scope: scope, edit: l.file.moveFeatures(scope.Changed, move, reach, kinds...), words: words, now: now}
 		}
 	}
-	all := func() []int { return f.features }
-	measurements := func() []int {
-		return slices.DeleteFunc(slices.Clone(f.features), func(j int) bool { return !isMeasurement(f.column(j)) })
-	}
-	return attempt{form(all, true), form(all, false), form(measurements, true), form(measurements, false)}
+	return attempt{form(leak.Far, measurement, count, category), form(0, measurement, count, category), form(leak.Far, measurement), form(0, measurement)}
 }
 
-// isMeasurement reports whether a column holds numbers that are too many to be the levels of a category.
-func isMeasurement(values []float64, numeric bool) bool {
-	seen := map[float64]bool{}
-	for i := 0; numeric && i < len(values) && len(seen) <= 20; i++ {
-		if !math.IsNaN(values[i]) {
-			seen[values[i]] = true
-		}
-	}
-	return len(seen) > 20
-}
-
-// moveFeatures is the edit that raises or lowers some rows of some columns. A category keeps its levels and the
-// order in which they first appear, since a script may number them before the split and learn nothing by it.
-func (f *file) moveFeatures(columns, rows []int, move leak.Move, far bool) edit {
-	e := edit{}
-	for _, j := range columns {
-		old, numeric := f.column(j)
-		measured, values := isMeasurement(old, numeric), slices.Clone(old)
-		// Positive numbers stay so, for the sake of logarithms.
-		move.Apply(values, rows, far && measured && (move == leak.Raise || slices.ContainsFunc(old, func(v float64) bool { return v < 0 })), nil)
-		if !measured {
-			first := firstRows(old)
-			for _, i := range rows {
-				if !math.IsNaN(old[i]) && (first[old[i]] == i || first[values[i]] > i) {
-					values[i] = old[i]
-				}
+// stretching takes counts out of their range, which a scale from the least to the greatest feels. If they are
+// codes, the script meets a new one and may number them all anew, but it will not matter how far out that lies.
+func (l *exactLaw) stretching(scope leak.Scope, words string) attempt {
+	out := func(reach float64) (e edit) {
+		e = edit{}
+		for _, j := range l.file.features {
+			if old, kind := l.file.feature(j); kind == count {
+				values := slices.Clone(old)
+				leak.Raise.Apply(values, scope.Changed, reach, nil)
+				e[j] = l.file.rewrite(old, values)
 			}
+		}
+		return e
+	}
+	return attempt{func() change {
+		return change{Scope: scope, edit: out(leak.Far), words: words, farther: func() edit { return out(2 * leak.Far) }}
+	}}
+}
+
+// A columnKind says how freely a feature may be changed.
+type columnKind int
+
+const (
+	measurement columnKind = iota // many numbers, not all whole or hardly repeated
+	count                         // many whole numbers that repeat, which may also be codes
+	category                      // text, or up to 20 numbers
+)
+
+// feature returns a column as numbers, and its kind.
+func (f *file) feature(j int) ([]float64, columnKind) {
+	values, numeric := f.column(j)
+	if !numeric {
+		return values, category
+	}
+	switch levels := len(leak.Levels(values)); {
+	case levels <= 20:
+		return values, category
+	case 2*levels < len(values) && f.isCode(j):
+		return values, count
+	}
+	return values, measurement
+}
+
+// moveFeatures is the edit that raises or lowers some rows in the features of some kinds.
+func (f *file) moveFeatures(rows []int, move leak.Move, reach float64, kinds ...columnKind) edit {
+	e, chosen := edit{}, make([]bool, f.Rows())
+	for _, i := range rows {
+		chosen[i] = true
+	}
+	for _, j := range f.features {
+		old, kind := f.feature(j)
+		values := slices.Clone(old)
+		switch {
+		case !slices.Contains(kinds, kind):
+			continue
+		case kind != measurement:
+			moveCodes(values, chosen, move)
+		case move == leak.Lower && !slices.ContainsFunc(old, func(v float64) bool { return v < 0 }):
+			move.Apply(values, rows, 0, nil) // positive numbers stay so, for the sake of logarithms
+		default:
+			move.Apply(values, rows, reach, nil)
 		}
 		if slices.ContainsFunc(rows, func(i int) bool { return values[i] != old[i] && !math.IsNaN(old[i]) }) {
 			e[j] = f.rewrite(old, values)
 		}
 	}
 	return e
+}
+
+// moveCodes gives each chosen row the highest or the lowest code above it. The codes and the order in which
+// they first appear stay, since a script may number them before the split and learn nothing by it.
+func moveCodes(codes []float64, chosen []bool, move leak.Move) {
+	seen, high, low := map[float64]bool{}, math.Inf(-1), math.Inf(1)
+	for i, code := range codes {
+		switch {
+		case math.IsNaN(code):
+		case !seen[code]:
+			seen[code], high, low = true, max(high, code), min(low, code)
+		case chosen[i] && move == leak.Raise:
+			codes[i] = high
+		case chosen[i]:
+			codes[i] = low
+		}
+	}
 }

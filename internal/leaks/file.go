@@ -51,8 +51,8 @@ func openFile(o Options) (*file, error) {
 		roles, err = append(roles, j), cmp.Or(err, problem)
 		return j
 	}
-	f.label, f.group = find(t.Label, "--label"), find(o.Group, "--group")
-	f.time = find(o.Time, "--time")
+	f.label = find(t.Label, "--label")
+	f.group, f.time = find(o.Group, "--group"), find(o.Time, "--time")
 	for _, name := range o.ID {
 		f.ids = append(f.ids, find(name, "--id"))
 	}
@@ -250,6 +250,15 @@ func (e edit) with(other edit) edit {
 	maps.Copy(both, e)
 	maps.Copy(both, other)
 	return both
+}
+
+// without is the part of e that leaves some columns alone.
+func (e edit) without(columns []int) edit {
+	part := maps.Clone(e)
+	for _, j := range columns {
+		delete(part, j)
+	}
+	return part
 }
 
 // only is the part of e that concerns some columns.

@@ -19,8 +19,10 @@ type change struct {
 	leak.Scope
 	edit  edit
 	words string // such as "once the held-out labels change"
-	// control, if not nil, draws an edit that does all that this one does except for what the law is about.
-	control func() edit
+	// control does all that edit does, except for what the law is about. It is nil if there is nothing else.
+	control edit
+	// farther, if not nil, is an edit that must give yet other predictions for a difference to count.
+	farther func() edit
 	now     int // for a change of the future, a row of the last time that stays
 }
 
@@ -75,7 +77,13 @@ func (a *audit) heldOut(ctx context.Context, ids *index) ([]Law, error) {
 		l := &exactLaw{a, comparison, laws[i].Law, ids, a.random(4 + uint64(i))}
 		group.Go(func() error { return l.check(ctx, &laws[i]) })
 	}
-	return laws, group.Wait()
+	err = group.Wait()
+	// What reads the held-out labels reads their features too, so the second finding has the cause of the first.
+	if labels, features := laws[0].Finding, laws[1].Finding; labels != nil && features != nil && labels.Kind == "tuning" {
+		features.diagnose(labels.Kind, labels.Columns)
+		laws[1].trace = nil
+	}
+	return laws, err
 }
 
 // magnitude is the median size of values.
@@ -118,7 +126,7 @@ func (l *exactLaw) check(ctx context.Context, law *Law) error {
 		}
 	}
 	if law.Reason = fmt.Sprintf("no change could be judged: %v", why); held > 0 {
-		law.Verdict, law.Reason = Pass, fmt.Sprintf("the predictions stayed under %d of %d changes", held, len(l.attempts()))
+		law.Verdict, law.Reason = Pass, fmt.Sprintf("the predictions stayed under %d changes", held)
 	}
 	return nil
 }
@@ -157,13 +165,15 @@ func (l *exactLaw) try(ctx context.Context, c change) (*predictions, *leak.Diffe
 	if d == nil {
 		return after, nil, nil
 	}
+	if c.farther != nil {
+		if p, err := l.predict(ctx, c.farther()); err != nil || l.Largest(after.of(c.Kept), p.of(c.Kept)) == nil {
+			return after, nil, err
+		}
+	}
 	recurs, err := l.Recurs(*d, func(changed bool) ([]float64, error) {
-		e := c.edit
-		if !changed {
-			// Beside the real file, a control leaves no doubt about what moved the prediction.
-			if e = nil; c.control != nil {
-				e = c.control()
-			}
+		e := c.control
+		if changed {
+			e = c.edit
 		}
 		p, err := l.predict(ctx, e)
 		if err != nil {
@@ -197,7 +207,7 @@ func (l *exactLaw) trainedElsewhere(ctx context.Context) error {
 		return nil
 	}
 	rest := slices.DeleteFunc(slices.Clone(f.labelled), func(i int) bool { return real.values[i] != nil })
-	after, err := l.predict(ctx, f.moveFeatures(f.features, rest, leak.Raise, false))
+	after, err := l.predict(ctx, f.moveFeatures(rest, leak.Raise, 0, measurement, count, category))
 	if err == nil && l.moved(after, real.rows) == nil {
 		return obstacle{errFolds}
 	}

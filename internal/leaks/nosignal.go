@@ -55,14 +55,17 @@ func (a *audit) noSignal(ctx context.Context, designs []*design, brief bool) (La
 			return law, err
 		}
 	}
-	bound := 0.0
+	bound, remark := 0.0, ""
 	for _, d := range designs {
 		if law.Reason = a.doubt(d); law.Reason != "" {
 			return law, nil
 		}
-		bound = max(bound, d.Bound())
+		if bound = max(bound, d.Bound()); d.Least() > 0 {
+			remark = fmt.Sprintf("The scores do beat chance, by %.2g on average, which is too little to prove a leak. "+
+				"If a test set is larger than assumed, say so with --test-size; --predictions finds small leaks exactly.", d.Gain(d.Mean()))
+		}
 	}
-	law.Verdict, law.Bound = Pass, &bound
+	law.Verdict, law.Bound, law.Reason = Pass, &bound, remark
 	return law, nil
 }
 
@@ -86,7 +89,7 @@ func (a *audit) add(d *design, o outcome) {
 func next(designs []*design, brief bool) (choice *design) {
 	runs := func(d *design) int { return len(d.Scores) + d.Refused }
 	rank := func(d *design) float64 {
-		if runs(d) == 0 {
+		if runs(d) < 2 {
 			return math.Inf(1)
 		}
 		if d.Evidence() > 0 {

@@ -66,7 +66,7 @@ type Kind string
 
 // causes puts each kind in words.
 var causes = map[Kind]string{
-	"optimism":       "held-out labels inform the score; no runs were left to find out how",
+	"optimism":       "held-out labels inform the score, as by selecting, encoding, imputing or oversampling before the split",
 	"group":          "a group is on both sides of the split, so the model recognises it",
 	"oversampling":   "rows are oversampled before the split, so copies or blends of the test rows are among the training rows",
 	"label-feature":  "a feature is made from the row's own label, such as a window that holds it",

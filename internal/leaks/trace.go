@@ -1,6 +1,7 @@
 package leaks
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -13,7 +14,8 @@ import (
 // A probe reports, for each of some sets of columns, whether it alone shows the leak. It returns nil if it cannot tell.
 type probe func(sets ...[]int) ([]bool, error)
 
-// halve narrows columns down to those that carry a leak. It stops early where each quarter of many carries it.
+// halve narrows columns down to those that carry a leak. It stops early where each quarter
+// of many carries it, or where shows cannot tell. It returns nil if that is at once.
 func halve(columns []int, shows probe) (carriers []int, err error) {
 	open := [][]int{columns}
 	for len(open) > 0 && (len(open) < 4 || len(slices.Concat(open...)) < len(columns) || len(columns) <= 8) {
@@ -24,10 +26,10 @@ func halve(columns []int, shows probe) (carriers []int, err error) {
 			}
 		}
 		shown, err := shows(halves...)
-		if err != nil {
+		if err != nil || shown == nil && len(open[0]) == len(columns) && halves != nil {
 			return nil, err
 		}
-		if shown == nil {
+		if shown == nil && halves != nil {
 			break
 		}
 		for _, set := range open {
@@ -48,98 +50,92 @@ func halve(columns []int, shows probe) (carriers []int, err error) {
 }
 
 // lasting is the share of a leak that must remain for a probe to show it.
-const lasting = 0.4
+const lasting = 0.45
 
 // persists reports for each kind of edit whether the script still gains as on d's labels, where chance is that of null.
-// It returns nil if the script fails or the runs are used up.
+// It repeats a run while the answer is in doubt, and returns nil if the script fails or the runs are used up.
 func (a *audit) persists(ctx context.Context, d *design, null leak.Null, draws ...func() edit) ([]bool, error) {
 	mean, sd := stat.MeanStdDev(d.Scores, nil)
-	repeats := 1 // enough to tell no gain from the whole
-	if spread := 4 * sd / d.Gain(mean); spread > 1 {
-		repeats = int(min(math.Ceil(spread*spread), 4))
-	}
-	var edits []edit
-	for i := range repeats * len(draws) {
-		edits = append(edits, draws[i/repeats]())
-	}
-	outcomes, err := a.all(ctx, nil, edits...)
-	if err != nil || slices.ContainsFunc(outcomes, func(o outcome) bool { return o.err != nil }) {
-		return nil, err
-	}
-	shown := []bool{}
-	for some := range slices.Chunk(outcomes, repeats) {
-		gain := 0.0
-		for _, o := range some {
-			gain += null.Gain(o.value) / float64(repeats)
+	excess := make([]float64, len(draws)) // the sum of the gains beyond the lasting share, in units of the room
+	for repeats := range 4 {
+		var open []int
+		var edits []edit
+		for i, draw := range draws {
+			if math.Abs(excess[i]) <= 1.5*sd/d.Room()*math.Sqrt(float64(repeats)) {
+				open, edits = append(open, i), append(edits, draw())
+			}
 		}
-		shown = append(shown, gain/null.Room() > lasting*d.Gain(mean)/d.Room())
+		outcomes, err := a.all(ctx, nil, edits...)
+		if err != nil || repeats == 0 && slices.ContainsFunc(outcomes, func(o outcome) bool { return o.err != nil }) {
+			return nil, err
+		}
+		for k, o := range outcomes {
+			if o.err == nil {
+				excess[open[k]] += null.Gain(o.value)/null.Room() - lasting*d.Gain(mean)/d.Room()
+			}
+		}
+	}
+	shown := make([]bool, len(draws))
+	for i := range shown {
+		shown[i] = excess[i] > 0
 	}
 	return shown, nil
 }
 
 // traceScore finds the kind and the columns of a leak that was proved on d's labels, by taking away one thing at a time.
-func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *design) error {
+func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *design) (err error) {
 	f := a.file
-	if d != shuffled {
-		if len(shuffled.Scores) == 0 || shuffled.Gain(shuffled.Mean())/shuffled.Room() < lasting*d.Gain(d.Mean())/d.Room() {
-			finding.diagnose("group", f.names(f.group))
-			return nil
-		}
-		d = shuffled
-	}
-	// vanishes reports whether the leak is gone under an edit.
-	var err error
-	vanishes := func(null leak.Null, draw func() edit) bool {
-		var shown []bool
-		if err == nil {
-			shown, err = a.persists(ctx, d, null, draw)
-		}
-		return shown != nil && !shown[0]
-	}
-	if r := a.random(3); f.unbalanced() {
-		balanced, _ := leak.Shuffled(a.Metric, f.labelsOf(f.classes), d.testSize) // it took these classes before
-		if vanishes(balanced, func() edit { return f.shuffle(f.classes, r) }) {
-			finding.diagnose("oversampling", f.names(f.label))
-			return nil
-		}
-	}
-	if err != nil || a.left() == 0 {
-		return err
-	}
-
-	flat := f.flatten(f.features)
-	alone := func(sets ...[]int) ([]bool, error) {
-		var draws []func() edit
-		for _, set := range sets {
-			others := flat.with(nil)
-			for _, j := range set {
-				delete(others, j)
-			}
-			draws = append(draws, func() edit { return others.with(d.draw()) })
-		}
-		return a.persists(ctx, d, d.Null, draws...)
-	}
-	shown, err := alone(nil)
-	if err != nil {
-		return err
-	}
-	if shown != nil && shown[0] {
-		finding.diagnose("label-feature", f.names(f.label))
+	if d != shuffled && (len(shuffled.Scores) < 2 || shuffled.Gain(shuffled.Mean())/shuffled.Room() < lasting*d.Gain(d.Mean())/d.Room()) {
+		finding.diagnose("group", f.names(f.group))
 		return nil
 	}
-	columns, err := halve(f.features, alone)
-	few := len(columns) <= 5 && len(columns) < len(f.features)
-	gaps := !slices.ContainsFunc(columns, func(j int) bool { return f.gap(j, f.labelled) < 0 })
-	kind := Kind("fitting")
-	switch {
-	case gaps && vanishes(d.Null, func() edit { return f.fill(columns).with(d.draw()) }):
-		kind = "class-imputing"
-	case few && !slices.ContainsFunc(columns, func(j int) bool { return !f.isCode(j) }):
-		kind = "encoding"
-	case 4*len(f.features) > len(f.labelled):
-		kind = "selection"
+	d = shuffled
+	// alone probes sets of columns, with the edit e made to all others.
+	alone := func(e edit) probe {
+		return func(sets ...[]int) ([]bool, error) {
+			var draws []func() edit
+			for _, set := range sets {
+				draws = append(draws, func() edit { return e.without(set).with(d.draw()) })
+			}
+			return a.persists(ctx, d, d.Null, draws...)
+		}
 	}
-	finding.diagnose(kind, f.names(columns...))
+	// is reports whether a probe of one set could tell, and found what is expected.
+	is := func(expected bool) func([]bool, error) bool {
+		return func(shown []bool, problem error) bool {
+			err = cmp.Or(err, problem)
+			return shown != nil && shown[0] == expected
+		}
+	}
+	gone, stays := is(false), is(true)
+
+	r, balanced := a.random(3), d.Null
+	if f.classes != nil {
+		balanced, _ = leak.Shuffled(a.Metric, f.labelsOf(f.classes), d.testSize) // it took these classes before
+	}
+	gappy := slices.DeleteFunc(slices.Clone(f.features), func(j int) bool { return f.gap(j, f.labelled) < 0 })
+	filled, flat := f.fill(gappy), f.flatten(f.features)
+	var columns []int
+	switch {
+	case f.unbalanced() && gone(a.persists(ctx, d, balanced, func() edit { return f.shuffle(f.classes, r) })):
+		finding.diagnose("oversampling", f.names(f.label))
+	case len(gappy) > 0 && gone(alone(filled)(nil)):
+		columns, err = halve(gappy, alone(filled))
+		finding.diagnose("class-imputing", f.names(columns...))
+	case stays(alone(flat)(nil)):
+		finding.diagnose("label-feature", f.names(f.label))
+	case err == nil:
+		columns, err = halve(f.features, alone(flat))
+		switch {
+		case columns == nil:
+		case len(columns) <= 5 && len(columns) < len(f.features) && !slices.ContainsFunc(columns, func(j int) bool { return !f.isCode(j) }):
+			finding.diagnose("encoding", f.names(columns...))
+		case 4*len(f.features) > len(f.labelled):
+			finding.diagnose("selection", f.names(columns...))
+		default:
+			finding.diagnose("fitting", f.names(columns...))
+		}
+	}
 	return err
 }
 

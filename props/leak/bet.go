@@ -61,9 +61,9 @@ func (t *Test) Evidence() float64 {
 }
 
 // Proved reports whether the study is optimistic. The wealth alone bounds the false alarms. The t-test
-// beside it spares most honest studies whose test sets are smaller than the null assumes.
+// beside it spares an honest study whose scores scatter more than the null assumes.
 func (t *Test) Proved() bool {
-	return t.Evidence() >= -math.Log(t.FalseAlarm) && t.limit(1e-4) > 0
+	return t.Evidence() >= -math.Log(t.FalseAlarm) && t.limit(1e-6) > 0
 }
 
 // Mean is the mean of the scores.
@@ -72,6 +72,14 @@ func (t *Test) Mean() float64 { return stat.Mean(t.Scores, nil) }
 // Bound is the largest mean gain that the scores leave open, with 99% confidence by Student's t.
 // It is infinite if they are too few.
 func (t *Test) Bound() float64 { return max(t.limit(0.99), 0) }
+
+// Least is the smallest mean gain that the scores leave open, with 99.9% confidence, and 0 if that is negligible.
+func (t *Test) Least() float64 {
+	if least := t.limit(1e-3); least > t.Room()*negligible {
+		return least
+	}
+	return 0
+}
 
 // Suspect reports whether the scores are plainly better than an honest study's, proved or not:
 // their mean gain passes what the null allows, or an eighth of the metric's scale.
@@ -83,7 +91,7 @@ func (t *Test) Suspect() bool {
 	if !t.Metric.HigherIsBetter {
 		scale = t.Chance
 	}
-	return t.limit(1e-3) > min(allowed, scale/8)+t.Room()*negligible
+	return t.Least() > min(allowed, scale/8)+t.Room()*negligible
 }
 
 // A gain of these shares of the room is small enough to stop at, and too small to pursue.

@@ -59,8 +59,12 @@ const (
 	Lower               // all become the lowest value, or one far below it
 )
 
-// Apply changes the given rows of column, except where it holds NaN. Unless far is set, no new value is brought in.
-func (m Move) Apply(column []float64, rows []int, far bool, r *rand.Rand) {
+// Far is a reach that changes any scale, and overflows nothing.
+const Far = 10
+
+// Apply changes the given rows of column, except where it holds NaN.
+// Raise and Lower pass the column's ends by reach times its range, so with a reach of 0 no move brings in a new value.
+func (m Move) Apply(column []float64, rows []int, reach float64, r *rand.Rand) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return math.IsNaN(column[row]) })
 	if len(rows) == 0 {
 		return
@@ -71,19 +75,16 @@ func (m Move) Apply(column []float64, rows []int, far bool, r *rand.Rand) {
 	}
 	values := Levels(column)
 	low, high := values[0], values[len(values)-1]
-	if far {
-		reach := 10 * max(high-low, 1)
-		low, high = low-reach, high+reach
-	}
+	beyond := reach * max(high-low, 1)
 	for _, row := range rows {
 		switch m {
 		case Rotate:
 			at, _ := slices.BinarySearch(values, column[row])
 			column[row] = values[(at+(len(values)+1)/2)%len(values)]
 		case Raise:
-			column[row] = high
+			column[row] = high + beyond
 		case Lower:
-			column[row] = low
+			column[row] = low - beyond
 		}
 	}
 }

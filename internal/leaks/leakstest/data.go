@@ -1,4 +1,4 @@
-package leaks
+package leakstest
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// patients is a file of visits with text, gaps and dates. A patient's visits are alike, and so are their labels.
-func patients(rows int) string {
+// Patients is a file of visits with text, gaps and dates. A patient's visits are alike, and so are their labels.
+func Patients(rows int) string {
 	r := rand.New(rand.NewPCG(1, 2))
 	var b strings.Builder
 	b.WriteString("visit,patient,admitted,sex,age,zip,bmi,glucose,stay,readmitted\r\n")
@@ -30,8 +30,8 @@ func patients(rows int) string {
 	return b.String()
 }
 
-// sales is a daily series as a German spreadsheet saves it.
-func sales(days int) string {
+// Sales is a daily series as a German spreadsheet saves it.
+func Sales(days int) string {
 	r := rand.New(rand.NewPCG(3, 4))
 	var b strings.Builder
 	b.WriteString("day;price;promo;temp;units\n")
@@ -45,6 +45,25 @@ func sales(days int) string {
 		}
 		date := time.Date(2023, 1, 1+day, 0, 0, 0, 0, time.UTC).Format("02.01.2006")
 		fmt.Fprintf(&b, "%s;%s;%.0f\n", date, numbers, 140+level-8*price+temp+4*r.NormFloat64())
+	}
+	return b.String()
+}
+
+// Genes has the columns of Patients that name and label a row, and many of noise.
+func Genes(rows, columns int) string {
+	r := rand.New(rand.NewPCG(5, 6))
+	var b strings.Builder
+	b.WriteString("visit")
+	for j := range columns {
+		fmt.Fprint(&b, ",g", j)
+	}
+	b.WriteString(",readmitted\n")
+	for i := range rows {
+		fmt.Fprint(&b, i)
+		for range columns {
+			fmt.Fprintf(&b, ",%.2f", r.NormFloat64())
+		}
+		fmt.Fprintln(&b, ","+[]string{"no", "yes"}[i%2])
 	}
 	return b.String()
 }

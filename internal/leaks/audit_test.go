@@ -1,0 +1,211 @@
+package leaks
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fitcheck/fitcheck/internal/leaks/leakstest"
+	"github.com/fitcheck/fitcheck/props/leak"
+)
+
+// TestMain lets this binary serve as the script. With the word print, it only prints the next argument.
+func TestMain(m *testing.M) {
+	switch {
+	case len(os.Args) == 3 && os.Args[1] == "print":
+		os.Stdout.WriteString(os.Args[2])
+	case len(os.Args) > 1 && strings.HasSuffix(os.Args[1], ".csv"):
+		leakstest.Main()
+	default:
+		m.Run()
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// enter makes a working folder with these files, and a temporary folder that must be empty again at the end.
+func enter(t *testing.T, files map[string]string) {
+	dir, tmp := filepath.Join(t.TempDir(), "work"), t.TempDir()
+	for name, text := range files {
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755))
+	}
+	t.Chdir(dir)
+	t.Setenv("TMPDIR", tmp)
+	t.Cleanup(func() {
+		if left, _ := os.ReadDir(tmp); len(left) > 0 {
+			t.Errorf("the copies stay behind: %v", left)
+		}
+	})
+}
+
+// study is the audit of the Go script with some words. The words group and exact are for the audit.
+func study(t *testing.T, words string) Options {
+	program, err := os.Executable()
+	check(t, err)
+	o := Options{File: "data.csv", Runs: 60, Jobs: 2, Seed: 1, Command: append([]string{program, "data.csv"}, strings.Fields(words)...)}
+	o.Spec.Label = "readmitted"
+	o.Metric, _ = leak.ParseMetric("roc-auc")
+	if slices.Contains(o.Command, "group") {
+		o.Group = "patient"
+	}
+	if slices.Contains(o.Command, "exact") {
+		o.Predictions, o.ID = "out.csv", []string{"visit"}
+	}
+	return o
+}
+
+// summary has each law's verdict, or a failure's kind and columns.
+func summary(r *Result) string {
+	var parts []string
+	for _, law := range r.Laws {
+		switch f := law.Finding; {
+		case f == nil:
+			parts = append(parts, string(law.Verdict))
+		case len(f.Columns) > 3 || f.Kind == "fitting":
+			parts = append(parts, string(f.Kind)+" many")
+		default:
+			parts = append(parts, string(f.Kind)+" "+strings.Join(f.Columns, ","))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestVerdicts(t *testing.T) {
+	enter(t, map[string]string{"data.csv": leakstest.Patients(400)})
+	for words, want := range map[string]string{
+		"stratify unseeded":       "pass",
+		"by-patient group":        "pass",
+		"group":                   "group patient",
+		"encode":                  "encoding zip",
+		"encode by-patient group": "encoding zip",
+		"impute-by-class cv":      "class-imputing glucose",
+		"oversample":              "oversampling readmitted",
+		"label-feature":           "label-feature readmitted",
+		"fit-on-all":              "fitting many",
+
+		"exact cv stratify":          "pass; pass; pass",
+		"exact number-zips":          "pass; pass; pass",
+		"exact by-patient group":     "pass; pass; pass",
+		"exact scale":                "pass; pass; scaling age,bmi,glucose",
+		"exact impute stratify":      "pass; pass; imputing glucose",
+		"exact tune stratify":        "pass; tuning readmitted; tuning readmitted",
+		"exact scale-age":            "pass; pass; scaling age",
+		"exact unseeded":             "pass; undecided; undecided",
+		"exact cv no-fold":           "pass; undecided; undecided",
+		"exact number-zips stratify": "pass; undecided; pass",
+	} {
+		r, err := Audit(t.Context(), study(t, words))
+		if err != nil {
+			t.Errorf("%s: %v", words, err)
+		} else if got := summary(r); got != want || r.Runs > 60 {
+			t.Errorf("%s: got %q in %d runs, want %q\n%+v", words, got, r.Runs, want, r.Laws)
+		}
+	}
+}
+
+func TestSelectionOnAWideFileIsProvedInTwentyRuns(t *testing.T) {
+	enter(t, map[string]string{"data.csv": leakstest.Genes(100, 1500)})
+	o := study(t, "select cv")
+	o.Runs = 20
+	r, err := Audit(t.Context(), o)
+	check(t, err)
+	if got := summary(r); got != "selection many" || r.Runs > 20 {
+		t.Errorf("got %q in %d runs", got, r.Runs)
+	}
+}
+
+func TestARepeatedColumnIsPointedOut(t *testing.T) {
+	for text, want := range map[string]string{leakstest.Patients(400): "patient", leakstest.Genes(400, 3): ""} {
+		enter(t, map[string]string{"data.csv": text})
+		f, err := openFile(study(t, ""))
+		check(t, err)
+		if j := f.likelyGroup(); j < 0 != (want == "") || j >= 0 && f.Header[j] != want {
+			t.Errorf("got column %d, want %q", j, want)
+		}
+	}
+}
+
+func TestScriptsThatCannotBeJudged(t *testing.T) {
+	text, elsewhere := leakstest.Patients(200), filepath.Join(t.TempDir(), "elsewhere.csv")
+	check(t, os.WriteFile(elsewhere, []byte(text), 0o644))
+	enter(t, map[string]string{"data.csv": text, "cache.csv": text})
+	printing := func(text string) func(*Options) {
+		return func(o *Options) { o.Command = []string{o.Command[0], "print", text} }
+	}
+	for i, c := range []struct {
+		words, want string
+		change      func(*Options)
+	}{
+		{"crash", "it ended with exit status 1; its last output:\n| study: open no-such-file", nil},
+		{"silent", "it printed no number", nil},
+		{"cache fit-on-all", "its score ignores the labels", nil},
+		{"hang", "no answer within 50ms", func(o *Options) { o.Timeout = 50 * time.Millisecond }},
+		{"unseeded", "its score ignores the labels", func(o *Options) { o.Command[1] = elsewhere }},
+		{"", "its score ignores the labels", func(o *Options) { o.Spec.Label = "sex" }},
+		{"", "its score ignores the labels", printing("0.5")},
+		{"", "even when the file is empty", printing("1.0")},
+		{"", "200 is no value of roc-auc", printing("AUC 0.9 on 200 rows")},
+		{"exact", "it wrote no file out.csv", printing("0.9")},
+		{"exact", "an earlier row has the same id", func(o *Options) { o.ID = []string{"patient"} }},
+		{"", "cannot start the command", func(o *Options) { o.Command[0] = "./no-such-program" }},
+		{"", "roc-auc needs classes", func(o *Options) { o.Spec.Label = "visit" }},
+	} {
+		o := study(t, c.words)
+		if o.Runs = 20; c.change != nil {
+			c.change(&o)
+		}
+		if r, err := Audit(t.Context(), o); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("case %d: got %+v, %v, want an error with %q", i, r, err, c.want)
+		}
+	}
+}
+
+// snapshot has the time and the content of everything below dir.
+func snapshot(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		info, _ := d.Info()
+		text, _ := os.ReadFile(path)
+		files[path] = strconv.FormatInt(info.ModTime().UnixNano(), 10) + string(text)
+		return err
+	}))
+	return files
+}
+
+func TestTheUsersFilesStay(t *testing.T) {
+	enter(t, map[string]string{
+		"../data/real.csv": leakstest.Patients(200), "../shelf/kept.txt": "mine", "../above.txt": "mine", "notes.txt": "mine", "out.csv": "mine",
+	})
+	for link, target := range map[string]string{"data.csv": "../data/real.csv", "linked.txt": "../above.txt", "shelf": "../shelf", "loop": "."} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	dir, _ := os.Getwd()
+	before := snapshot(t, "..")
+	for path, file := range map[string]string{"data.csv": "../data/real.csv", "{}": "../data/real.csv", filepath.Join(dir, "data.csv"): "data.csv"} {
+		for _, words := range []string{"vandal cache exact", "vandal crash"} {
+			o := study(t, words)
+			o.Runs, o.File, o.Command[1] = 14, file, path
+			if _, err := Audit(t.Context(), o); (err != nil) != strings.Contains(words, "crash") {
+				t.Errorf("%s %s: %v", path, words, err)
+			}
+		}
+	}
+	if diff := cmp.Diff(before, snapshot(t, "..")); diff != "" {
+		t.Error(diff)
+	}
+}

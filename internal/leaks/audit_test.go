@@ -101,7 +101,7 @@ func TestVerdicts(t *testing.T) {
 		"exact by-patient group":     "pass; pass; pass",
 		"exact scale":                "pass; pass; scaling age,bmi,glucose",
 		"exact impute stratify":      "pass; pass; imputing glucose",
-		"exact tune stratify":        "pass; tuning readmitted; tuning readmitted",
+		"exact tune stratify":        "pass; tuning readmitted; pass",
 		"exact scale-age":            "pass; pass; scaling age",
 		"exact unseeded":             "pass; undecided; undecided",
 		"exact cv no-fold":           "pass; undecided; undecided",

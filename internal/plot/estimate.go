@@ -22,7 +22,11 @@ func Estimate(r report.Estimate) Figure {
 	}
 	if len(learners) == 1 {
 		p.title, p.axis = "Error of "+learners[0], axis{names: r.Estimators}
-		p.series = []series{{color: blue, values: r.Results[0].Values}}
+		estimates := series{color: blue}
+		for k := range r.Estimators {
+			estimates.addEstimate(r.Results[0], k)
+		}
+		p.series = []series{estimates}
 		if r.Test != nil {
 			p.axis.names = slices.Concat(r.Estimators, []string{"test"})
 			gap := slices.Repeat([]float64{math.NaN()}, len(r.Estimators))
@@ -31,7 +35,11 @@ func Estimate(r report.Estimate) Figure {
 	} else {
 		p.title, p.axis = "Error of each learner", learnerAxis(learners)
 		for k, name := range r.Estimators {
-			p.series = append(p.series, seriesOf(name, palette[k%len(palette)], r.Results, func(e report.Estimated) float64 { return e.Values[k] }))
+			estimates := series{name: name, color: palette[k%len(palette)]}
+			for _, result := range r.Results {
+				estimates.addEstimate(result, k)
+			}
+			p.series = append(p.series, estimates)
 		}
 	}
 	if r.Test != nil {
@@ -41,4 +49,13 @@ func Estimate(r report.Estimate) Figure {
 		p.series = append(p.series, series{name: "the winner, nested", color: vermilion, values: []float64{w.Nested}, level: true})
 	}
 	return Figure{title: "Estimates from " + filepath.Base(r.Data.Name), rows: [][]panel{{p}}}
+}
+
+// addEstimate appends a learner's estimate k, with its interval if it has one.
+func (s *series) addEstimate(e report.Estimated, k int) {
+	low, high := math.NaN(), math.NaN()
+	if interval := e.Intervals[k]; interval != nil {
+		low, high = interval.Low, interval.High
+	}
+	s.values, s.low, s.high = append(s.values, e.Values[k]), append(s.low, low), append(s.high, high)
 }

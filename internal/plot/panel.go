@@ -130,9 +130,12 @@ func (s series) lineStyle() draw.LineStyle {
 	return style
 }
 
-// addRanges draws the error bars, pale and behind all points.
+// addRanges draws the error bars, pale and behind all points. Each series' are narrower than the last's, so none is hidden.
 func (p panel) addRanges(chart *plot.Plot) error {
-	for _, s := range p.series {
+	ranged := slices.DeleteFunc(slices.Clone(p.series), func(s series) bool {
+		return !slices.ContainsFunc(s.low, func(v float64) bool { return !math.IsNaN(v) })
+	})
+	for k, s := range ranged {
 		for i, low := range s.low {
 			if math.IsNaN(low) {
 				continue
@@ -143,7 +146,7 @@ func (p panel) addRanges(chart *plot.Plot) error {
 			}
 			r, g, b, _ := s.color.RGBA()
 			pale := func(v uint32) uint8 { return uint8(0xb3 + 3*(v>>8)/10) }
-			bar.LineStyle = draw.LineStyle{Color: color.RGBA{pale(r), pale(g), pale(b), 0xff}, Width: 4}
+			bar.LineStyle = draw.LineStyle{Color: color.RGBA{pale(r), pale(g), pale(b), 0xff}, Width: vg.Length(4 * (len(ranged) - k))}
 			chart.Add(bar)
 		}
 	}

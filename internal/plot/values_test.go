@@ -55,6 +55,23 @@ func TestExactPlotsTheFigures(t *testing.T) {
 	}
 }
 
+func TestEstimatePlotsEachValueWithItsInterval(t *testing.T) {
+	nan := math.NaN()
+	r := report.Estimate{Estimators: []string{"apparent", "loo"}, Results: []report.Estimated{
+		{Learner: "knn:1", Values: []float64{0, 0.3}, Intervals: []*report.Bounds{nil, {Low: 0.2, High: 0.5}}},
+		{Learner: "knn:3", Values: []float64{0.1, 0.2}, Intervals: []*report.Bounds{nil, {Low: 0.1, High: 0.4}}},
+	}}
+	check := func(s series, want ...[]float64) {
+		t.Helper()
+		if diff := cmp.Diff(want, [][]float64{s.low, s.values, s.high}, cmpopts.EquateNaNs()); diff != "" {
+			t.Error(diff)
+		}
+	}
+	check(Estimate(r).rows[0][0].series[1], []float64{0.2, 0.1}, []float64{0.3, 0.2}, []float64{0.5, 0.4})
+	r.Results = r.Results[:1]
+	check(Estimate(r).rows[0][0].series[0], []float64{nan, 0.2}, []float64{0, 0.3}, []float64{nan, 0.5})
+}
+
 // drawn reads a panel back as a viewer would: the top of each filled shape, by its colour, against the grid lines at 0 and 1.
 func drawn(t *testing.T, p panel) map[color.Color][]float64 {
 	t.Helper()

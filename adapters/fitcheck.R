@@ -15,6 +15,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   fits <- 0L
   namespaces <- 0L # how many were loaded when the versions were last sent
   pid <- Sys.getpid()
+  unix <- .Platform$OS.type == "unix" # elsewhere, standard input may translate bytes
 
   options(keep.source = TRUE) # so that a refusal can name its line
 
@@ -81,6 +82,18 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   receive <- function() {
     line <- readLines(requests, 1, encoding = "UTF-8")
     if (length(line)) jsonlite::parse_json(line)
+  }
+
+  # Adds the values of a request's arrays, which on Unix follow its batch as bytes.
+  with_values <- function(request) {
+    request$args <- lapply(request$args, function(arg) {
+      if (is.list(arg) && arg$kind != "probe") {
+        n <- prod(unlist(arg$shape))
+        arg$values <- if (unix) readBin(requests, "double", n, endian = "little") else decode(arg$data)
+      }
+      arg
+    })
+    request
   }
 
   wrong_type <- function(answer, want) {
@@ -153,7 +166,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   argument <- function(arg) {
     if (!is.list(arg)) return(as.double(arg))
     if (arg$kind == "probe") return(probe(arg))
-    x <- decode(arg$data)
+    x <- arg$values
     if (length(arg$shape) == 2) {
       columns <- sprintf("x%d", seq_len(arg$shape[[2]]))
       return(matrix(x, arg$shape[[1]], arg$shape[[2]], byrow = TRUE, dimnames = list(NULL, columns)))
@@ -226,14 +239,14 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
     if (!requireNamespace("jsonlite", quietly = TRUE)) {
       stop('fitcheck needs jsonlite: install.packages("jsonlite")', call. = FALSE)
     }
-    requests <<- file("stdin", "r")
+    requests <<- file("stdin", if (unix) "rb" else "r")
     # Unlike stdout(), the device is not diverted by a subject's sink() or capture.output().
-    replies <<- if (.Platform$OS.type == "unix") file("/dev/stdout", "w", raw = TRUE) else stdout()
+    replies <<- if (unix) file("/dev/stdout", "w", raw = TRUE) else stdout()
     options(warn = max(1, getOption("warn"))) # deferred warnings would never be printed
     declarations <- unname(lapply(subjects, `[[`, "declaration"))
-    send("hello", '"protocol":1,"subjects":', json(declarations), versions())
+    send("hello", '"protocol":1,"raw":', json(unix), ',"subjects":', json(declarations), versions())
     while (!is.null(batch <- receive())) {
-      for (request in batch) {
+      for (request in lapply(batch, with_values)) {
         switch(request$op,
           free = suppressWarnings(rm(list = as.character(request$model), envir = models)),
           seed = set.seed(request$seed),

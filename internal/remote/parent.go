@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,15 +16,14 @@ type Streams struct {
 // parent is an adapter that has started this program, and so cannot be ended from here.
 type parent struct {
 	*reader
-	requests *json.Encoder
+	requests io.Writer
 }
 
 func newParent(s *Streams) parent {
-	return parent{newReader(s.From, io.Discard), json.NewEncoder(s.To)}
+	return parent{newReader(s.From, io.Discard), s.To}
 }
 
-// send writes one line. If the parent no longer reads, the next read finds out why.
-func (p parent) send(v any) { _ = p.requests.Encode(v) }
+func (p parent) write(b []byte) { _, _ = p.requests.Write(b) }
 
 // limit has no effect, which also lets a subject wait in a debugger.
 func (parent) limit(d time.Duration, _ string) *time.Timer { return time.AfterFunc(d, func() {}) }

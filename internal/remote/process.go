@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -70,10 +69,7 @@ func (p *process) limit(d time.Duration, flag string) *time.Timer {
 	})
 }
 
-// send writes one line. If the process no longer reads, the next read finds out why.
-func (p *process) send(v any) {
-	_ = json.NewEncoder(p.stdin).Encode(v)
-}
+func (p *process) write(b []byte) { _, _ = p.stdin.Write(b) }
 
 func (p *process) next() (*message, error) {
 	m, err := p.reader.next()

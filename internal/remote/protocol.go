@@ -2,9 +2,11 @@ package remote
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -26,6 +28,32 @@ type request struct {
 	probe *probe
 }
 
+// encodeBatch writes requests as one line. If raw, the data of their arrays follow the line as bytes,
+// which spares an adapter that reads text slowly: R takes 18 ms for a megabyte of base64.
+func encodeBatch(batch []request, raw bool) []byte {
+	if !raw {
+		return encodeLine(batch)
+	}
+	batch = slices.Clone(batch)
+	parts := [][]byte{nil}
+	for i := range batch {
+		args := slices.Clone(batch[i].Args)
+		for j, arg := range args {
+			if a, ok := arg.(*array); ok {
+				args[j], parts = &array{Kind: a.Kind, Shape: a.Shape}, append(parts, a.Data)
+			}
+		}
+		batch[i].Args = args
+	}
+	parts[0] = encodeLine(batch)
+	return slices.Concat(parts...)
+}
+
+func encodeLine(v any) []byte {
+	line, _ := json.Marshal(v) // only NaN and the infinities fail, and they travel as floats
+	return append(line, '\n')
+}
+
 // message is one line from the adapter. Op says which fields count.
 type message struct {
 	Op string `json:"op"`
@@ -33,6 +61,7 @@ type message struct {
 	// hello
 	Protocol int           `json:"protocol,omitempty"`
 	Subjects []declaration `json:"subjects,omitempty"`
+	Raw      bool          `json:"raw,omitempty"`
 
 	// fit, predict
 	Model         int    `json:"model,omitempty"`

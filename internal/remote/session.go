@@ -45,6 +45,7 @@ type Session struct {
 
 	mu       sync.Mutex // held for a whole batch
 	peer     peer       // nil after a failure
+	raw      bool       // the peer takes arrays as bytes
 	broken   map[string]error
 	versions map[string]string
 	handles  int
@@ -55,7 +56,7 @@ type Session struct {
 
 // peer is an adapter at the other end of the protocol.
 type peer interface {
-	send(v any)
+	write(b []byte) // if the peer no longer reads, next finds out why
 	next() (*message, error)
 	limit(d time.Duration, flag string) *time.Timer // ends the peer unless the timer is stopped or reset within d
 	explain(err error) error                        // ends a peer that failed with err, and says what happened
@@ -163,7 +164,7 @@ func (s *Session) greet(p peer) error {
 		return p.explain(err)
 	}
 	maps.Copy(s.versions, hello.Versions)
-	s.peer, s.declared = p, hello.Subjects
+	s.peer, s.declared, s.raw = p, hello.Subjects, hello.Raw
 	return nil
 }
 
@@ -218,7 +219,7 @@ func (s *Session) exchange(requests []request) ([]answer, error) {
 	p := s.peer
 	timer := p.limit(s.options.Timeout, "--timeout")
 	defer timer.Stop()
-	p.send(append(s.dequeue(), requests...))
+	p.write(encodeBatch(append(s.dequeue(), requests...), s.raw))
 
 	answers := make([]answer, len(requests))
 	var invalid error
@@ -258,7 +259,7 @@ func (r request) await(p peer) (*message, error) {
 		case m.Op == "fit" && r.probe != nil:
 			r.probe.fit(m)
 		case m.Op == "predict" && r.probe != nil:
-			p.send(r.probe.predict(m))
+			p.write(encodeLine(r.probe.predict(m)))
 		case m.Op == "return" || m.Op == "refuse" || m.Op == "invalid":
 			for i, arg := range r.Args {
 				if a, ok := arg.(*array); ok && m.Changed[i] != nil {

@@ -1,6 +1,9 @@
 package exact
 
-import "testing"
+import (
+	"math/big"
+	"testing"
+)
 
 func benchmarkStudy(b *testing.B, s Study) {
 	cost := must(s.Cost())
@@ -59,4 +62,25 @@ func BenchmarkEstimators(b *testing.B) {
 		s.Estimators = mustEstimators("loo", "kfold:2", "kfold:5", "holdout:3")
 		b.Run("folds/"+name, func(b *testing.B) { benchmarkStudy(b, s) })
 	}
+}
+
+// ownHistogram is the learner "histogram" as a user would write it, for the inputs 0 to 3 and two classes.
+var ownHistogram = Learner{Loss: ZeroOne, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
+	var margins [4]int
+	for _, row := range sample {
+		margins[row.X[0].Num().Int64()] += 2*row.Y.Sign() - 1
+	}
+	return func(x []*big.Rat) *big.Rat {
+		if margins[x[0].Num().Int64()] > 0 {
+			return classes[1]
+		}
+		return classes[0]
+	}, nil
+}}
+
+// BenchmarkOwnFit enumerates the multisets of the histogram workload with no integer form.
+func BenchmarkOwnFit(b *testing.B) {
+	s := workload("histogram", 30)
+	s.Learner = ownHistogram
+	benchmarkStudy(b, s)
 }

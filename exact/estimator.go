@@ -90,19 +90,6 @@ func (s *Study) estimate(e Estimator, sample []Row) (*big.Rat, error) {
 	return value, nil
 }
 
-// plain returns the estimator as the methods take it.
-func (e Estimator) plain(s *Study) study.Estimator {
-	if e.own == nil {
-		return study.Estimator{Kind: e.kind, Size: e.size}
-	}
-	return study.Estimator{Kind: e.kind, Size: cmp.Or(max(e.own.Fits, 0), s.N), Own: func(t *study.Table) func(counts, order []int) (*big.Rat, error) {
-		rows := rowsOf(t)
-		return func(counts, order []int) (*big.Rat, error) {
-			return s.estimate(e, appendSample(nil, rows, counts, order))
-		}
-	}}
-}
-
 func (e Estimator) leastN() int { return study.Estimator{Kind: e.kind, Size: e.size}.LeastN() }
 
 // String returns the estimator's name.

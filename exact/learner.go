@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -111,65 +110,6 @@ func (l Learner) Sorted() Learner {
 }
 
 func sorted(rows []Row) []Row { return slices.SortedFunc(slices.Values(rows), compareRows) }
-
-// publicForm gives one of the integer forms of package learn the type of [Learner.Fast].
-func publicForm(form func(t *study.Table, n int) study.FastFit) func(*Population, int) FastFit {
-	return func(p *Population, n int) FastFit {
-		fit := form(p.table, n)
-		if fit == nil {
-			return nil
-		}
-		return func(counts []int, out *Predictions) bool { return fit(counts, (*study.Predictions)(out)) }
-	}
-}
-
-// plain returns the learner as the methods take it, for samples of n rows of p or of a table made from its rows.
-func (l Learner) plain(p *Population, n int) study.Learner {
-	features, inputs := float64(p.features+1), float64(len(p.Inputs()))
-	plain := study.Learner{FitWork: cmp.Or(l.FitWork, 1000+500*inputs+float64(n)*features*(200+50*inputs))}
-	if l.fitCost != nil {
-		plain.SolveWork, _ = l.fitCost(p, n)
-	}
-	plain.Fit = func(t *study.Table) study.Fit {
-		rows, predictions := rowsOf(t), make([]*big.Rat, len(t.Inputs))
-		room := make([]Row, 0, min(n, 1024))
-		return func(counts, order []int) ([]*big.Rat, error) {
-			room = appendSample(room[:0], rows, counts, order)
-			model, err := l.Fit(slices.Clip(room), p.Classes())
-			if err != nil {
-				return nil, fmt.Errorf("fitting %d rows: %w", len(room), err)
-			}
-			return predictions, model.predict(predictions, t.Inputs)
-		}
-	}
-	if l.Fast == nil || l.Loss.Classifies() && l.Loss != ZeroOne { // only zero-one loss can score the index of a class
-		return plain
-	}
-	plain.Fast = func(t *study.Table, n int) study.FastFit {
-		fit := l.Fast(&Population{t, p.features, p.bits}, n)
-		if fit == nil {
-			return nil
-		}
-		return func(counts []int, out *study.Predictions) bool { return fit(counts, (*Predictions)(out)) }
-	}
-	if l.regression != nil {
-		plain.Smoother = l.regression.Smoother
-	}
-	return plain
-}
-
-// appendSample appends the rows in the given order or, if that is nil, each as often as its count.
-func appendSample(sample, rows []Row, counts, order []int) []Row {
-	for _, k := range order {
-		sample = append(sample, rows[k])
-	}
-	for k := 0; order == nil && k < len(counts); k++ {
-		for range counts[k] {
-			sample = append(sample, rows[k])
-		}
-	}
-	return sample
-}
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.
 var learners = []named[Learner]{

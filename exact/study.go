@@ -1,14 +1,9 @@
 package exact
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-
-	"github.com/fitcheck/fitcheck/exact/internal/space"
-	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // A Study asks how a learner behaves on samples of N independent rows from a population.
@@ -70,17 +65,4 @@ func (s *Study) check() error {
 		return s.Learner.Check(s.Population)
 	}
 	return nil
-}
-
-// plain returns a checked study as the methods take it.
-func (s *Study) plain() *study.Study {
-	plain := &study.Study{
-		Table: s.Population.table, Learner: s.Learner.plain(s.Population, s.N), Loss: losses[s.Learner.Loss].Loss,
-		N: s.N, Joint: s.Joint, Pool: space.Pool{Workers: cmp.Or(s.Workers, runtime.GOMAXPROCS(0)), Meter: new(space.Meter)},
-		MaxBits: cmp.Or(s.Limits.Bits, DefaultBits), MaxWork: s.Limits.work(), MaxMemory: s.Limits.memory(),
-	}
-	for _, e := range s.Estimators {
-		plain.Estimators = append(plain.Estimators, e.plain(s))
-	}
-	return plain
 }

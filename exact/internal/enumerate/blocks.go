@@ -40,7 +40,7 @@ func innerRows(s *study.Study) (inner int) {
 	if s.Loss.Tuning == study.Squared && s.Learner.Fast == nil { // slow fits must not be done twice; see runBlocks
 		return 0
 	}
-	if s.Loss.Tuning == study.ZeroOne && (!s.Total.IsUint64() || len(s.Inputs)*len(s.Classes) > maxBlockWords) { // see rightRow
+	if s.Loss.Tuning == study.ZeroOne && !scoresFit(s) {
 		return 0
 	}
 	for rows := 1; rows < s.Rows(); rows++ {

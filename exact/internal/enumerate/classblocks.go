@@ -2,91 +2,115 @@ package enumerate
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // classBlocks sums a classifier. It scores a whole block, and then weighs the scores in one pass.
+//
+// A score packs two numbers in a word: a weight in the population, above a count of draws in the sample.
 type classBlocks struct {
 	*block
-	stride  int
-	right   []rightRow     // by input and then by prediction, from -1 up
-	scores  [][2]uint64    // by sample: the errors on it, and the risk
+	countBits int
+	right     [][]uint64 // by input and then by prediction, from -1 up: the score of the row that it gets right, or 0
+	places    []*uint64  // by row, its place in right
+	scores    []uint64   // by sample: the score of the rows that its fit gets wrong
+
 	sum     arith.WordSums // of a block, without its outer weight
 	weighed arith.WordSums
 }
 
-// A rightRow is the row that a prediction gets right. If there is none, its mask and weight are 0.
-type rightRow struct {
-	row, mask int32
-	weight    uint64
+// scoresFit reports whether a classifier's scores fit words, and a table of them is small.
+func scoresFit(s *study.Study) bool {
+	return s.Total.BitLen()+bits.Len(uint(s.N)) <= 64 && len(s.Inputs)*len(s.Classes) <= maxBlockWords
 }
 
 func newClassBlocks(b *block) *classBlocks {
-	w := &classBlocks{block: b, stride: len(b.Classes) + 1, sum: arith.WordSums{Columns: 2}, weighed: arith.WordSums{Columns: 2}}
-	w.right = make([]rightRow, len(b.Inputs)*w.stride)
-	for k, weight := range b.Weights {
-		w.right[b.Input[k]*w.stride+b.Class[k]+1] = rightRow{int32(k), -1, weight.Uint64()}
+	w := &classBlocks{
+		block: b, countBits: bits.Len(uint(b.N)),
+		sum: arith.WordSums{Columns: 2}, weighed: arith.WordSums{Columns: 2},
+	}
+	for range b.Inputs {
+		w.right = append(w.right, make([]uint64, len(b.Classes)+1))
+	}
+	for k, input := range b.Input {
+		w.places = append(w.places, &w.right[input][b.Class[k]+1])
 	}
 	return w
 }
 
 func (w *classBlocks) run() error {
-	size := w.size
-	if len(w.scores) < size {
-		w.scores = make([][2]uint64, size)
+	for k, place := range w.places {
+		*place = w.Weights[k].Uint64()<<w.countBits + uint64(w.counts[k])
 	}
-	f, n, total := w.fitter, uint64(w.N), w.Total.Uint64()
-	for i := range size {
-		copy(w.inner, w.table.counts[i*len(w.inner):])
+	w.scores = slices.Grow(w.scores[:0], w.size)[:w.size]
+	f, all := w.fitter, w.Total.Uint64()<<w.countBits+uint64(w.N)
+	for i := range w.scores {
+		w.turnTo(i)
 		if f.Fast == nil || !f.Fast(w.counts, f.Predictions) {
 			accepted, err := w.fitRows(i)
 			if err != nil {
 				return err
 			}
 			if !accepted {
-				w.scores[i] = [2]uint64{}
+				w.scores[i] = 0
 				continue
 			}
 		}
-		rows, weight, ok := rightlyClassed(f.Values, w.counts, w.right, w.stride)
+		score, ok := rightlyClassed(f.Values, w.right)
 		if !ok {
 			return f.Check()
 		}
-		w.scores[i] = [2]uint64{n - rows, total - weight}
+		w.scores[i] = all - score
 	}
 	for place := range w.table.limbs {
-		for which := range 2 {
-			w.sum.AddCell(place, which, weighScore(w.scores[:size], which, w.table.weights[place:], w.table.limbs))
-		}
+		mistakes, risk := weighScores(w.scores, w.countBits, w.table.weights[place:], w.table.limbs)
+		w.sum.AddCell(place, 0, mistakes)
+		w.sum.AddCell(place, 1, risk)
 	}
 	w.sum.MoveTo(&w.weighed, w.outer, make([]uint64, 2))
 	return nil
 }
 
-// rightlyClassed returns the sample's rows and the population's weight that a model gets right.
-// It fails on a prediction that is no class's index.
-func rightlyClassed(values []int64, counts []int, right []rightRow, stride int) (rows, weight uint64, ok bool) {
-	for i, class := range values {
-		if uint64(class+1) >= uint64(stride) {
-			return 0, 0, false
-		}
-		r := &right[i*stride+int(class+1)]
-		rows, weight = rows+uint64(counts[r.row]&int(r.mask)), weight+r.weight
+// turnTo brings the counts and the scores of the inner rows to sample i of the block.
+func (w *classBlocks) turnTo(i int) {
+	inner := w.inner
+	counts, places := w.table.counts[i*len(inner):][:len(inner)], w.places[len(w.places)-len(inner):][:len(inner)]
+	for k, count := range counts {
+		*places[k] += uint64(count - inner[k])
+		inner[k] = count
 	}
-	return rows, weight, true
 }
 
-// weighScore returns the sum of one of the scores times every stride-th limb.
-func weighScore(scores [][2]uint64, which int, limbs []uint64, stride int) [3]uint64 {
-	var low, middle, high, carry uint64
-	for i := range scores {
-		hi, lo := bits.Mul64(limbs[i*stride], scores[i][which&1])
-		low, carry = bits.Add64(low, lo, 0)
-		middle, carry = bits.Add64(middle, hi, carry)
-		high, _ = bits.Add64(high, 0, carry)
+// rightlyClassed returns the score of the rows that a model gets right. It fails on a prediction that is no class's index.
+func rightlyClassed(values []int64, right [][]uint64) (score uint64, ok bool) {
+	for i, class := range values[:len(right)] {
+		scores, place := right[i], uint64(class+1)
+		if place >= uint64(len(scores)) {
+			return 0, false
+		}
+		score += scores[place]
 	}
-	return [3]uint64{low, middle, high}
+	return score, true
+}
+
+// weighScores returns the sums of both parts of the scores, each times every stride-th limb.
+func weighScores(scores []uint64, countBits int, limbs []uint64, stride int) (counts, weights [3]uint64) {
+	var c0, c1, w0, w1, w2, carry uint64
+	shift := uint(countBits) & 63
+	for i, score := range scores {
+		limb := limbs[i*stride]
+		hi, lo := bits.Mul64(limb, score&(1<<shift-1))
+		c0, carry = bits.Add64(c0, lo, 0)
+		c1, _ = bits.Add64(c1, hi, carry) // a count and the size of a block have under 64 bits together
+		hi, lo = bits.Mul64(limb, score>>shift)
+		w0, carry = bits.Add64(w0, lo, 0)
+		w1, carry = bits.Add64(w1, hi, carry)
+		w2, _ = bits.Add64(w2, 0, carry)
+	}
+	return [3]uint64{c0, c1}, [3]uint64{w0, w1, w2}
 }
 
 func (w *classBlocks) finish() *Totals {

@@ -11,8 +11,8 @@ import (
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
-// BestPredictor is an integer form. It counts the rows on which each feature agrees with the label. The counts of several features share
-// a word, each in a lane of its own above the count of all rows, so one pass over the rows adds them all.
+// BestPredictor is an integer form. It counts the rows on which each feature agrees with the label. The counts of several
+// features share a word, each in a lane of its own above the count of all rows, so one pass over the rows adds them all.
 func BestPredictor(t *study.Table, n int) study.FastFit {
 	features, width := len(t.Inputs[0]), bits.Len(uint(n))
 	lanes := 64/width - 1
@@ -35,26 +35,35 @@ func BestPredictor(t *study.Table, n int) study.FastFit {
 			rules[2*j+1] = append(rules[2*j+1], int64(study.ClassOf(t.Classes, new(big.Rat).Neg(x[j]))))
 		}
 	}
+	first, rest, inFirst := agrees[0], agrees[1:], min(2*lanes, len(rules))
 	return func(counts []int, out *study.Predictions) bool {
-		best := ballot(0) // for a rule, of the rows that it gets right
-		for word, agree := range agrees {
-			best = max(best, bestRule(counts, agree, uint(width), 2*word*lanes, min(2*(word+1)*lanes, len(rules))))
+		best := bestRule(dot(counts, first), uint(width), 0, inFirst)
+		for word, agree := range rest {
+			from := 2 * (word + 1) * lanes
+			best = max(best, bestRule(dot(counts, agree), uint(width), from, min(from+2*lanes, len(rules))))
 		}
-		copy(out.Values, rules[best.class()])
+		values := out.Values
+		for i, class := range rules[best.class()][:len(values)] {
+			values[i] = class
+		}
 		return true
 	}
 }
 
-// bestRule returns the best of the rules whose features have their lanes in one word.
-func bestRule(counts []int, agree []uint64, width uint, from, to int) (best ballot) {
-	packed := uint64(0)
-	for k, count := range counts[:len(agree)] {
-		packed += uint64(count) * agree[k]
+func dot(counts []int, words []uint64) (sum uint64) {
+	for k, count := range counts[:len(words)] {
+		sum += uint64(count) * words[k]
 	}
+	return sum
+}
+
+// bestRule returns the best of the rules whose features have their lanes in one word.
+func bestRule(packed uint64, width uint, from, to int) (best ballot) {
 	mask := uint64(1)<<(width&63) - 1
-	for rule, rows := from, int(packed&mask); rule < to; rule += 2 {
+	rows := packed & mask
+	for rule := from; rule < to; rule += 2 {
 		packed >>= width & 63
-		best = max(best, newBallot(int(packed&mask), rule), newBallot(rows-int(packed&mask), rule+1))
+		best = max(best, newBallot(int(packed&mask), rule), newBallot(int(rows-packed&mask), rule+1))
 	}
 	return best
 }

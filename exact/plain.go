@@ -83,44 +83,32 @@ func (l Learner) plain(p *Population, n int) study.Learner {
 }
 
 // A sampler writes out one sample of a table's rows after another.
-type sampler struct {
-	table  []Row
-	sorted []Row // the last multiset
-	ends   []int // where each row's copies end in it
-	out    []Row // a copy for a caller, who may reorder it
-}
+type sampler struct{ table, sample []Row }
 
-func newSampler(t *study.Table) *sampler {
-	return &sampler{table: rowsOf(t), ends: make([]int, t.Rows())}
-}
+func newSampler(t *study.Table) *sampler { return &sampler{table: rowsOf(t)} }
 
-// rows returns the rows in the given order or, if that is nil, each as often as its count. They last until the next call.
+// rows returns the rows in the given order or, if that is nil, each as often as its count. They last until the next call,
+// and the caller may reorder them. Most places hold the right row already, and to check is quicker than to write pointers.
 func (s *sampler) rows(counts, order []int) []Row {
-	s.out = s.out[:0]
-	for _, k := range order {
-		s.out = append(s.out, s.table[k])
+	if order != nil {
+		s.sample = s.sample[:0]
+		for _, k := range order {
+			s.sample = append(s.sample, s.table[k])
+		}
+		return slices.Clip(s.sample)
 	}
-	if order == nil {
-		s.out = append(s.out, s.multiset(counts)...)
-	}
-	return slices.Clip(s.out)
-}
-
-// multiset writes only the places whose row has changed since the last call, which are few.
-func (s *sampler) multiset(counts []int) []Row {
-	start, oldStart := 0, 0
+	size := 0
 	for k, count := range counts {
-		end, oldEnd := start+count, s.ends[k]
-		if end > len(s.sorted) {
-			s.sorted = append(s.sorted, make([]Row, end-len(s.sorted))...)
+		if size+count > len(s.sample) {
+			s.sample = append(s.sample, make([]Row, size+count-len(s.sample))...)
 		}
-		for i := start; i < min(end, oldStart); i++ {
-			s.sorted[i] = s.table[k]
+		row, places := s.table[k], s.sample[size:size+count]
+		for i := range places {
+			if place := &places[i]; place.Y != row.Y || len(place.X) != len(row.X) || len(row.X) > 0 && &place.X[0] != &row.X[0] {
+				*place = row
+			}
 		}
-		for i := max(start, oldEnd); i < end; i++ {
-			s.sorted[i] = s.table[k]
-		}
-		s.ends[k], start, oldStart = end, end, oldEnd
+		size += count
 	}
-	return s.sorted[:start]
+	return s.sample[:size:size]
 }

@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -50,7 +51,15 @@ func (z *Integer) Big(spare *big.Int) *big.Int {
 	return spare.SetInt64(z.Word)
 }
 
-// Float returns the nearest float64. It returns NaN past 300 bits, so that no product of three can leave the range.
+// Sign returns -1, 0 or 1.
+func (z *Integer) Sign() int {
+	if z.Word == IsLong {
+		return z.long.Sign()
+	}
+	return cmp.Compare(z.Word, 0)
+}
+
+// Float returns the nearest float64. It returns NaN past 300 bits, which leaves room for products and quotients.
 func (z *Integer) Float() float64 {
 	switch {
 	case z.Word != IsLong:

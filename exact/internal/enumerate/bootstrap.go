@@ -3,6 +3,7 @@ package enumerate
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
@@ -21,15 +22,25 @@ import (
 // A resample that the learner refuses is left out, and the others share its probability.
 
 // A bootstrap holds an entry for each multiset of up to n draws, by the rank of (the draws short of n, the counts).
-// Its columns are P_k for each row k, and the like sums of a resample's loss on itself and of 1.
+// Its columns are P_k for each row k, and then, if they are needed, the like sums of a resample's loss on itself and of 1.
 type bootstrap struct {
 	space          *space.Space
 	columns, limbs int
 	words          []uint64
+	own, ways      int         // those two columns, or 0
+	all            [2]*big.Int // the resamples of n and of n − 1 rows, which is what ways would hold if nothing is refused
 }
 
 func (b *bootstrap) at(entry, column int) []uint64 {
 	return b.words[(entry*b.columns+column)*b.limbs:][:b.limbs]
+}
+
+// accepted returns the number of accepted resamples of an entry that is 0 or 1 draws short of n. It may use z.
+func (b *bootstrap) accepted(z *big.Int, entry, short int) *big.Int {
+	if b.ways == 0 {
+		return b.all[short]
+	}
+	return arith.SetLimbs(z, b.at(entry, b.ways))
 }
 
 func (f *Fits) newBootstrap(ctx context.Context) (*bootstrap, error) {
@@ -39,16 +50,25 @@ func (f *Fits) newBootstrap(ctx context.Context) (*bootstrap, error) {
 		return nil, err
 	}
 	b := &bootstrap{
-		space: space.New(false, s.Counts()+1, s.N), columns: s.Rows() + 2,
+		space: space.New(false, s.Counts()+1, s.N), columns: s.Rows(),
+		all:   [2]*big.Int{arith.Pow(arith.Int(s.N), s.N), arith.Pow(arith.Int(s.N-1), s.N)},
 		limbs: arith.LimbsFor(lossBits + arith.Pow(arith.Int(s.N), s.N+1).BitLen()), // nⁿ resamples of n rows
+	}
+	if slices.ContainsFunc(s.Estimators, func(e study.Estimator) bool { return e.Kind == study.OptimismBootstrap }) {
+		b.own = b.columns
+		b.columns++
+	}
+	if f.anyRefused() {
+		b.ways = b.columns
+		b.columns++
 	}
 	b.words = make([]uint64, b.space.Size(s.N)*b.columns*b.limbs)
 	if err := f.setCoefficients(ctx, b); err != nil {
 		return nil, err
 	}
-	for _, change := range []func([][]uint64){toFallingPowers, toValues} {
-		for k := range s.Counts() {
-			if err := b.along(ctx, pool, k, s.N, change); err != nil {
+	for _, step := range []step{{2, toFallingPowers}, {1, toValues}} {
+		for k := 0; k < s.Counts() && step.degree <= s.N; k++ {
+			if err := b.along(ctx, pool, k, s.N, step); err != nil {
 				return nil, err
 			}
 		}
@@ -93,18 +113,28 @@ func (f *Fits) setCoefficients(ctx context.Context, b *bootstrap) error {
 			for k, loss := range w.Losses() {
 				add(k, loss)
 			}
-			add(b.columns-2, &w.SampleLoss)
-			add(b.columns-1, one)
+			if b.own > 0 {
+				add(b.own, &w.SampleLoss)
+			}
+			if b.ways > 0 {
+				add(b.ways, one)
+			}
 		}
 		return err
 	})
 	return err
 }
 
-// along applies a change to every line of entries that differ only in the count of row k. Entries that also agree in the
+// A step changes the form of polynomials in one variable. It leaves those below some degree as they are.
+type step struct {
+	degree int
+	change func(coefficients [][]uint64)
+}
+
+// along applies a step to every line of entries that differ only in the count of row k. Entries that also agree in the
 // earlier counts, and in the sum of the later ones, are adjacent. No number outgrows its limbs, so such a run of entries
 // is changed as one long number.
-func (b *bootstrap) along(ctx context.Context, pool space.Pool, k, n int, change func(line [][]uint64)) error {
+func (b *bootstrap) along(ctx context.Context, pool space.Pool, k, n int, step step) error {
 	type worker struct {
 		counts []int
 		line   [][]uint64
@@ -113,11 +143,8 @@ func (b *bootstrap) along(ctx context.Context, pool space.Pool, k, n int, change
 	laterRows, width := b.space.K-2-k, b.columns*b.limbs
 	lines := b.space.Of(k + 1 + min(laterRows, 1))
 	newWorker := func() *worker { return &worker{counts: make([]int, k+2)} }
-	_, err := space.Walk(ctx, pool, lines, n, newWorker, func(w *worker, c *space.Cursor) error {
-		free, run := c.Counts[0], 1
-		if free == 0 {
-			return nil
-		}
+	_, err := space.Walk(ctx, pool, lines, n-step.degree, newWorker, func(w *worker, c *space.Cursor) error {
+		free, run := c.Counts[0]+step.degree, 1
 		if laterRows > 0 {
 			run = b.space.Ways[laterRows][c.Counts[k+1]]
 		}
@@ -127,7 +154,7 @@ func (b *bootstrap) along(ctx context.Context, pool space.Pool, k, n int, change
 			w.counts[0], w.counts[k+1] = free-count, count
 			w.line = append(w.line, b.words[b.space.Rank(w.counts, n)*width:][:run*width])
 		}
-		change(w.line)
+		step.change(w.line)
 		return nil
 	})
 	return err
@@ -149,85 +176,4 @@ func toValues(a [][]uint64) {
 			arith.MulAddLimbs(a[i], a[i], uint64(order), a[i-1])
 		}
 	}
-}
-
-// Weight632 is the weight of Err1 in the .632 estimators.
-var Weight632 = big.NewRat(632, 1000)
-
-// resample sets value for a bootstrap, unless refusals leave it undefined.
-func (e *Evaluator) resample(kind study.Kind) {
-	n, v := arith.Int(e.study.N), &e.value
-	if kind == study.OptimismBootstrap {
-		b, entry := e.bootstrap, e.Space.Rank(e.counts, e.study.N)
-		ways := arith.SetLimbs(&v.Den, b.at(entry, b.columns-1)) // the sample itself is one
-		total := v.First.Sub(e.t.Mul(&e.SampleLoss, ways), arith.SetLimbs(&e.u, b.at(entry, b.columns-2)))
-		for k := range e.study.Rows() {
-			total.Add(total, e.t.Mul(arith.SetLimbs(&e.u, b.at(entry, k)), e.spare.SetInt64(int64(e.counts[k]))))
-		}
-		v.set(total, e.t.Mul(ways, n))
-		return
-	}
-	if !e.err1() || kind == study.LOOBootstrap {
-		return
-	}
-	err := arith.Product(&e.SampleLoss, n, &v.Den) // the three rates are over n²·v.Den
-	gamma := err
-	if kind == study.Point632Plus {
-		gamma = arith.Product(e.noInformation(), &v.Den)
-	}
-	num, den := study.Blend(Weight632, err, arith.Product(&v.First, n, n), gamma)
-	den = arith.Product(den, n, n, &v.Den)
-	if kind == study.Point632Plus {
-		num, den, _ = arith.Cancel(num, den)
-	}
-	v.set(num, den)
-}
-
-// err1 sets value to the mean, over the rows that some accepted resample lacks, of their mean loss on those resamples.
-// It reports whether there is such a row.
-func (e *Evaluator) err1() bool {
-	b, n, rows := e.bootstrap, e.study.N, 0
-	num, den := e.value.First.SetInt64(0), &e.value.Den
-	for k, count := range e.counts {
-		if count == 0 {
-			continue
-		}
-		e.counts[k]--
-		entry := b.space.Ways[e.Space.K][n] + e.Space.Rank(e.counts, n-1)
-		e.counts[k]++
-		ways, loss := arith.SetLimbs(&e.u, b.at(entry, b.columns-1)), e.t.SetInt64(0)
-		if ways.Sign() == 0 {
-			continue
-		}
-		if k < e.study.Rows() {
-			loss.Mul(arith.SetLimbs(&e.spare, b.at(entry, k)), arith.Int(count))
-		}
-		if rows == 0 {
-			den.Set(ways)
-		} else if den.Cmp(ways) != 0 {
-			loss.Mul(loss, den)
-			num.Mul(num, ways)
-			den.Mul(den, ways)
-		}
-		num.Add(num, loss)
-		rows += count
-	}
-	if rows > 0 {
-		e.value.set(num, e.t.Mul(den, arith.Int(rows)))
-	}
-	return rows > 0
-}
-
-// noInformation returns the total loss over all pairs of a label and a prediction in the sample.
-func (e *Evaluator) noInformation() *big.Int {
-	total := new(big.Int)
-	for row, labels := range e.counts {
-		for at, predictions := range e.counts {
-			if pairs := int64(labels) * int64(predictions); pairs > 0 {
-				e.scorer.Score(&e.u, e.Whole, row, e.study.Input[at])
-				total.Add(total, e.t.Mul(&e.u, e.spare.SetInt64(pairs)))
-			}
-		}
-	}
-	return e.toUnit(total, e.Whole)
 }

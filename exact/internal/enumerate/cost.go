@@ -82,7 +82,7 @@ func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 	if slices.ContainsFunc(s.Estimators, study.Estimator.Resamples) { // see bootstrap
 		entries := space.Multisets(s.Counts()+1, s.N)
 		words := entries * float64(s.Rows()+2) * math.Ceil(limbs-1+(n+1)*math.Log2(n+1)/64)
-		cost.Visits += 2 * (samples + entries)
+		cost.Visits += samples + 2*space.Multisets(s.Counts()+1, s.N-1)
 		cost.Work += 3 * n * words
 		cost.Memory += 8 * words
 	}

@@ -16,15 +16,17 @@ type Evaluator struct {
 	Whole      *study.Predictions // the fit on the loaded sample
 	SampleLoss big.Int            // its total loss on that sample
 
-	fitter        *study.Fitter // set if no fits are kept
-	scorer        *study.Scorer
-	counts, order []int
-	part          *study.Predictions
-	losses        []*big.Int
-	own           []func(counts, order []int) (*big.Rat, error) // by estimator
-	value         Value
-	held          heldOut
-	t, u, spare   big.Int
+	fitter         *study.Fitter // set if no fits are kept
+	scorer         *study.Scorer
+	counts, order  []int
+	part           *study.Predictions
+	losses         []*big.Int
+	own            []func(counts, order []int) (*big.Rat, error) // by estimator
+	value          Value
+	held           heldOut
+	blender        study.Blender
+	rates          [4]big.Int
+	n, t, u, spare big.Int
 }
 
 // A Value describes an estimate on one sample. A multiset leaves an estimate open if it holds rows out by their place,
@@ -47,6 +49,7 @@ func (f *Fits) NewEvaluator() *Evaluator {
 		Fits: f, scorer: s.NewScorer(), losses: arith.Ints(s.Rows()),
 		Whole: study.NewPredictions(len(s.Inputs)), part: study.NewPredictions(len(s.Inputs)),
 	}
+	e.n.SetInt64(int64(s.N))
 	e.own = make([]func(counts, order []int) (*big.Rat, error), len(s.Estimators))
 	for i, estimator := range s.Estimators {
 		if estimator.Own != nil {
@@ -144,7 +147,7 @@ func (e *Evaluator) Estimate(ctx context.Context, i int) (*Value, error) {
 	case estimator.Kind == study.Test:
 		e.test(e.Ways(i))
 	default:
-		e.value.set(&e.SampleLoss, e.t.SetInt64(int64(e.study.N)))
+		e.value.set(&e.SampleLoss, &e.n)
 	}
 	return &e.value, nil
 }

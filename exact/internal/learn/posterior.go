@@ -19,6 +19,7 @@ type query struct {
 
 	centred [][]arith.Integer
 	product []arith.Integer
+	pair    [2]arith.Integer
 }
 
 // A posterior holds what gives twice a class's log posterior, up to a constant and terms that vanish with ε:
@@ -30,9 +31,9 @@ type posterior struct {
 	*normal
 	byB, byBefore []arith.Integer // by input: uᵀ·b·u and uᵀ·bBefore·u, for u = n·den·v
 
-	// As floats, outside is perB·byB. Where that is zero, inside is perBefore·byBefore.
-	perB, perBefore float64
-	constant        estimate
+	// As floats, inside is perBefore·(byBefore − before·byB).
+	perBefore, before float64
+	constant          estimate
 }
 
 func (d *Discriminant) newQuery(X [][]*big.Rat) *query {
@@ -66,9 +67,11 @@ func (q *query) measure() {
 		} else {
 			arith.SetZero(p.byB)
 		}
-		n, den := float64(p.size()), q.dens[0].Float()
-		p.perB = 1 / (p.c.Float() * n * n * den * den)
-		p.perBefore = p.perB * p.scale[0].Float()
+		n, den := float64(p.size()), q.dens[0].Float() // with a den below 2³², no term of finite can leave the range
+		if den > 1<<32 {
+			den = math.NaN()
+		}
+		p.perBefore, p.before = p.scale[0].Float()/p.c.Float()/(n*n*den*den), p.cBefore.Float()/p.c.Float()
 		p.constant = difference(2*math.Log(n), 0).minus(p.logDeterminant)
 	}
 }
@@ -97,32 +100,49 @@ func (q *query) best(i int) *posterior {
 }
 
 // compare returns the sign of a − b. Floats settle it unless it is nearly a tie.
-func (q *query) compare(a, b *posterior, i int) (sign int) {
-	switch {
-	case a.byB[i].Word != 0 || b.byB[i].Word != 0:
-		sign = difference(b.perB*b.byB[i].Float(), a.perB*a.byB[i].Float()).sign()
-	case a.rank != b.rank:
-		sign = cmp.Compare(b.rank, a.rank)
-	default: // nothing is outside
-		inside := difference(a.perBefore*a.byBefore[i].Float(), b.perBefore*b.byBefore[i].Float())
-		sign = a.constant.minus(b.constant).minus(inside).sign()
+func (q *query) compare(a, b *posterior, i int) int {
+	if order := q.compareInfinite(a, b, i); order != 0 {
+		return order
 	}
-	if sign == 0 {
-		return q.exactDifference(a, b, i).Sign()
+	if sign := a.finite(i).minus(b.finite(i)).sign(); sign != 0 {
+		return sign
 	}
-	return sign
+	return q.exactDifference(a, b, i).Sign()
+}
+
+// compareInfinite compares the terms in 1/ε, and then those in log ε.
+func (q *query) compareInfinite(a, b *posterior, i int) int {
+	if a.byB[i].Word == 0 && b.byB[i].Word == 0 {
+		return cmp.Compare(b.rank, a.rank)
+	}
+	// With a shared covariance, a tie on outside is common, so this is done in integers.
+	outside := q.pair[:]
+	outside[0].Set(&a.byB[i])
+	outside[1].Set(&b.byB[i])
+	for side, other := range []*posterior{b, a} {
+		q.Scale(outside[side:side+1], &arith.Integer{Word: int64(other.size()) * int64(other.size())})
+		if a.covariance != b.covariance {
+			q.Scale(outside[side:side+1], &other.c)
+		}
+	}
+	q.AddScaled(outside[1:], &arith.Integer{Word: -1}, outside[:1])
+	return cmp.Or(outside[1].Sign(), cmp.Compare(b.rank, a.rank))
+}
+
+// finite estimates the terms that do not depend on ε.
+func (p *posterior) finite(i int) estimate {
+	return p.constant.minus(difference(p.perBefore*p.byBefore[i].Float(), p.perBefore*p.before*p.byB[i].Float()))
 }
 
 // exactDifference returns the limit of a − b at input i, which may be infinite.
 func (q *query) exactDifference(a, b *posterior, i int) *big.Float {
+	if order := q.compareInfinite(a, b, i); order != 0 {
+		return new(big.Float).SetInf(order < 0)
+	}
 	value := func(z *arith.Integer) *big.Int { return z.Big(new(big.Int)) }
 	// Over the product of the classes' denominators c²·(n·den)², a class's numerator is multiplied by the other's.
 	cA, cB, nA, nB := value(&a.c), value(&b.c), arith.Int(a.size()), arith.Int(b.size())
 	forA, forB := arith.Product(cB, cB, nB, nB), arith.Product(cA, cA, nA, nA)
-	outside := arith.Product(value(&b.byB[i]), cB, forB).Cmp(arith.Product(value(&a.byB[i]), cA, forA))
-	if order := cmp.Or(outside, cmp.Compare(b.rank, a.rank)); order != 0 {
-		return new(big.Float).SetInf(order < 0)
-	}
 	inside := func(p *posterior, factor *big.Int) *big.Int {
 		z := arith.Product(value(&p.byBefore[i]), value(&p.c))
 		return arith.Product(z.Sub(z, arith.Product(value(&p.cBefore), value(&p.byB[i]))), value(&p.scale[0]), factor)

@@ -103,6 +103,25 @@ func (s *Scorer) SampleLoss(z *big.Int, p *Predictions, counts []int) *big.Int {
 	return z
 }
 
+// PairLoss sets z to the total loss over all pairs of a label and a prediction in the sample.
+func (s *Scorer) PairLoss(z *big.Int, p *Predictions, counts []int) *big.Int {
+	mistakes := int64(0)
+	z.SetInt64(0)
+	for at, input := range s.Input {
+		for row := 0; counts[at] > 0 && row < len(counts); row++ {
+			switch pairs := int64(counts[at]) * int64(counts[row]); {
+			case pairs == 0:
+			case s.Loss.Tuning != ZeroOne:
+				s.Score(&s.c, p, row, input)
+				z.Add(z, s.b.Mul(&s.c, s.a.SetInt64(pairs)))
+			case p.Values[input] != int64(s.Class[row]):
+				mistakes += pairs
+			}
+		}
+	}
+	return z.Add(z, s.a.SetInt64(mistakes))
+}
+
 // Risk sets z to the risk, times the total weight.
 func (s *Scorer) Risk(z *big.Int, p *Predictions) *big.Int {
 	z.SetInt64(0)

@@ -1,9 +1,6 @@
 package exact
 
-import (
-	"math/big"
-	"testing"
-)
+import "testing"
 
 func benchmarkStudy(b *testing.B, s Study) {
 	cost := must(s.Cost())
@@ -64,23 +61,22 @@ func BenchmarkEstimators(b *testing.B) {
 	}
 }
 
-// ownHistogram is the learner "histogram" as a user would write it, for the inputs 0 to 3 and two classes.
-var ownHistogram = Learner{Loss: ZeroOne, Symmetric: true, Fit: func(sample []Row, classes []*big.Rat) (Model, error) {
-	var margins [4]int
-	for _, row := range sample {
-		margins[row.X[0].Num().Int64()] += 2*row.Y.Sign() - 1
+// BenchmarkPairs times every learner with every estimator, on decimals with uneven weights.
+func BenchmarkPairs(b *testing.B) {
+	populations := map[Loss]*Population{
+		ZeroOne: parsePopulation("1.2 0.4 3 0; 1.2 0.4 3 1; 2.5 1.1 2 0; 0.3 2.2 5 2; 3.1 0.9 1 1; 2.5 1.1 2 2; 1.9 3.3 4 1; 0.7 1.5 2 0; 2.8 2.4 6 2",
+			"3 1 4 1 5 9 2 6 5"),
+		Squared: parsePopulation("0.5 2 1.3; 0.5 2 2.1; 1.5 1 2.2; 2 3 4.7; 2 3 3.9; 3.5 1 5.2; 4 4 9.1", "3 1 4 1 5 9 2"),
 	}
-	return func(x []*big.Rat) *big.Rat {
-		if margins[x[0].Num().Int64()] > 0 {
-			return classes[1]
+	for _, name := range builtIn {
+		s := Study{Population: populations[mustLearner(name).Loss], Learner: mustLearner(name), N: 10}
+		if name == "best-predictor" {
+			s.Population = must(NoSignal(2))
 		}
-		return classes[0]
-	}, nil
-}}
-
-// BenchmarkOwnFit enumerates the multisets of the histogram workload with no integer form.
-func BenchmarkOwnFit(b *testing.B) {
-	s := workload("histogram", 30)
-	s.Learner = ownHistogram
-	benchmarkStudy(b, s)
+		b.Run(name+"/none", func(b *testing.B) { benchmarkStudy(b, s) })
+		for _, e := range everyEstimator {
+			s.Estimators = []Estimator{e}
+			b.Run(name+"/"+e.name, func(b *testing.B) { benchmarkStudy(b, s) })
+		}
+	}
 }

@@ -90,12 +90,12 @@ func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 }
 
 // affords reports whether the estimators can be worked out over a denominator of so many bits. Exact fractions may slow
-// a study to a few seconds, or to eight times its stated cost. That allowance grows with MaxBits.
+// a study to a few seconds, or to twelve times its stated cost. That allowance grows with MaxBits.
 func affords(s *study.Study, ordered bool, bits int) bool {
 	limbs := float64(arith.LimbsFor(bits))
 	if bits > s.MaxBits/2 || limbs <= usualLimbs(s) {
 		return bits <= s.MaxBits/2
 	}
-	cost, allowance := costAt(s, ordered, limbs), max(1e10, 8*Cost(s, ordered).Work)*float64(s.MaxBits)/(1<<18)
+	cost, allowance := costAt(s, ordered, limbs), max(1e10, 12*Cost(s, ordered).Work)*float64(s.MaxBits)/(1<<18)
 	return cost.Work <= min(allowance, s.MaxWork) && cost.Memory <= s.MaxMemory
 }

@@ -23,9 +23,9 @@ func Run(ctx context.Context, s *study.Study, ordered bool) (*study.Moments, err
 		return nil, err
 	}
 	refusals := fits.anyRefused()
-	if work := WalkCost(s, ordered).Work; refusals && work > s.MaxWork {
+	if refusals && WalkCost(s, ordered).Work > s.MaxWork {
 		return nil, fmt.Errorf("the learner refuses some samples, so folds must be dealt one by one; "+
-			"that needs about %.3g steps of work, and the limit is %.3g", work, s.MaxWork)
+			"that needs about %.3g steps of work, and the limit is %.3g", WalkCost(s, ordered).Work, s.MaxWork)
 	}
 	var bySample []int // the estimators that are weighed sample by sample
 	for i, e := range s.Estimators {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
@@ -74,7 +75,9 @@ func (l Learner) plain(p *Population, n int) study.Learner {
 		return plain
 	}
 	plain.Fast = func(t *study.Table, n int) study.FastFit {
-		return retype[study.FastFit](l.Fast(&Population{t, p.features, p.bits}, n))
+		own := *t
+		own.Total = arith.Sum(t.Weights) // a cell has the total of the whole population
+		return retype[study.FastFit](l.Fast(newPopulation(&own, p.features, p.bits), n))
 	}
 	if l.regression != nil {
 		plain.Smoother = l.regression.Smoother

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"sync"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
@@ -28,6 +29,7 @@ func compareRows(a, b Row) int {
 // A Population is a finite list of distinct rows with positive probabilities. It is safe for concurrent use.
 type Population struct {
 	table    *study.Table // has only its classes if the rows are too many to list
+	rows     func() []Row
 	features int
 	bits     int // see longestNumber
 }
@@ -66,12 +68,16 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 		return nil, fmt.Errorf("the weights' common denominator is past the limit of %d bits for %d rows; round the weights", limit, len(rows))
 	}
 	whole, _ := arith.CommonDenominator(weights)
-	p := &Population{table: newTable(rows, whole, classes), features: len(rows[0].X)}
+	p := newPopulation(newTable(rows, whole, classes), len(rows[0].X), 0)
 	if p.table.Rows() == 0 {
 		return nil, errors.New("every weight is zero")
 	}
 	p.bits = longestNumber(p.Rows())
 	return p, nil
+}
+
+func newPopulation(t *study.Table, features, bits int) *Population {
+	return &Population{t, sync.OnceValue(func() []Row { return rowsOf(t) }), features, bits}
 }
 
 // longestNumber returns the greatest length of a value, or of a column's common denominator, which the fits multiply by.
@@ -159,7 +165,7 @@ func NoSignal(d int) (*Population, error) {
 			t.Inputs, t.Input, t.Class = append(t.Inputs, x), append(t.Input, i, i), append(t.Class, 0, 1)
 		}
 	}
-	return &Population{table: t, features: d, bits: 1}, nil
+	return newPopulation(t, d, 1), nil
 }
 
 // Features returns the length of every row's X.
@@ -169,7 +175,7 @@ func (p *Population) Features() int { return p.features }
 func (p *Population) Classes() []*big.Rat { return p.table.Classes }
 
 // Rows returns the rows, sorted by X and then by Y, or nil if they are too many to list (see [NoSignal]).
-func (p *Population) Rows() []Row { return rowsOf(p.table) }
+func (p *Population) Rows() []Row { return p.rows() }
 
 func rowsOf(t *study.Table) (rows []Row) {
 	for k, y := range t.Labels() {

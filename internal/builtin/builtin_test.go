@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/fitcheck/fitcheck/internal/faults"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -11,9 +12,12 @@ func TestLawsHold(t *testing.T) { props.Test(t, Subjects()...) }
 
 func TestEveryLawHasASubject(t *testing.T) {
 	subjects := Subjects()
+	for _, entry := range faults.Sound() {
+		subjects = append(subjects, entry.Subject)
+	}
 	for _, law := range props.Laws() {
 		if !slices.ContainsFunc(subjects, law.AppliesTo) {
-			t.Errorf("the main job never runs %s", law.Name)
+			t.Errorf("%s applies to no built-in subject, and to no sound one of the catalogue", law.Name)
 		}
 	}
 }

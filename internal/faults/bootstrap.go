@@ -136,6 +136,8 @@ func (c *catalogue) bootstraps() {
 		gamma := t.noInformation()
 		return plus(1-1/math.E, t.apparent(), min(t.perResample(), gamma), gamma)
 	}))
+	c.sound(bootstrap("632-absolute", "632", props.Absolute, some(10), blend(0.632, trial.apparent, trial.perRow)))
+	c.sound(bootstrap("err1-seeded-within-classes", "loo-bootstrap", props.ZeroOne, withinClasses(3, fixed), trial.perRow))
 
 	c.fault(Bootstrap, "the apparent error comes from the resamples' fits, not the fit on all rows",
 		bootstrap("632-apparent-from-resamples", "632", props.Squared, some(10), blend(0.632, func(t trial) float64 { return pooled(t.losses) }, trial.perResample)))
@@ -150,7 +152,7 @@ func (c *catalogue) bootstraps() {
 		bootstrap("632plus-unclamped", "632plus", props.Squared, some(10), func(t trial) float64 {
 			r := (t.perRow() - t.apparent()) / (t.noInformation() - t.apparent())
 			return blend(0.632/(1-0.368*r), trial.apparent, trial.perRow)(t)
-		}))
+		})).says("clamp")
 	c.fault(Bootstrap, "rows in the resample are scored too",
 		bootstrap("err1-scores-all", "loo-bootstrap", props.Squared, some(10), func(t trial) float64 { return pooled(t.losses) }))
 	c.fault(Bootstrap, "a row that was never left out counts as a loss of 0",

@@ -101,11 +101,28 @@ func columns(X table) table {
 	return tabulate(len(X[0]), func(j int) []float64 { return column(X, j) })
 }
 
+func asRows(x ...float64) table { return columns(table{x}) }
+
 func dense(X table) *mat.Dense { return mat.NewDense(len(X), len(X[0]), slices.Concat(X...)) }
+
+// times returns the product A·v.
+func times(A table, v []float64) []float64 {
+	return each(A, func(row []float64) float64 { return floats.Dot(row, v) })
+}
 
 func minus(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }
 
 func mean(v []float64) float64 { return floats.SumCompensated(v) / float64(len(v)) }
+
+func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
+
+// positive returns the rows that have weight.
+func positive(w []float64) []int { return where(len(w), func(i int) bool { return w[i] > 0 }) }
+
+// average is the weighted mean. A value with no weight may be infinite.
+func average(v, w []float64) float64 {
+	return floats.SumCompensated(each(positive(w), func(i int) float64 { return v[i] * w[i] })) / floats.Sum(w)
+}
 
 func median(v []float64) float64 {
 	v = sorted(v)
@@ -119,6 +136,8 @@ func variance(v []float64) float64 {
 }
 
 func square(a float64) float64 { return a * a }
+
+func negative(a float64) float64 { return -a }
 
 func indicator(b bool) float64 {
 	if b {
@@ -164,15 +183,14 @@ type cost func(y, guess float64) float64
 
 func squared(y, guess float64) float64 { return square(y - guess) }
 
+func absolute(y, guess float64) float64 { return math.Abs(y - guess) }
+
 func zeroOne(y, guess float64) float64 { return indicator(y != guess) }
 
 func truncated(y, guess float64) float64 { return squared(y, math.Trunc(guess)) }
 
 func costOf(loss props.Loss) cost {
-	if loss == props.ZeroOne {
-		return zeroOne
-	}
-	return squared
+	return map[props.Loss]cost{props.Squared: squared, props.Absolute: absolute, props.ZeroOne: zeroOne}[loss]
 }
 
 func (c cost) losses(y, guesses []float64) []float64 {

@@ -75,10 +75,12 @@ func pseudoInverse(R table) (metric, error) {
 // posterior is the log of a class's prior times its density, up to a constant.
 func posterior(prior, logDet, distance float64) float64 { return math.Log(prior) - (logDet+distance)/2 }
 
-// gaussian predicts the class with the highest score, given its squared Mahalanobis distance.
-func gaussian(cov covariance, inv inverse, score func(prior, logDet, distance float64) float64) props.Fit {
-	return func(X table, y []float64) (props.Predict, error) {
-		labels := distinct(y)
+// A scoreFit learns to give a row one score for each class, in rising order of the classes.
+type scoreFit func(X table, y []float64) (func(x []float64) []float64, error)
+
+// discriminant scores each class from its squared Mahalanobis distance.
+func discriminant(cov covariance, inv inverse, score func(prior, logDet, distance float64) float64) scoreFit {
+	return func(X table, y []float64) (func([]float64) []float64, error) {
 		classes := each(levels(y), func(rows []int) table { return take(X, rows) })
 		scores := make([]func(x []float64) float64, len(classes))
 		for c, rows := range classes {
@@ -88,13 +90,19 @@ func gaussian(cov covariance, inv inverse, score func(prior, logDet, distance fl
 			}
 			centre, prior := centring(rows), float64(len(rows))/float64(len(y))
 			scores[c] = func(x []float64) float64 {
-				d := centre(x)
-				return score(prior, m.logDet, floats.Sum(each(m.whiten, func(w []float64) float64 { return square(floats.Dot(w, d)) })))
+				return score(prior, m.logDet, floats.Sum(each(times(m.whiten, centre(x)), square)))
 			}
 		}
-		return props.EachRow(func(x []float64) float64 {
-			return labels[floats.MaxIdx(tabulate(len(scores), func(c int) float64 { return scores[c](x) }))]
-		}), nil
+		return func(x []float64) []float64 { return tabulate(len(scores), func(c int) float64 { return scores[c](x) }) }, nil
+	}
+}
+
+// gaussian predicts the class with the highest [discriminant].
+func gaussian(cov covariance, inv inverse, score func(prior, logDet, distance float64) float64) props.Fit {
+	return func(X table, y []float64) (props.Predict, error) {
+		labels := distinct(y)
+		scores, err := discriminant(cov, inv, score)(X, y)
+		return props.EachRow(func(x []float64) float64 { return labels[floats.MaxIdx(scores(x))] }), err
 	}
 }
 

@@ -22,47 +22,105 @@ const (
 	Decision     Kind = "LDA, QDA, kNN" // and the other classifiers
 	State        Kind = "state"
 	NumberTypes  Kind = "number types"
+	Metrics      Kind = "metrics"
+	Weights      Kind = "weights"
+	Probability  Kind = "probabilities"
+	Significance Kind = "p-values"
 )
 
-// Fault is a subject that breaks its claim under every accepted convention.
-type Fault struct {
-	Subject props.Subject
-	Kind    Kind
-	Wrong   string // what is wrong, in one line
+// Entry is a subject with what an audit must say of it.
+type Entry struct {
+	Subject  props.Subject
+	Verdicts []props.Verdict // any of these is right
+
+	// The rest is for faults.
+	Kind  Kind
+	Wrong string // what is wrong, in one line
+	Cause string // if set, a phrase of a finding's cause, or of the reason for an undecided verdict
+	On    string // if set, the mildest kind of input that the fault is found on
 }
 
-// Faulty returns the faults. Each call starts their state and randomness afresh.
-func Faulty() []Fault { return build().faults }
+// Faulty returns subjects that break their claims under every accepted convention.
+// Each call starts their state and randomness afresh.
+func Faulty() []*Entry { return build().faults }
 
 // Sound returns subjects that keep their claims. Each call starts their
 // randomness afresh, so they repeat, but for those with "unseeded" in their name.
-func Sound() []props.Subject { return build().sounds }
+func Sound() []*Entry { return build().sounds }
 
-type catalogue struct {
-	faults []Fault
-	sounds []props.Subject
+type catalogue struct{ faults, sounds []*Entry }
+
+func (c *catalogue) fault(kind Kind, wrong string, s props.Subject) *Entry {
+	c.faults = append(c.faults, &Entry{Subject: s, Verdicts: []props.Verdict{props.Fail}, Kind: kind, Wrong: wrong})
+	return last(c.faults)
 }
 
-func (c *catalogue) fault(kind Kind, wrong string, s props.Subject) {
-	c.faults = append(c.faults, Fault{s, kind, wrong})
+func (c *catalogue) sound(s props.Subject) *Entry {
+	c.sounds = append(c.sounds, &Entry{Subject: s, Verdicts: []props.Verdict{props.Pass}})
+	return last(c.sounds)
 }
 
-func (c *catalogue) sound(s props.Subject) { c.sounds = append(c.sounds, s) }
+// rounded adds a subject twice: it is sound if it declares its digits, and faulty if it does not.
+func (c *catalogue) rounded(digits int, wrong string, s props.Subject) *Entry {
+	c.sound(withDigits(digits, s))
+	return c.fault(NumberTypes, wrong, s)
+}
+
+func withDigits(digits int, s props.Subject) props.Subject {
+	s.Name, s.Digits = s.Name+"-declared", digits
+	return s
+}
+
+func (e *Entry) says(cause string) *Entry {
+	e.Cause = cause
+	return e
+}
+
+func (e *Entry) on(input string) *Entry {
+	e.On = input
+	return e
+}
+
+// undecided is for a fault that gives no wrong answer to show.
+func (e *Entry) undecided() *Entry {
+	e.Verdicts = []props.Verdict{props.Undecided}
+	return e
+}
+
+// orUndecided is for a sound subject that the laws may be unable to follow.
+func (e *Entry) orUndecided() { e.Verdicts = append(e.Verdicts, props.Undecided) }
 
 func build() *catalogue {
 	c := new(catalogue)
 	c.regressors()
+	c.solvers()
 	c.families()
 	c.voters()
 	c.discriminants()
+	c.weightedLearners()
+	c.probabilities()
+	c.logistics()
 	c.stateful()
+	c.numberMetrics()
+	c.classMetrics()
+	c.rankMetrics()
+	c.probabilityMetrics()
 	c.scorers()
 	c.validations()
+	c.metricEstimators()
 	c.bootstraps()
 	c.splitters()
+	c.resamplers()
+	c.shares()
+	c.groupSplitters()
+	c.timeSplitters()
+	c.shuffles()
 	c.pipelines()
 	c.workflows()
 	c.intervals()
+	c.sampleIntervals()
+	c.conformals()
+	c.comparisons()
 	c.decompositions()
 	c.shortcuts()
 	return c

@@ -10,7 +10,7 @@ import (
 // These tests hold the catalogue to known answers, without the laws.
 
 func subjects() []props.Subject {
-	return append(Sound(), each(Faulty(), func(f Fault) props.Subject { return f.Subject })...)
+	return each(append(Sound(), Faulty()...), func(e *Entry) props.Subject { return e.Subject })
 }
 
 func near(t *testing.T, what string, got, want float64) {
@@ -19,8 +19,6 @@ func near(t *testing.T, what string, got, want float64) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
-
-func asRows(x ...float64) table { return columns(table{x}) }
 
 func TestNamesAreDistinct(t *testing.T) {
 	seen := map[string]bool{}

@@ -58,9 +58,7 @@ func fullRankOnly(A table, b []float64) ([]float64, error) {
 func normalEquations(solve solver) solver {
 	return func(A table, b []float64) ([]float64, error) {
 		cols := columns(A)
-		products := func(v []float64) []float64 {
-			return each(cols, func(u []float64) float64 { return floats.Dot(u, v) })
-		}
+		products := func(v []float64) []float64 { return times(cols, v) }
 		return solve(each(cols, products), products(b))
 	}
 }
@@ -185,9 +183,11 @@ func bagged(random source, fit props.Fit) props.Fit {
 
 func single(v float64) float64 { return float64(float32(v)) }
 
-func (c *catalogue) regressors() {
-	leastSquares := func(name string, fit props.Fit) props.Subject { return props.Learner(name, "least-squares", fit) }
+func leastSquares(name string, fit props.Fit) props.Subject {
+	return props.Learner(name, "least-squares", fit)
+}
 
+func (c *catalogue) regressors() {
 	c.sound(leastSquares("ols-svd", ols))
 	c.sound(leastSquares("ols-qr-refuses-singular", centred(equilibrated(fullRankOnly))))
 	c.sound(props.Learner("ols-first-two", "least-squares:2", after(firstFeatures(2), ols)).Accepting(props.Shape{MinFeatures: 2}))
@@ -196,11 +196,11 @@ func (c *catalogue) regressors() {
 	c.sound(props.Learner("median", "regressor", constant(median)))
 
 	c.fault(LeastSquares, "a cut-off of 1e-6 on unscaled columns drops the one in small units",
-		leastSquares("ols-cut-off", centred(cutOff(1e-6))))
+		leastSquares("ols-cut-off", centred(cutOff(1e-6)))).on(props.Extreme)
 	c.fault(LeastSquares, "the pseudo-inverse of XᵀX, uncentred, loses a feature with a large offset",
 		leastSquares("ols-normal-equations", withOnes(normalEquations(bySVD))))
-	c.fault(LeastSquares, "features and predictions pass through float32",
-		leastSquares("ols-float32", mapped(single, after(cellwise(single), ols))))
+	c.rounded(6, "features and predictions pass through float32",
+		leastSquares("ols-float32", mapped(single, after(cellwise(single), ols)))).says("float32")
 	c.fault(LeastSquares, "a penalty of 1e-6, added for stability, shrinks a feature in small units",
 		leastSquares("ols-hidden-penalty", ridge(1e-6)))
 	c.fault(LeastSquares, "QR without pivoting misses that dummies sum to the intercept",
@@ -223,7 +223,7 @@ func (c *catalogue) regressors() {
 	c.fault(LeastSquares, "the intercept is counted among the P features",
 		props.Learner("ols-one-feature-short", "least-squares:2", after(firstFeatures(1), ols)))
 	c.fault(LeastSquares, "the intercept is penalised too",
-		props.Learner("ridge-penalises-intercept", "ridge:2", withOnes(penalised(2, careful))))
+		props.Learner("ridge-penalises-intercept", "ridge:2", withOnes(penalised(2, careful)))).on(props.Ordinary)
 	c.fault(NumberTypes, "predictions take the labels' type, so whole labels give truncated predictions",
 		leastSquares("ols-integer-output", func(X table, y []float64) (props.Predict, error) {
 			if slices.Equal(y, each(y, math.Trunc)) {

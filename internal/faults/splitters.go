@@ -1,11 +1,8 @@
 package faults
 
 import (
-	"math"
-	"math/rand/v2"
+	"errors"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -14,12 +11,14 @@ import (
 type plan func(X table, y []float64) []props.Split
 
 func splitter(name, claim string, p plan) props.Subject {
-	return props.Splitter(name, claim, func(X table, y []float64) ([]props.Split, error) {
-		if splits := p(X, y); len(splits) > 0 {
-			return splits, nil
-		}
-		return nil, errTooFew
-	})
+	return props.Splitter(name, claim, p.split)
+}
+
+func (p plan) split(X table, y []float64) ([]props.Split, error) {
+	if splits := p(X, y); len(splits) > 0 {
+		return splits, nil
+	}
+	return nil, errTooFew
 }
 
 // folds tests each of k sets in turn, and trains on the other rows.
@@ -74,7 +73,7 @@ func leaveOneOut(X table, y []float64) []props.Split { return blocks(max(len(y),
 // lastRows holds out the last m rows.
 func lastRows(m int) plan {
 	return func(_ table, y []float64) []props.Split {
-		if len(y) <= m {
+		if m == 0 || len(y) <= m {
 			return nil
 		}
 		return []props.Split{{Train: span(0, len(y)-m), Test: span(len(y)-m, len(y))}}
@@ -102,71 +101,31 @@ func (p plan) shuffled(random source) plan {
 	return p.ordered(func(y []float64) []int { return random().Perm(len(y)) })
 }
 
+// repeated lists the splits of so many calls of p.
+func (p plan) repeated(calls int) plan {
+	return func(X table, y []float64) []props.Split {
+		return slices.Concat(tabulate(calls, func(int) []props.Split { return p(X, y) })...)
+	}
+}
+
 // stratified deals the rows class by class.
 func stratified(k int) plan { return dealt(k).ordered(ranked) }
 
-// grouped gives each group to the fold that is smallest so far.
-func grouped(k int, groups func(ids []float64) [][]int) plan {
-	return assigned(k, func(X table, _ []float64) []int {
-		all, fold, sizes := groups(column(X, 0)), make([]int, len(X)), make([]float64, k)
-		if len(all) < k {
-			return nil
-		}
-		for _, rows := range all {
-			f := floats.MinIdx(sizes)
-			sizes[f] += float64(len(rows))
-			for _, i := range rows {
-				fold[i] = f
-			}
-		}
-		return fold
-	})
-}
-
-// forward tests the last k of k + 1 blocks, each after training on at most window rows that end gap rows before it.
-func forward(k, gap, window int) plan {
-	return func(_ table, y []float64) []props.Split {
-		n, size := len(y), len(y)/(k+1)
-		if size == 0 || n-k*size <= gap {
-			return nil
-		}
-		return tabulate(k, func(f int) props.Split {
-			start := n - (k-f)*size
-			return props.Split{Train: span(max(start-gap-window, 0), start-gap), Test: span(start, start+size)}
-		})
-	}
-}
-
-// A draw makes one resample of n rows.
-type draw func(r *rand.Rand, n int) []int
-
-func uniform(r *rand.Rand, n int) []int { return tabulate(n, func(int) int { return r.IntN(n) }) }
-
-// resamples trains on b resamples, and tests on the rows that each leaves out.
-func resamples(b int, random source, d draw) plan {
-	return func(_ table, y []float64) []props.Split {
-		r := random()
-		return tabulate(b, func(int) props.Split {
-			rows := d(r, len(y))
-			return props.Split{Train: rows, Test: others(len(y), rows)}
-		})
-	}
-}
-
 func (c *catalogue) splitters() {
-	const all = math.MaxInt32
-
 	c.sound(splitter("kfold-blocks", "kfold:3", blocks(3)))
 	c.sound(splitter("kfold-dealt-unseeded", "kfold:5", dealt(5).shuffled(unseeded)))
 	c.sound(splitter("holdout-shuffled", "holdout:3", lastRows(3).shuffled(counted())))
 	c.sound(splitter("stratified-dealt", "stratified-kfold:3", stratified(3).shuffled(counted())))
-	c.sound(splitter("groups-balanced", "group-kfold:3", grouped(3, levels)))
-	c.sound(splitter("forward-expanding", "forward:3", forward(3, 0, all)))
-	c.sound(splitter("forward-sliding-with-gap", "forward:2", forward(2, 1, 4)))
-	c.sound(splitter("bootstrap-fresh-seeds", "bootstrap", resamples(20, counted(), uniform)))
-	c.sound(splitter("bootstrap-thousand-resamples", "bootstrap", resamples(1000, fixed, uniform)))
-	c.sound(splitter("bootstrap-fixed-seed", "bootstrap", resamples(5, fixed, uniform)))
+	c.sound(splitter("kfold-repeated", "kfold:3", blocks(3).shuffled(counted()).repeated(2)))
+	c.sound(splitter("stratified-repeated", "stratified-kfold:2", stratified(2).shuffled(counted()).repeated(3)))
 
+	c.fault(BadSplit, "it refuses unless K divides n",
+		props.Splitter("kfold-equal-parts-only", "kfold:5", func(X table, y []float64) ([]props.Split, error) {
+			if len(y)%5 != 0 {
+				return nil, errors.New("the rows do not divide equally")
+			}
+			return blocks(5).split(X, y)
+		})).undecided().says("do not divide equally")
 	c.fault(BadSplit, "the last n mod K rows are never tested",
 		splitter("kfold-drops-remainder", "kfold:3", floorBlocks(3)))
 	c.fault(BadSplit, "folds of ⌈n/K⌉ rows leave the last one short or empty",
@@ -202,32 +161,6 @@ func (c *catalogue) splitters() {
 	c.fault(NumberTypes, "the strata are y > 0 and the rest, which suits labels 0 and 1 only",
 		splitter("stratified-by-sign", "stratified-kfold:2", dealt(2).ordered(func(y []float64) []int {
 			return ranked(each(y, func(v float64) float64 { return indicator(v > 0) }))
-		})))
-	c.fault(BadSplit, "a group's rows are assumed adjacent, so a scattered group lands on both sides",
-		splitter("groups-as-runs", "group-kfold:3", grouped(3, func(ids []float64) (runs [][]int) {
-			for i := range ids {
-				if i == 0 || ids[i] != ids[i-1] {
-					runs = append(runs, nil)
-				}
-				runs[len(runs)-1] = append(last(runs), i)
-			}
-			return runs
-		})))
-	c.fault(BadSplit, "the fold is the group's number mod K, so a fold can be empty",
-		splitter("groups-modulo", "group-kfold:3", assigned(3, func(X table, _ []float64) []int {
-			return each(X, func(x []float64) int { return int(math.Abs(x[0])) % 3 })
-		})))
-	c.fault(BadSplit, "the rows are shuffled first, so it trains on the future",
-		splitter("forward-shuffled", "forward:3", forward(3, 0, all).shuffled(counted())))
-	c.fault(BadSplit, "the last row is never drawn",
-		splitter("bootstrap-misses-last-row", "bootstrap", resamples(20, counted(), func(r *rand.Rand, n int) []int {
-			return tabulate(n, func(int) int { return r.IntN(max(n-1, 1)) })
-		})))
-	c.fault(BadSplit, "rows are drawn without replacement",
-		splitter("bootstrap-permutes", "bootstrap", resamples(20, counted(), (*rand.Rand).Perm)))
-	c.fault(Leakage, "each resample is tested on all rows, its own included",
-		splitter("bootstrap-tests-all", "bootstrap", resamples(20, counted(), uniform).edited(func(s props.Split, n int) props.Split {
-			return props.Split{Train: s.Train, Test: others(n, nil)}
 		})))
 	c.fault(State, "the caller's labels are sorted in place",
 		splitter("stratified-sorts-labels", "stratified-kfold:3", func(X table, y []float64) []props.Split {

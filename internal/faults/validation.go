@@ -101,6 +101,12 @@ func trainOnAll(s props.Split, n int) props.Split {
 	return props.Split{Train: span(0, n), Test: s.Test}
 }
 
+// winsorise holds each feature between its first and ninth deciles.
+var winsorise = columnwise(func(v, _ []float64) func(float64) float64 {
+	low, high := interpolated(sorted(v), 0.1), interpolated(sorted(v), 0.9)
+	return func(a float64) float64 { return min(max(a, low), high) }
+})
+
 func (c *catalogue) validations() {
 	rowByRow := func(fit props.Fit, X table, y []float64, train, test []int) ([]float64, error) {
 		return fitPredict(serving(fit, inBatches(1)), X, y, train, test)
@@ -112,7 +118,40 @@ func (c *catalogue) validations() {
 	c.sound(validation{plan: stratified(3).shuffled(counted()), predict: predictAll}.subject("cv-stratified-predicts-all", "kfold:3", props.ZeroOne))
 	c.sound(validation{plan: dealt(4), parallel: true}.subject("cv-goroutines", "kfold:4", props.Squared))
 	c.sound(validation{plan: leaveOneOut, predict: predictAll}.subject("loo-predicts-all", "loo", props.ZeroOne))
+	c.sound(validation{plan: blocks(4), combine: meanOfMeans}.subject("cv-absolute", "kfold:4", props.Absolute))
+	c.sound(validation{plan: blocks(3).shuffled(counted()).repeated(2)}.subject("cv-repeated", "kfold:3", props.Squared))
+	c.sound(validation{plan: lastShare(0.25, math.Ceil).shuffled(counted())}.subject("holdout-quarter", "holdout:0.25", props.Squared))
 
+	fiveFold := validation{plan: blocks(5), cost: squared}
+	around := func(name string, estimate props.EstimatorFunc) props.Subject {
+		return props.Estimator(name, "kfold:5", props.Squared, estimate)
+	}
+	c.sound(around("cv-winsorises-in-folds", func(model props.Fit, X table, y []float64) (float64, error) {
+		return fiveFold.estimate(after(winsorise, model), X, y)
+	})).orUndecided()
+	projections := counted()
+	c.sound(around("cv-projects-at-random", func(model props.Fit, X table, y []float64) (float64, error) {
+		r := projections()
+		axes := tabulate(3, func(int) []float64 { return each(X[0], func(float64) float64 { return r.NormFloat64() }) })
+		return fiveFold.estimate(model, each(X, func(x []float64) []float64 { return times(axes, x) }), y)
+	})).orUndecided()
+	c.sound(around("cv-also-permutes-labels", func(model props.Fit, X table, y []float64) (float64, error) {
+		if _, err := fiveFold.estimate(model, X, take(y, fixed().Perm(len(y)))); err != nil {
+			return 0, err
+		}
+		return fiveFold.estimate(model, X, y)
+	})).orUndecided()
+
+	c.rounded(6, "the estimate is returned as a float32",
+		validation{plan: blocks(5), combine: func(l table) float64 { return single(meanOfMeans(l)) }}.subject("cv-float32", "kfold:5", props.Squared)).says("float32")
+	c.fault(Metrics, "the loss is squared, whatever was asked for",
+		validation{plan: blocks(4), cost: squared}.subject("cv-absolute-is-squared", "kfold:4", props.Absolute))
+	c.fault(BadSplit, "the training rows stop one short of the end",
+		validation{plan: blocks(3).edited(func(s props.Split, _ int) props.Split {
+			return props.Split{Train: s.Train[:max(len(s.Train)-1, 1)], Test: s.Test}
+		})}.subject("cv-trains-on-fewer", "kfold:3", props.Squared)).says("fewer rows")
+	c.fault(BadSplit, "the share is taken for that of the training rows",
+		validation{plan: lastShare(0.75, math.Floor)}.subject("holdout-quarter-swapped", "holdout:0.25", props.Squared))
 	c.fault(Leakage, "every fold's model is fitted on all rows",
 		validation{plan: blocks(5).edited(trainOnAll)}.subject("cv-fits-on-all", "kfold:5", props.Squared))
 	c.fault(Leakage, "the training rows are scored with the held-out ones",
@@ -139,7 +178,7 @@ func (c *catalogue) validations() {
 			}, X, y, train, test)
 		}}.subject("cv-labels-out-of-step", "kfold:3", props.ZeroOne))
 	c.fault(Aggregation, "the folds' errors are summed",
-		validation{plan: blocks(3), combine: ofMeans(floats.Sum)}.subject("cv-sum", "kfold:3", props.Squared))
+		validation{plan: blocks(3), combine: ofMeans(floats.Sum)}.subject("cv-sum", "kfold:3", props.Squared)).says("sum")
 	c.fault(Aggregation, "the square of the mean root error is reported",
 		validation{plan: blocks(3), combine: ofMeans(func(m []float64) float64 { return square(mean(each(m, math.Sqrt))) })}.subject("cv-mean-of-roots", "kfold:3", props.Squared))
 	c.fault(Aggregation, "the training error is averaged in as one more fold",

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,7 +28,19 @@ func commonest(labels []float64) float64 {
 
 // commonestLargest is [commonest] with ties to the largest label.
 func commonestLargest(labels []float64) float64 {
-	return 0 - commonest(each(labels, func(v float64) float64 { return -v }))
+	return 0 - commonest(each(labels, negative))
+}
+
+// commonestAtRandom is [commonest] with ties broken by r.
+func commonestAtRandom(r *rand.Rand, labels []float64) float64 {
+	classes := levels(labels)
+	classes = take(classes, r.Perm(len(classes)))
+	return labels[slices.MaxFunc(classes, func(a, b []int) int { return len(a) - len(b) })[0]]
+}
+
+// seeding starts the same generator in every fit, for the model to draw from as it predicts.
+func seeding(fit func(r *rand.Rand) props.Fit) props.Fit {
+	return func(X table, y []float64) (props.Predict, error) { return fit(fixed())(X, y) }
 }
 
 func squaredDistance(a, b []float64) (sum float64) {
@@ -141,6 +154,15 @@ func (c *catalogue) voters() {
 	c.sound(props.Learner("knn-all-ties-vote", "knn:3", knn(3)))
 	c.sound(props.Learner("knn-exactly-k", "knn:4", atLeast(4, neighbours(squaredDistance, nearest(4), commonestLargest))))
 	c.sound(props.Learner("nearest-centroid", "classifier", centroids))
+	c.sound(props.Learner("knn-seeded-random-ties", "knn:2", seeding(func(r *rand.Rand) props.Fit {
+		return neighbours(squaredDistance, asNearAs(2), func(votes []float64) float64 { return commonestAtRandom(r, votes) })
+	})))
+	c.sound(props.Learner("seeded-random-label", "classifier", seeding(func(r *rand.Rand) props.Fit {
+		return func(_ table, y []float64) (props.Predict, error) {
+			y = slices.Clone(y)
+			return props.EachRow(func([]float64) float64 { return y[r.IntN(len(y))] }), nil
+		}
+	})))
 
 	c.fault(Decision, "distances are Manhattan",
 		props.Learner("knn-manhattan", "knn:1", neighbours(func(a, b []float64) float64 { return floats.Distance(a, b, 1) }, nearest(1), commonest)))

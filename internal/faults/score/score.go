@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,10 +54,10 @@ func (p plan) run(ctx context.Context, w io.Writer) error {
 			}
 		}
 	}
-	for i, s := range faults.Sound() {
-		if p.chosen(s.Name) && p.soundSeeds > 0 {
+	for i, entry := range faults.Sound() {
+		if p.chosen(entry.Subject.Name) && p.soundSeeds > 0 {
 			sound++
-			if scoreSound(w, audits(ctx, p.soundSeeds, func() props.Subject { return faults.Sound()[i] })) {
+			if scoreSound(w, entry, audits(ctx, p.soundSeeds, func() props.Subject { return faults.Sound()[i].Subject })) {
 				passed++
 			}
 		}
@@ -76,12 +77,36 @@ func (p plan) run(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
+// shortfall says how a report differs from what the entry asks of it, if it does.
+func shortfall(e *faults.Entry, report props.Report) string {
+	if !slices.Contains(e.Verdicts, report.Verdict) {
+		return fmt.Sprintf("the verdict is %s", report.Verdict)
+	}
+	var causes []string
+	on := map[string]bool{}
+	for _, r := range report.Laws {
+		if r.Finding != nil {
+			causes, on[r.Finding.On] = append(causes, r.Finding.Cause), true
+		} else if r.Verdict == report.Verdict {
+			causes = append(causes, r.Reason)
+		}
+	}
+	if !strings.Contains(strings.Join(causes, "\n"), e.Cause) {
+		return fmt.Sprintf("%q is in none of the causes %q", e.Cause, causes)
+	}
+	kinds := []string{props.Ordinary, props.Degenerate, props.Extreme}
+	if i := slices.IndexFunc(kinds, func(kind string) bool { return on[kind] }); e.On != "" && i != slices.Index(kinds, e.On) {
+		return fmt.Sprintf("it is found on %v input, not %s", slices.Sorted(maps.Keys(on)), e.On)
+	}
+	return ""
+}
+
 // scoreFault prints the laws that caught a fault, each with its number of seeds if not all.
-func (p plan) scoreFault(w io.Writer, fault faults.Fault, reports []props.Report, catches map[string]int) bool {
-	by, missed := map[string]int{}, []int{}
+func (p plan) scoreFault(w io.Writer, fault *faults.Entry, reports []props.Report, catches map[string]int) bool {
+	by, missed, why := map[string]int{}, []int{}, ""
 	for i, report := range reports {
-		if report.Verdict != props.Fail {
-			missed = append(missed, i+1)
+		if short := shortfall(fault, report); short != "" {
+			missed, why = append(missed, i+1), cmp.Or(why, short)
 		}
 		for _, r := range report.Laws {
 			if r.Verdict == props.Fail {
@@ -98,9 +123,9 @@ func (p plan) scoreFault(w io.Writer, fault faults.Fault, reports []props.Report
 		laws = append(laws, law)
 	}
 	if len(missed) > 0 {
-		fmt.Fprintf(w, "MISS   %-14s %-40s on seeds %v: %s\n", fault.Kind, fault.Subject.Name, missed, fault.Wrong)
+		fmt.Fprintf(w, "MISS   %-14s %-40s on seeds %v: %s; %s\n", fault.Kind, fault.Subject.Name, missed, fault.Wrong, why)
 	} else {
-		fmt.Fprintf(w, "caught %-14s %-40s %s\n", fault.Kind, fault.Subject.Name, strings.Join(laws, ", "))
+		fmt.Fprintf(w, "caught %-14s %-40s %s\n", fault.Kind, fault.Subject.Name, cmp.Or(strings.Join(laws, ", "), string(reports[0].Verdict)))
 	}
 	for _, r := range reports[0].Laws {
 		if p.verbose && r.Verdict != props.Pass {
@@ -110,11 +135,15 @@ func (p plan) scoreFault(w io.Writer, fault faults.Fault, reports []props.Report
 	return len(missed) == 0
 }
 
-// scoreSound prints the first result that is no pass, or else the conventions matched.
-func scoreSound(w io.Writer, reports []props.Report) bool {
+// scoreSound prints the first result that is wrong, or else the conventions matched.
+func scoreSound(w io.Writer, entry *faults.Entry, reports []props.Report) bool {
 	for i, report := range reports {
+		if len(report.Laws) == 0 {
+			fmt.Fprintf(w, "ALARM  %s: no law applies\n", report.Name)
+			return false
+		}
 		for _, r := range report.Laws {
-			if r.Verdict != props.Pass {
+			if !slices.Contains(entry.Verdicts, r.Verdict) {
 				fmt.Fprintf(w, "ALARM  %s, seed %d: %s %s\n", report.Name, i+1, r.Verdict, r)
 				return false
 			}
@@ -126,6 +155,6 @@ func scoreSound(w io.Writer, reports []props.Report) bool {
 			conventions = append(conventions, r.Convention)
 		}
 	}
-	fmt.Fprintln(w, strings.TrimSpace(fmt.Sprintf("passed %-55s %s", reports[0].Name, strings.Join(conventions, "; "))))
+	fmt.Fprintln(w, strings.TrimSpace(fmt.Sprintf("%-9s %-52s %s", reports[0].Verdict, reports[0].Name, strings.Join(conventions, "; "))))
 	return true
 }

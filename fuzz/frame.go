@@ -2,21 +2,20 @@ package fuzz
 
 import (
 	"encoding/json"
-	"hash/fnv"
 	"math"
 
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// frame is the first value of a corpus entry, as JSON. The second is bytes that say how the case differs
-// from the frame's own. Users store entries, so what given bytes mean in a given frame must never change.
+// frame is the first value of a corpus entry, as JSON. The second is bytes that edit the frame's case.
+// Users store entries, so what given bytes mean in a given frame must never change.
 type frame struct {
 	Format  int        `json:"format"`
 	Subject string     `json:"subject"`
-	Laws    []string   `json:"laws"`
+	Laws    []string   `json:"laws"` // the first, unless the bytes choose another
 	Case    props.Case `json:"case"`
 
-	// The least and the most that the bytes may ask for.
+	// The least and the most that the bytes may ask for. Zeros keep the case's own.
 	Rows     [2]int `json:"rows,omitzero"`
 	Features [2]int `json:"features,omitzero"`
 
@@ -32,113 +31,142 @@ func (f *frame) String() string {
 	return string(text)
 }
 
-// unchanged returns bytes for one of the laws on the frame's own case, with a place for each cell.
-func (f *frame) unchanged(law int) []byte {
-	in := &input{}
-	f.read(in)
-	cells := make([]byte, in.used)
-	cells[0] = byte(law)
-	return cells
+// An edit sets the law, the number of rows or of features, or one cell. Each pair of neighbouring bytes is one.
+// So whatever the fuzzer changes, inserts or cuts alters a few cells and leaves all others in place.
+type edit struct{ what, place, value int }
+
+// Of 32 edits, one is of each of these kinds, and the rest set cells.
+const setLaw, setRows, setFeatures = 0, 1, 2
+
+func readEdit(a, b byte) edit {
+	bits := scramble(uint64(a)<<8 | uint64(b))
+	return edit{what: int(bits & 31), place: int(bits >> 8 & 0xffffff), value: int(bits >> 32 & 0xffffff)}
 }
 
-// input hands out the fuzzer's bytes, and then zeros.
-type input struct {
-	bytes []byte
-	used  int
+// scramble spreads small numbers evenly over all bits.
+func scramble(v uint64) uint64 {
+	v = (v + 1) * 0x9e3779b97f4a7c15
+	v = (v ^ v>>31) * 0xd6e8feb86659fd93
+	return v ^ v>>32
 }
 
-func (in *input) next() int {
-	if in.used++; in.used > len(in.bytes) {
-		return 0
+// numbers are the values of free cells: mostly whole ones up to 10, then quarters, whole ones up to 50, and powers of two.
+var numbers = func() (all [256]float64) {
+	for i := range all {
+		switch size := i / 2; {
+		case i < 168:
+			all[i] = float64(i%21 - 10)
+			continue
+		case size < 96:
+			all[i] = float64(size-83) / 4
+		case size < 120:
+			all[i] = math.Floor(11 + float64(size-96)*1.7)
+		default:
+			all[i] = math.Ldexp(1, size-114)
+		}
+		all[i] *= float64(1 - i%2*2)
 	}
-	return int(in.bytes[in.used-1])
-}
+	return all
+}()
 
-// within moves a number round its bounds, by the next byte.
-func (in *input) within(from int, bounds [2]int) int {
-	by := in.next()
-	if bounds[1] == 0 {
-		return from
+func within(bounds [2]int, own, value int) int {
+	if bounds[1] == 0 || value < 0 {
+		return own
 	}
-	return bounds[0] + (from-bounds[0]+by)%(bounds[1]-bounds[0]+1)
+	return bounds[0] + value%(bounds[1]-bounds[0]+1)
 }
 
-func (f *frame) decode(cells []byte) (law string, c props.Case) { return f.read(&input{bytes: cells}) }
-
-// read takes a byte for the law, one each for the rows and the features, and one for each cell, row by row.
-// A case without a table has bytes for its counts and its seed instead. A zero leaves things as the frame has them.
-func (f *frame) read(in *input) (law string, c props.Case) {
-	law, c = f.Laws[in.next()%len(f.Laws)], f.Case
+// decode applies the edits. Where two set the same thing, the later wins.
+func (f *frame) decode(bytes []byte) (law string, c props.Case) {
+	last := [32]int{setRows: -1, setFeatures: -1}
+	edits := make([]edit, max(len(bytes)-1, 0))
+	for i := range edits {
+		edits[i] = readEdit(bytes[i], bytes[i+1])
+		last[edits[i].what] = edits[i].value
+	}
+	law, c = f.Laws[last[setLaw]%len(f.Laws)], f.Case
 	if len(c.X) == 0 {
-		if c.Level > 0 {
-			c.M = in.within(c.M, f.Rows)
-			c.Errors = (c.Errors + in.next()) % (c.M + 1)
-		}
-		for shift := 0; shift < 32 && f.Case.Seed != 0; shift += 8 {
-			c.Seed ^= uint64(in.next()) << shift
-		}
-		return law, c
+		return law, f.editCounts(edits)
 	}
-	n, d := in.within(len(c.X), f.Rows), in.within(len(c.X[0]), f.Features)
-	c.X, c.Y, c.Weights, c.Groups, c.Time, c.TestX, c.TestY = nil, nil, nil, nil, nil, nil, nil
-	label := func(to *[]float64, from []float64, i int, free bool) {
-		if from != nil {
-			*to = append(*to, cell(in.next(), from, i, -1, free))
+	n, d := within(f.Rows, len(c.X), last[setRows]), within(f.Features, len(c.X[0]), last[setFeatures])
+	var cells []cell
+	c.X = resizeRows(c.X, n, d, f.FreeFeatures, &cells)
+	c.Y = resize(c.Y, n, f.FreeLabels, &cells)
+	c.Weights, c.Groups, c.Time = resize(c.Weights, n, false, &cells), resize(c.Groups, n, false, &cells), resize(c.Time, n, false, &cells)
+	c.TestX = resizeRows(c.TestX, len(c.TestX), d, f.FreeFeatures, &cells)
+	c.TestY = resize(c.TestY, len(c.TestY), f.FreeLabels, &cells)
+	for _, e := range edits {
+		if cell := cells[e.place%len(cells)]; e.what > setFeatures {
+			*cell.at = cell.values[e.value%len(cell.values)]
 		}
-	}
-	for i := range n {
-		c.X = append(c.X, f.row(in, f.Case.X, i, d))
-		label(&c.Y, f.Case.Y, i, f.FreeLabels)
-		label(&c.Weights, f.Case.Weights, i, false)
-		label(&c.Groups, f.Case.Groups, i, false)
-		label(&c.Time, f.Case.Time, i, false)
-	}
-	for i := range f.Case.TestX {
-		c.TestX = append(c.TestX, f.row(in, f.Case.TestX, i, d))
-		label(&c.TestY, f.Case.TestY, i, f.FreeLabels)
 	}
 	return law, c
 }
 
-func (f *frame) row(in *input, X [][]float64, i, d int) []float64 {
-	x := make([]float64, d)
-	for j := range x {
+// editCounts edits a case without a table: its test rows and errors, or else its seed.
+func (f *frame) editCounts(edits []edit) props.Case {
+	c := f.Case
+	for _, e := range edits {
+		if c.Level > 0 {
+			c.M = within(f.Rows, c.M, e.value)
+			c.Errors = e.place % (c.M + 1)
+		} else if c.Seed != 0 {
+			c.Seed = scramble(c.Seed + uint64(e.value))
+		}
+	}
+	return c
+}
+
+// cell is a place in a case, with the values that it may take.
+type cell struct {
+	at     *float64
+	values []float64
+}
+
+// fill sets the cells of one column and lists them. Those past the frame's own get a small value that their place decides.
+func fill(to []*float64, own []float64, free bool, cells *[]cell) {
+	values, small := own, own
+	if free {
+		values, small = numbers[:], numbers[:21]
+	}
+	for i, at := range to {
+		*at = small[scramble(uint64(len(*cells)))%uint64(len(small))]
+		if i < len(own) {
+			*at = own[i]
+		}
+		*cells = append(*cells, cell{at, values})
+	}
+}
+
+func resize(own []float64, n int, free bool, cells *[]cell) []float64 {
+	if own == nil {
+		return nil
+	}
+	column, places := make([]float64, n), make([]*float64, n)
+	for i := range places {
+		places[i] = &column[i]
+	}
+	fill(places, own, free, cells)
+	return column
+}
+
+func resizeRows(own [][]float64, n, d int, free bool, cells *[]cell) [][]float64 {
+	if own == nil {
+		return nil
+	}
+	X, places := make([][]float64, n), make([]*float64, n)
+	for i := range X {
+		X[i] = make([]float64, d)
+	}
+	for j := range d {
 		var column []float64
-		for k := 0; j < len(X[0]) && k < len(X); k++ {
-			column = append(column, X[k][j])
+		for i := 0; j < len(own[0]) && i < len(own); i++ {
+			column = append(column, own[i][j])
 		}
-		x[j] = cell(in.next(), column, i, j, f.FreeFeatures)
-	}
-	return x
-}
-
-// cell is the value that a byte gives to row i of column j. Past the frame's table, a zero stands for a byte that the place decides.
-func cell(b int, column []float64, i, j int, free bool) float64 {
-	if b == 0 && i >= len(column) {
-		place := fnv.New32a()
-		place.Write([]byte{byte(i), byte(j), byte(i), byte(j)})
-		if b = int(place.Sum32()>>8%126) - 63; b <= 0 {
-			b += 255
+		for i := range X {
+			places[i] = &X[i][j]
 		}
+		fill(places, column, free, cells)
 	}
-	if free && b != 0 {
-		return number(int8(b))
-	}
-	return column[(i+b)%len(column)]
-}
-
-// number gives half of the bytes to the whole numbers up to 10, and the rest to quarters, to those up to 50 and to powers of two.
-func number(b int8) float64 {
-	size := math.Abs(float64(b))
-	switch {
-	case size < 64:
-		return float64(b % 11)
-	case size < 80:
-		size = (size - 63) / 4
-	case size < 120:
-		size -= 69
-	default:
-		size = math.Ldexp(1, int(size)-114)
-	}
-	return math.Copysign(size, float64(b))
+	return X
 }

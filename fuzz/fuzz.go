@@ -32,50 +32,76 @@ func Laws(f *testing.F, laws []props.Law, subjects ...props.Subject) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	seeded := false
-	for i, s := range subjects {
+	seeded, calls := false, map[string]func(props.Case){}
+	for _, s := range subjects {
 		if err := s.Validate(); err != nil {
 			f.Fatal(err)
 		}
-		if slices.ContainsFunc(subjects[:i], func(other props.Subject) bool { return other.Name == s.Name }) {
+		if calls[s.Name] != nil {
 			f.Fatalf("two subjects are called %q, and a corpus entry knows its subject by name", s.Name)
 		}
+		calls[s.Name] = s.Caller()
 		for _, fr := range seedFrames(s, laws) {
-			text := fr.String()
-			frames[text], seeded = fr, true
-			for law := range fr.Laws {
-				f.Add(text, fr.unchanged(law))
-			}
+			frames[fr.String()], seeded = fr, true
+			f.Add(fr.String(), []byte{})
 		}
 	}
 	if !seeded {
 		f.Fatal("none of the laws applies to any of the subjects")
 	}
-	searching := flag.Lookup("test.fuzzworker").Value.String() == "true"
 	skipMinimising()
-	f.Fuzz(func(t *testing.T, text string, cells []byte) {
+	var worker *search
+	if flag.Lookup("test.fuzzworker").Value.String() == "true" {
+		worker = &search{start: time.Now()}
+	}
+	f.Fuzz(func(t *testing.T, text string, edits []byte) {
 		fr := frames[text]
 		if fr == nil {
 			return // the fuzzer has changed the frame
 		}
-		name, c := fr.decode(cells)
-		s := slices.IndexFunc(subjects, func(s props.Subject) bool { return s.Name == fr.Subject })
-		law := slices.IndexFunc(laws, func(l props.Law) bool { return l.Name == name })
-		if s < 0 || law < 0 || !slices.Contains(laws[law].Roles, subjects[s].Role) {
-			t.Fatalf("this entry is a case of the law %s for the subject %q, which the target no longer has; rename it in the entry, or delete the entry", name, fr.Subject)
+		name, c := fr.decode(edits)
+		check := func(ctx context.Context) props.Result {
+			s := slices.IndexFunc(subjects, func(s props.Subject) bool { return s.Name == fr.Subject })
+			law := slices.IndexFunc(laws, func(l props.Law) bool { return l.Name == name })
+			if s < 0 || law < 0 || !laws[law].AppliesTo(subjects[s]) {
+				return props.Result{Law: name, Verdict: props.Error, Reason: "the target no longer has this entry's subject and law; rename them in the entry, or delete it"}
+			}
+			return laws[law].Run(ctx, subjects[s], c)
 		}
-		ctx := t.Context()
-		if searching { // the fuzzer takes ten seconds for a hang, so shrinking must end before then
-			var cancel func()
-			ctx, cancel = context.WithTimeout(ctx, 3*time.Second)
-			defer cancel()
-		}
-		switch r := laws[law].Run(ctx, subjects[s], c); {
-		case r.Verdict == props.Fail || r.Verdict == props.Error && ctx.Err() == nil:
-			t.Fatal(r.Explain(fr.Subject))
-		case r.Verdict != props.Pass && !searching:
+		if worker != nil {
+			worker.try(t, fr.Subject, check)
+			if call := calls[fr.Subject]; call != nil {
+				call(c)
+			}
+		} else if r := check(t.Context()); r.Verdict == props.Undecided {
 			t.Skip(r.Reason)
+		} else if r.Verdict != props.Pass {
+			t.Fatal(r.Explain(fr.Subject))
 		}
+	})
+}
+
+// search is a fuzzing process. The fuzzer gives equal time to every input that has reached new code,
+// and exact arithmetic would add hundreds of them. So the subject is called alone, and the law is run
+// in a clean-up, when coverage has been read. Laws get half of the time, and the rest goes to steering.
+type search struct {
+	start    time.Time
+	checking time.Duration
+}
+
+func (s *search) try(t *testing.T, subject string, check func(context.Context) props.Result) {
+	t.Cleanup(func() {
+		begin := time.Now()
+		if s.checking > time.Second+begin.Sub(s.start)/2 { // the first second is for the saved entries
+			return
+		}
+		// The fuzzer takes ten seconds for a hang, so shrinking must end before then.
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		if r := check(ctx); r.Verdict == props.Fail || r.Verdict == props.Error && ctx.Err() == nil {
+			t.Error(r.Explain(subject))
+		}
+		s.checking += time.Since(begin)
 	})
 }
 

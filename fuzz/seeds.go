@@ -26,19 +26,17 @@ func seedFrames(s props.Subject, laws []props.Law) (frames []*frame) {
 			}
 			kinds = append(kinds, f.Case.Kind)
 			if same := slices.IndexFunc(frames, f.sharedWith); same >= 0 {
-				f.Laws = append(frames[same].Laws, law.Name)
-				frames[same] = f
-			} else {
-				frames = append(frames, f)
+				f.Laws = append(f.Laws, frames[same].Laws...)
+				frames[same].Laws = append(frames[same].Laws, law.Name)
 			}
+			frames = append(frames, f)
 		}
 	}
 	return frames
 }
 
 func (f *frame) sharedWith(other *frame) bool {
-	return f.FreeFeatures && other.FreeFeatures && f.Case.Kind != "" && f.Case.Kind == other.Case.Kind &&
-		(f.Case.TestX != nil || other.Case.TestX == nil)
+	return f.FreeFeatures && other.FreeFeatures && f.Case.Kind != "" && f.Case.Kind == other.Case.Kind
 }
 
 func newFrame(s props.Subject, law props.Law, c props.Case) *frame {

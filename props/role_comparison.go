@@ -36,7 +36,7 @@ var comparisonRole = role{
 	signature: reflect.TypeFor[ComparisonFunc](),
 	arguments: []string{"losses a", "losses b"},
 	returns:   []string{"the p-value"},
-	features:  []string{"loss a", "loss b"},
+	features:  []string{"losses a", "losses b"},
 	claims: []claim{
 		is("mcnemar", pairedTest{test: interval.McNemar, step: 1, most: 1, large: []gen.Range{{Lo: 30, Hi: 400}, {Lo: 2400, Hi: 3000}}}),
 		is("permutation", pairedTest{test: interval.Permutation, step: 0.25, most: 4}),

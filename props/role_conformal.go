@@ -31,7 +31,7 @@ var conformalRole = role{
 	signature: reflect.TypeFor[ConformalFunc](),
 	arguments: []string{"scores", "level"},
 	returns:   []string{"the cut-off"},
-	features:  []string{"score"},
+	features:  []string{"scores"},
 	laws: []law{{
 		name:        "conformal-coverage",
 		statement:   "Over all ranks of a fresh score, the cut-off covers at least the level, and exceeds it by at most two ranks.",

@@ -28,7 +28,7 @@ var sampleIntervalRole = role{
 	signature: reflect.TypeFor[SampleIntervalFunc](),
 	arguments: []string{"values", "level"},
 	returns:   []string{"low", "high"},
-	features:  []string{"value"},
+	features:  []string{"values"},
 	claims: []claim{
 		is("t", interval.SampleFormula(interval.T)),
 		is("normal", interval.SampleFormula(interval.Normal)),

@@ -85,8 +85,11 @@ func (f *frame) decode(bytes []byte) (law string, c props.Case) {
 		last[edits[i].what] = edits[i].value
 	}
 	law, c = f.Laws[last[setLaw]%len(f.Laws)], f.Case
+	if len(edits) > 0 && c.Kind != "" {
+		c.Kind += ", as the fuzzer edited it"
+	}
 	if len(c.X) == 0 {
-		return law, f.editCounts(edits)
+		return law, f.editCounts(c, edits)
 	}
 	n, d := within(f.Rows, len(c.X), last[setRows]), within(f.Features, len(c.X[0]), last[setFeatures])
 	var cells []cell
@@ -104,8 +107,7 @@ func (f *frame) decode(bytes []byte) (law string, c props.Case) {
 }
 
 // editCounts edits a case without a table: its test rows and errors, or else its seed.
-func (f *frame) editCounts(edits []edit) props.Case {
-	c := f.Case
+func (f *frame) editCounts(c props.Case, edits []edit) props.Case {
 	for _, e := range edits {
 		if c.Level > 0 {
 			c.M = within(f.Rows, c.M, e.value)

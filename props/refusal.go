@@ -78,7 +78,7 @@ func (o *ordinaryInputs) tooManyRefused() bool { return 10*len(o.refused) > len(
 
 // unsettled reports whether a few refusals could be over a tenth by chance alone.
 func (o *ordinaryInputs) unsettled() bool {
-	return o.tooManyRefused() && len(o.held) > 0 && len(o.refused) < 6
+	return o.tooManyRefused() && len(o.refused) < 6
 }
 
 const refusedWith = "with the message\n  "

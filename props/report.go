@@ -69,7 +69,8 @@ type Result struct {
 	Exhaustive string    `json:"exhaustive,omitempty"` // which cases were all tried
 	Reason     string    `json:"reason,omitempty"`     // why the verdict is Undecided or Error
 	Finding    *Finding  `json:"finding,omitempty"`
-	Expected   bool      `json:"expected,omitempty"` // to fail; see Config.Expect
+	Other      *Finding  `json:"other_finding,omitempty"` // one on degenerate or extreme input, if that came before an ordinary one
+	Expected   bool      `json:"expected,omitempty"`      // to fail; see Config.Expect
 }
 
 // Finding is a case on which a law is broken. A check sets Got, Want and Cause, and returns it as its error.
@@ -104,19 +105,29 @@ func (r Result) String() string {
 	if f == nil {
 		return strings.TrimSpace(head + "\n" + indent(r.Reason))
 	}
-	lines := []string{r.Statement, "found on " + f.On + " input", indent(f.Input), "got  " + f.Got, "want " + f.Want}
+	lines := []string{r.Statement, f.describe("found")}
 	if r.Proof != "" {
 		lines[0] += "  (" + r.Proof + ")"
 	}
-	if f.Case.Kind != "" {
-		lines[1] += " (" + f.Case.Kind + ")"
+	if r.Other != nil && len(f.Case.X) > max(12, len(r.Other.Case.X)) {
+		lines = append(lines, r.Other.describe("also found"))
 	}
-	for _, line := range [][2]string{{"off by ", f.Miss}, {"cause: ", f.Cause}, {"replay: ", f.Replay}} {
-		if line[1] != "" {
-			lines = append(lines, line[0]+line[1])
-		}
+	if f.Replay != "" {
+		lines = append(lines, "replay: "+f.Replay)
 	}
 	return head + "\n" + indent(strings.Join(lines, "\n"))
+}
+
+func (f *Finding) describe(verb string) string {
+	text := verb + " on " + f.On + " input"
+	if f.Case.Kind != "" {
+		text += " (" + f.Case.Kind + ")"
+	}
+	text += fmt.Sprintf(", and shrunk to\n%s\ngot  %s\nwant %s", indent(f.Input), f.Got, f.Want)
+	if f.Miss != "" {
+		text += "\noff by " + f.Miss
+	}
+	return text + "\ncause: " + f.Cause
 }
 
 // Cause is the same for results that one fault explains. It is empty for a pass.

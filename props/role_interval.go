@@ -57,7 +57,7 @@ func properCounts(s *subject, c data.Case) bool {
 var intervalFormula = law{
 	name:        "interval-formula",
 	statement:   "An interval has the ends that its formula gives, with no errors and with all errors too.",
-	assumptions: "A Wald interval may be clipped to [0, 1], and z may be rounded to three or four decimals.",
+	assumptions: "A Wald interval may be clipped to [0, 1], a Wilson interval may take the Poisson bound at one error, and z may be rounded to three or four decimals.",
 	kinds:       func(s *subject) []gen.Kind { return gen.Counts(s.meaning.(rateInterval).large) },
 	check: func(s *subject, c data.Case) ([]string, error) {
 		if !properCounts(s, c) {

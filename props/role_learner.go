@@ -44,6 +44,13 @@ func Learner(name, claim string, fit Fit) Subject {
 	return s
 }
 
+// WeightedLearner is a [Learner] with a weight for each row.
+func WeightedLearner(name, claim string, fit func(X [][]float64, y, weights []float64) (Predict, error)) Subject {
+	s := Learner(name, claim, nil)
+	s.Weights, s.Func = true, fit
+	return s
+}
+
 // learning is the meaning of a learner's claim. At most one of linear, rule and logistic is set.
 type learning struct {
 	loss  Loss

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -48,7 +49,8 @@ func (s *subject) readings(c data.Case) ([]classify.Reading, error) {
 func amongClasses(got []float64, c data.Case, allowed func(x []float64) []float64, cause string) *check.Miss {
 	for i, x := range c.TestX {
 		if classes := allowed(x); !slices.Contains(classes, got[i]) {
-			return &check.Miss{Got: fmt.Sprintf("class %s for new row %d", data.Show(got[i]), i), Want: "a class in " + data.ShowAll(classes), Cause: cause}
+			want := "class " + strings.Join(data.Map(classes, data.Show), " or ")
+			return &check.Miss{Got: fmt.Sprintf("class %s for new row %d", data.Show(got[i]), i), Want: want, Cause: cause}
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 var weightsRepeatRows = law{
 	name:        "weights-repeat-rows",
 	statement:   "A whole weight equals that many copies of a row, and a weight of zero an absent row.",
-	assumptions: "The rows with weight determine the fit. A difference counts only away from ties, and if it shows for 22 orders of the rows.",
+	assumptions: "The rows with weight determine the fit. A difference counts only away from ties, and if it survives 44 small disturbances of the sample.",
 	kinds:       weighted,
 	cases:       60,
 	check: plain(func(s *subject, c data.Case) error {
@@ -23,39 +23,63 @@ var weightsRepeatRows = law{
 		if !s.accepts(copies) || len(copies.X) == 0 || !s.determined(copies) {
 			return ErrSkip
 		}
-		row, sign, sides := 0, 0.0, [2][]float64{}
-		for order := range weightOrders {
-			weighted, repeated, err := bothFits(s, c, copies, order)
+		weighted, repeated, err := bothFits(s, c)
+		if err != nil {
+			return err
+		}
+		row, gap := s.largestGap(copies, repeated, weighted)
+		if gap == 0 || nearBoundary(s, c, row) {
+			return nil
+		}
+		for round := range fullConfirmation {
+			other := disturbed(s, c.Clone(), row, uint64(round))
+			weighted, repeated, err := bothFits(s, other)
 			if err != nil {
 				return err
 			}
-			if order == 0 {
-				if row, sign = s.largestGap(copies, repeated, weighted); sign == 0 || nearBoundary(s, c, copies, row) {
-					return nil
-				}
-			}
-			sides[0], sides[1] = append(sides[0], sign*weighted[row]), append(sides[1], sign*repeated[row])
-			if slices.Min(sides[0]) <= slices.Max(sides[1]) {
+			if _, again := s.largestGap(repeatRows(other), repeated, weighted); again*gap <= 0 {
 				return nil
 			}
 		}
-		got, want := sides[0][0]/sign, sides[1][0]/sign
-		miss := &check.Miss{
-			Got: fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(got), row), Want: frac.Decimal(want) + ", as with each row repeated by its weight",
-			Cause: "the weights do not count as copies of their rows",
-		}
-		if s.Probabilities {
-			miss.Got = fmt.Sprintf("probabilities with the mean class %s for new row %d", frac.Decimal(got), row)
-		}
-		if !s.classes() || s.Probabilities {
-			miss.Size = check.Distance(got, want)
-		}
-		return miss
+		return weightsMissed(s, copies, row, weighted[row], repeated[row])
 	}),
 }
 
-// weightOrders fits of each kind must lie apart. If all have one distribution, that has probability 2/C(44, 22) < 1e-12.
-const weightOrders = 22
+func weightsMissed(s *subject, copies data.Case, row int, got, want float64) error {
+	miss := &check.Miss{
+		Got: fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(got), row), Want: frac.Decimal(want) + ", as with each row repeated by its weight",
+		Cause: "the weights do not count as copies of their rows",
+	}
+	switch {
+	case s.Probabilities:
+		miss.Got = fmt.Sprintf("probabilities with the mean class %s for new row %d", frac.Decimal(got), row)
+	case s.classes() && !slices.Contains(copies.Y, got):
+		miss.Cause = "the model predicts a class that has no weight"
+	}
+	if !s.classes() || s.Probabilities {
+		miss.Size = check.Distance(got, want)
+	}
+	return miss
+}
+
+// disturbed keeps one test row, and changes what could decide a tie or a seeded draw: the order of the rows and,
+// for a learner with no named rule, the order of the features and the last digits of a regressor's labels.
+func disturbed(s *subject, c data.Case, row int, seed uint64) data.Case {
+	r := rand.New(rand.NewPCG(seed, 0))
+	c = c.Take(r.Perm(len(c.X)))
+	c.TestX, c.Seed = c.TestX[row:row+1], r.Uint64()
+	if l := s.learning(); l.linear != nil || l.rule != nil || l.logistic != nil {
+		return c
+	}
+	features := r.Perm(c.Width())
+	for _, x := range slices.Concat(c.X, c.TestX) {
+		copy(x, data.Take(x, features))
+	}
+	if spread := slices.Max(c.Y) - slices.Min(c.Y); !s.classes() {
+		c.Rewrite(c.Width(), func(y float64) float64 { return y + spread*r.Float64()/1000 })
+	}
+	return c
+}
 
 func weighted(s *subject) []gen.Kind {
 	if !s.Weights {
@@ -117,29 +141,30 @@ func (s *subject) determined(c data.Case) bool {
 	return err == nil && fit.Unique
 }
 
-// bothFits predicts the test rows after each fit, with the rows in an order of the given number.
-func bothFits(s *subject, c, copies data.Case, order int) (weighted, repeated []float64, err error) {
-	r := rand.New(rand.NewPCG(uint64(order), 0))
-	if _, repeated, err = s.predictOn(copies.Take(r.Perm(len(copies.X))), meanClass); err == nil {
-		_, weighted, err = s.predictOn(c.Take(r.Perm(len(c.X))), meanClass)
+// bothFits predicts the test rows after a weighted fit, and after one on copies in the order that the seed gives.
+func bothFits(s *subject, c data.Case) (weighted, repeated []float64, err error) {
+	copies := repeatRows(c)
+	copies = copies.Take(rand.New(rand.NewPCG(c.Seed, 0)).Perm(len(copies.X)))
+	if _, repeated, err = s.predictOn(copies, meanClass); err == nil {
+		_, weighted, err = s.predictOn(c, meanClass)
 	}
 	return weighted, repeated, err
 }
 
 // nearBoundary reports whether a classifier's two fits agree a step away from a test row, so that a tie may be the cause.
-func nearBoundary(s *subject, c, copies data.Case, row int) bool {
+func nearBoundary(s *subject, c data.Case, row int) bool {
 	if !s.classes() || s.Probabilities || s.learning().rule != nil {
 		return false
 	}
+	at := c.TestX[row]
 	c.TestX = nil
-	for j := range c.Width() {
+	for j := range at {
 		for _, step := range []float64{-0.26, 0.26} {
-			x := slices.Clone(copies.TestX[row])
+			x := slices.Clone(at)
 			x[j] += step
 			c.TestX = append(c.TestX, x)
 		}
 	}
-	copies.TestX = c.TestX
-	weighted, repeated, err := bothFits(s, c, copies, 0)
+	weighted, repeated, err := bothFits(s, c)
 	return err != nil || slices.ContainsFunc(data.UpTo(len(weighted)), func(i int) bool { return weighted[i] == repeated[i] })
 }

@@ -22,6 +22,11 @@ func Metric(name, claim string, f MetricFunc) Subject {
 	return Subject{Name: name, Role: RoleMetric, Claim: claim, Func: f}
 }
 
+// WeightedMetric is a [Metric] with a weight for each row.
+func WeightedMetric(name, claim string, f func(y, said, weights []float64) (float64, error)) Subject {
+	return Subject{Name: name, Role: RoleMetric, Claim: claim, Weights: true, Func: f}
+}
+
 var metricRole = role{
 	name:      RoleMetric,
 	signature: reflect.TypeFor[MetricFunc](),
@@ -34,7 +39,11 @@ var metricRole = role{
 	unchecked: wholeWeights,
 	complete: func(s *subject) error {
 		s.Shape.MinFeatures, s.Shape.MaxFeatures = 0, 1
-		return s.measure.readMetric(s.Claim)
+		err := s.readMetric(s.Claim)
+		if s.says == metric.Classes && s.Shape.MaxClasses == 2 { // code for two classes takes 0 and 1
+			s.says = metric.Binary
+		}
+		return err
 	},
 }
 

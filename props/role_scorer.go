@@ -111,6 +111,7 @@ func standardError(s *subject, got float64, losses []*big.Rat, m int) (matched [
 	}
 	return s.digits.Match("standard error", got, right,
 		check.Candidate{Name: "the standard deviation is divided by m, not by √m", Value: frac.Of(math.Sqrt(frac.Float(variance)) / float64(m))},
+		check.Candidate{Name: "a root is taken once too often: the standard deviation stands for the variance", Value: frac.Of(math.Sqrt(math.Sqrt(frac.Float(variance)) / float64(m)))},
 		check.Candidate{Name: "the standard deviation is not divided by √m", Value: frac.Of(math.Sqrt(frac.Float(variance)))})
 }
 
@@ -128,7 +129,7 @@ var testErrorUnbiased = law{
 	},
 	cases: 40,
 	check: plain(func(s *subject, c data.Case) error {
-		if c.M < max(s.Shape.MinRows, 1) || len(c.Y) == 0 || s.classes() && !data.Multiples(data.Column(c.X, 0), 1) {
+		if c.M < max(s.Shape.MinRows, 1) || len(c.Y) == 0 || !s.predictsClasses(c) {
 			return ErrSkip
 		}
 		var answers []*big.Rat
@@ -141,7 +142,7 @@ var testErrorUnbiased = law{
 		}
 		risk, spread := frac.Moments(rowLosses(s, c))
 		mean, variance := frac.Moments(answers)
-		_, biased := s.digits.Match("mean over all test sets", frac.Float(mean), []check.Candidate{{Value: risk}})
+		_, biased := s.digits.Match("mean over all test sets", frac.Float(mean), []check.Candidate{{Value: risk}}, check.Sum(risk, float64(c.M)))
 		_, uneven := s.digits.Match("variance over all test sets", frac.Float(variance), []check.Candidate{{Value: frac.Quo(spread, frac.Int(c.M))}})
 		return cmp.Or(biased, uneven)
 	}),

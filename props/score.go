@@ -1,14 +1,19 @@
 package props
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/frac"
+	"github.com/fitcheck/fitcheck/props/internal/gen"
 	"github.com/fitcheck/fitcheck/props/internal/probe"
 )
 
@@ -34,7 +39,7 @@ func (m measure) value(y, said, weights []float64) *big.Rat {
 
 // score holds the answer of call, on the expanded case, to the exact score of the first feature as predictions.
 func (s *subject) score(c data.Case, call func(data.Case) (float64, error)) ([]string, error) {
-	if len(c.Y) == 0 || !s.Weights && c.Weights != nil || s.says == metric.Classes && !data.Multiples(data.Column(c.X, 0), 1) {
+	if len(c.Y) == 0 || !s.Weights && c.Weights != nil || !s.predictsClasses(c) {
 		return nil, ErrSkip
 	}
 	name, want := "mean loss", metric.Score{{}}
@@ -55,21 +60,29 @@ func (s *subject) score(c data.Case, call func(data.Case) (float64, error)) ([]s
 		return []string{matched.Convention}, nil
 	} else if ok {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
+	}
+	if err != nil {
+		miss := &check.Miss{Got: fmt.Sprint(name, " ", got), Want: frac.String(want[0].Low), Cause: "the answer is not a finite number"}
+		if c.Repeat > 1 {
+			miss.Cause += ", on a large sample; does a count overflow?"
+		}
+		return nil, miss
 	}
 	right := data.Map(data.Filter(want, metric.Value.Defined), func(v metric.Value) check.Candidate { return check.Candidate{Name: v.Convention, Value: v.Low} })
 	return s.digits.Match(name, got, right, s.scoringSlips(c)...)
 }
 
+// predictsClasses reports whether the predictions are classes within the subject's bound, where it takes classes.
+func (s *subject) predictsClasses(c data.Case) bool {
+	codes := slices.Concat(c.Y, data.Column(c.X, 0))
+	return s.says != metric.Classes || data.Multiples(codes, 1) && len(data.Distinct(codes)) <= gen.Limit(s.Shape.MaxClasses)
+}
+
 // scoringSlips are the values that common slips give: weights left out, arguments swapped, ties told apart, a mean of batches.
 func (s *subject) scoringSlips(c data.Case) (slips []check.Candidate) {
-	add := func(name string, value *big.Rat) {
-		if value != nil {
-			slips = append(slips, check.Candidate{Name: name, Value: value})
-		}
-	}
+	add := func(name string, value *big.Rat) { slips = append(slips, check.Candidate{Name: name, Value: value}) }
 	y, said := c.Y, data.Column(c.X, 0)
+	slips = append(slips, check.Sum(s.value(y, said, c.Weights), cmp.Or(floats.Sum(c.Weights), float64(len(y)))*float64(max(c.Repeat, 1))))
 	if c.Weights != nil {
 		add("the weights are ignored", s.value(y, said, nil))
 		add("a weight counts only as present or absent", s.value(y, said, data.Map(c.Weights, func(w float64) float64 { return min(w, 1) })))

@@ -9,7 +9,7 @@ import (
 
 // explain shrinks a finding, and completes it for a report.
 func (t *trial) explain(first *Finding) *Finding {
-	single := t.s.single >= 5 && t.s.double == 0 || t.holdsToSixDigits(first.Case)
+	single := t.s.single >= 5 && t.s.double == 0 || t.holdsToSixDigits(first)
 	f := t.shrink(first)
 	if t.confirm(f.Case, f, fullConfirmation) != nil {
 		f = first
@@ -21,13 +21,13 @@ func (t *trial) explain(first *Finding) *Finding {
 	return f
 }
 
-func (t *trial) holdsToSixDigits(c Case) bool {
-	if t.s.Digits != 0 || !t.law.builtIn || t.result.Finding.Miss == "" || t.result.Finding.sign != "" {
+func (t *trial) holdsToSixDigits(f *Finding) bool {
+	if t.s.Digits != 0 || !t.law.builtIn || f.Miss == "" || f.sign != "" {
 		return false
 	}
 	t.s.digits = 6
 	defer func() { t.s.digits = 0 }()
-	_, err := t.check(c)
+	_, err := t.check(f.Case)
 	return err == nil
 }
 
@@ -36,10 +36,14 @@ func (t *trial) holdsToSixDigits(c Case) bool {
 const shrinkBudget = 2000
 
 // shrink returns the simplest case that it finds to fail for the same cause.
-// An ordinary case may become small, but gains no constant or copied column.
+// The case may become small, but not degenerate in a way that it was not: it might then fail for another reason.
 func (t *trial) shrink(f *Finding) *Finding {
 	c := data.Case(f.Case)
-	keepVaried := f.On == Ordinary && c.Varied()
+	virtues := []func(data.Case) bool{data.Case.Varied}
+	if _, learns := t.s.meaning.(learning); learns && f.On == Ordinary {
+		virtues = append(virtues, t.s.determined)
+	}
+	virtues = data.Filter(virtues, func(has func(data.Case) bool) bool { return has(c) })
 	best, tried, stop := c.Key(), map[string]bool{}, t.s.work+shrinkBudget
 	for improved := true; improved; {
 		improved = false
@@ -48,11 +52,14 @@ func (t *trial) shrink(f *Finding) *Finding {
 			next := c.Clone()
 			edits[i](&next)
 			key := next.Key()
-			t.s.work += len(key) / rowsPerCall
-			if tried[key] || len(key) > len(best) || len(key) == len(best) && key >= best || keepVaried && !next.Varied() {
+			t.s.work += len(key) / 400 // a large table is slow to solve exactly
+			if tried[key] || len(key) > len(best) || len(key) == len(best) && key >= best {
 				continue
 			}
 			tried[key] = true
+			if !data.All(virtues, func(has func(data.Case) bool) bool { return has(next) }) {
+				continue
+			}
 			var again *Finding
 			_, err := t.check(Case(next))
 			if errors.Is(err, ErrProcess) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/data"
@@ -114,7 +115,7 @@ func (t *trial) try(c Case) bool {
 		t.fatal = cmp.Or(t.ctx.Err(), err)
 	case err == nil && finding != nil:
 		finding.Case, finding.On = c, c.On
-		t.result.Finding, t.ordinaryOnly = finding, true
+		t.result.Finding, t.result.Other, t.ordinaryOnly = finding, t.result.Finding, true
 		t.result.Cases++
 	case errors.As(err, &doubt):
 		t.doubt = err
@@ -144,6 +145,9 @@ func (t *trial) conclude() Result {
 	switch {
 	case r.Finding != nil:
 		r.Verdict, r.Finding = Fail, t.explain(r.Finding)
+		if r.Other != nil {
+			r.Other = t.explain(r.Other)
+		}
 	case t.fatal != nil:
 		r.Verdict, r.Reason = Error, t.fatal.Error()
 	case t.doubt != nil:
@@ -188,27 +192,27 @@ func (t *trial) confirm(c Case, f *Finding, reruns int) error {
 
 // agreement holds the conventions that every case so far has matched.
 type agreement struct {
-	seen   bool
 	common []string
+	firsts []string // the first of each case
 }
 
 func (a *agreement) add(conventions []string) {
 	conventions = data.Filter(conventions, func(c string) bool { return c != "" })
-	switch {
-	case len(conventions) == 0:
-	case !a.seen:
-		a.seen, a.common = true, conventions
-	default:
-		a.common = data.Filter(a.common, func(c string) bool { return slices.Contains(conventions, c) })
+	if len(conventions) == 0 {
+		return
+	}
+	if a.firsts == nil {
+		a.common = conventions
+	}
+	a.common = data.Filter(a.common, func(c string) bool { return slices.Contains(conventions, c) })
+	if !slices.ContainsFunc(conventions, func(c string) bool { return slices.Contains(a.firsts, c) }) {
+		a.firsts = append(a.firsts, conventions[0])
 	}
 }
 
 func (a *agreement) String() string {
-	switch {
-	case !a.seen:
-		return ""
-	case len(a.common) == 0:
-		return "the convention varies from case to case"
+	if len(a.common) == 0 {
+		return strings.Join(a.firsts, ", or ")
 	}
 	return a.common[0]
 }

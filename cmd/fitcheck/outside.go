@@ -22,7 +22,7 @@ func (o *studyOptions) outsideEntrants(cmd *cobra.Command, command []string, pop
 		return nil, nil, errors.New("an outside learner needs both its name and its command: --subject NAME -- COMMAND")
 	}
 	if len(command) == 0 {
-		return nil, func() {}, idleFlags(cmd, "has no effect without an outside learner: --subject NAME -- COMMAND", "seed", "timeout", "start-timeout", "show-output")
+		return nil, func() {}, idleFlags(cmd, "has no effect without an outside learner: --subject NAME -- COMMAND", "timeout", "start-timeout", "show-output")
 	}
 	session, err := o.process.start(cmd, command)
 	if err != nil {

@@ -50,17 +50,20 @@ func (d Digits) Match(what string, got float64, right []Candidate, slips ...Cand
 	}
 	distance := func(c Candidate) float64 { return math.Abs(got - frac.Float(c.Value)) }
 	want := slices.MinFunc(right, func(a, b Candidate) int { return cmp.Compare(distance(a), distance(b)) })
+	if 2*distance(want) > distance(right[0]) {
+		want = right[0] // no convention is much nearer than the textbook's
+	}
 	miss := &Miss{
 		Got: what + " " + frac.Decimal(got), Want: frac.String(want.Value), Size: Distance(got, frac.Float(want.Value)),
 		Cause: "the " + what + " is not what its definition gives",
 	}
 	if want.Name != "" {
-		miss.Want += fmt.Sprintf(" (%s, the nearest accepted convention)", want.Name)
+		miss.Want += fmt.Sprintf(" (%s; no other accepted convention gives it)", want.Name)
 	}
 	for _, c := range right {
 		slips = append(slices.Clip(slips), commonSlips(got, frac.Float(c.Value))...)
 	}
-	if i := slices.IndexFunc(slips, func(c Candidate) bool { return d.Near(got, frac.Float(c.Value)) }); i >= 0 {
+	if i := slices.IndexFunc(slips, func(c Candidate) bool { return c.Value != nil && d.Near(got, frac.Float(c.Value)) }); i >= 0 {
 		miss.Cause = slips[i].Name
 	}
 	return nil, miss
@@ -71,15 +74,20 @@ func commonSlips(got, want float64) []Candidate {
 	if got == 0 || got == 1 || want == 0 {
 		return nil
 	}
-	slips := []Candidate{
+	return []Candidate{
 		{"the sign is reversed, as in a score", frac.Of(-want)},
 		{"it is 1 less the right value: a score for an error, or the other class for class 1", frac.Of(1 - want)},
 		{"a root is taken once too often", frac.Of(math.Sqrt(math.Abs(want)))},
 		{"it is the square of the right value: a root is missing", frac.Of(want * want)},
 		{"it is a percentage, where a share is right", frac.Of(100 * want)},
 	}
-	if times := math.Round(got / want); times >= 2 && times <= 1e6 {
-		slips = append(slips, Candidate{"it is a whole multiple of the right value: a sum for a mean", frac.Of(times * want)})
+}
+
+// Sum is the slip of adding up so many terms where their mean is right. The mean may be nil.
+func Sum(mean *big.Rat, terms float64) Candidate {
+	c := Candidate{Name: "it is a sum for a mean"}
+	if mean != nil {
+		c.Value = frac.Mul(mean, frac.Of(terms))
 	}
-	return slips
+	return c
 }

@@ -99,11 +99,11 @@ func anyTie(name string, c data.Case, classes []float64, features int) ([]Readin
 // or copied last feature: every generalised inverse then decides as if the feature were absent.
 func Discriminant(quadratic bool) Rule {
 	return func(c data.Case, digits check.Digits) ([]Reading, error) {
-		c = c.Expanded().Clone()
+		c = c.Expanded()
 		all, d := slices.Concat(c.X, c.TestX), c.Width()
 		if last := data.Column(all, d-1); d > 1 && (len(data.Distinct(last)) == 1 || slices.Equal(last, data.Column(all, 0))) {
 			d--
-			c.DropFeature(d)
+			c.X = data.Map(c.X, func(x []float64) []float64 { return x[:d] })
 		}
 		// A log posterior this near the best is a tie. Libraries treat posteriors within 1e-5 as equal.
 		margin := 10 * digits.Margin(1e-5)

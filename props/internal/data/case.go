@@ -113,15 +113,6 @@ func (c *Case) Derive(j int, f func(x []float64) float64) {
 	}
 }
 
-// DropFeature removes feature j from all rows.
-func (c *Case) DropFeature(j int) {
-	for _, X := range [][][]float64{c.X, c.TestX} {
-		for i := range X {
-			X[i] = slices.Delete(X[i], j, j+1)
-		}
-	}
-}
-
 // Varied reports whether no feature is constant or a copy of another, and the labels are not all one.
 func (c Case) Varied() bool {
 	var columns [][]float64

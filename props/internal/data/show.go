@@ -22,7 +22,7 @@ func Show(v float64) string {
 }
 
 // mostShown is the number of values, rows or features past which a list or a table is cut short.
-const mostShown = 24
+const mostShown = 40
 
 // ShowAll prints a list.
 func ShowAll[T int | float64](values []T) string {
@@ -76,7 +76,7 @@ func (c Case) parameters() []string {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	add(max(len(c.X), c.Width()) > mostShown, "… %d rows by %d features in all", len(c.X), c.Width())
+	add(max(len(c.X), c.Width()) > mostShown, "… in all, %d rows by %d", len(c.X), c.Width())
 	add(c.Repeat > 1, "each row %d times, %d rows in all", c.Repeat, c.Rows())
 	add(c.N > 0, "n = %d", c.N)
 	add(c.M > 0, "m = %d", c.M)

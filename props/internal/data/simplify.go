@@ -28,11 +28,9 @@ type Edit = func(*Case)
 func (c Case) Simplifications() []Edit {
 	edits := slices.Concat(
 		smallerCounts(c),
-		dropRows(len(c.TestX), func(c *Case, kept []int) { c.TestX, c.TestY = Take(c.TestX, kept), Take(c.TestY, kept) }),
-		dropRows(len(c.X), func(c *Case, kept []int) { *c = c.Take(kept) }))
-	for j := c.Width() - 1; j >= 0 && c.Width() > 1; j-- {
-		edits = append(edits, func(c *Case) { c.DropFeature(j) })
-	}
+		dropRuns(c.Width(), func(c *Case, kept []int) { c.X, c.TestX = takeFeatures(c.X, kept), takeFeatures(c.TestX, kept) }),
+		dropRuns(len(c.TestX), func(c *Case, kept []int) { c.TestX, c.TestY = Take(c.TestX, kept), Take(c.TestY, kept) }),
+		dropRuns(len(c.X), func(c *Case, kept []int) { *c = c.Take(kept) }))
 	edits = append(edits, func(c *Case) { c.Groups, c.Time = ranks(c.Groups), ranks(c.Time) })
 	for i := range c.Weights {
 		edits = append(edits, func(c *Case) { c.Weights[i] = 1 }, func(c *Case) { c.Weights[i] = 2 })
@@ -60,8 +58,8 @@ func smallerCounts(c Case) []Edit {
 	return append(edits, func(c *Case) { c.Errors /= 2 })
 }
 
-// dropRows drops halves, then quarters, down to single rows, and always leaves one.
-func dropRows(n int, keep func(c *Case, rows []int)) []Edit {
+// dropRuns drops halves, then quarters, down to single rows or features, and always leaves one.
+func dropRuns(n int, keep func(c *Case, rows []int)) []Edit {
 	var edits []Edit
 	for size := n / 2; size > 0; size /= 2 {
 		for end := n; end >= size; end -= size {
@@ -69,6 +67,13 @@ func dropRows(n int, keep func(c *Case, rows []int)) []Edit {
 		}
 	}
 	return edits
+}
+
+func takeFeatures(X [][]float64, kept []int) [][]float64 {
+	for i, x := range X {
+		X[i] = Take(x, kept)
+	}
+	return X
 }
 
 func ranks(values []float64) []float64 {

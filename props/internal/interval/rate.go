@@ -51,7 +51,18 @@ func Wilson(level float64) (all []Rate) {
 		covers, _ := exact.Wilson(frac.Of(z.value))
 		all = append(all, Rate{z.name, covers})
 	}
-	return all
+	plain := all[0].Covers
+	// Agresti and Coull's repair: with one error, or all but one, the outer end is the Poisson bound.
+	return append(all, Rate{"a Poisson bound at one error", func(k, m int, p *big.Rat) bool {
+		rate, edge := big.NewRat(int64(k), int64(m)), -math.Log(level)/float64(m)
+		switch side := p.Cmp(rate); {
+		case k == 1 && side < 0:
+			return frac.Float(p) >= edge
+		case k == m-1 && side > 0:
+			return frac.Float(p) <= 1-edge
+		}
+		return plain(k, m, p)
+	}})
 }
 
 // ClopperPearson inverts the binomial tails.

@@ -29,9 +29,12 @@ func (e Ends) Distance(other Ends) float64 {
 // Missed is the miss of got against the nearest of the right intervals.
 func Missed(got Ends, right []Ends, cause string) error {
 	want := slices.MinFunc(right, func(a, b Ends) int { return cmp.Compare(got.Distance(a), got.Distance(b)) })
+	if 2*got.Distance(want) > got.Distance(right[0]) {
+		want = right[0] // no convention is much nearer than the textbook's
+	}
 	miss := &check.Miss{Got: "the interval " + got.String(), Want: want.String(), Size: fmt.Sprintf("%.2g at one end", got.Distance(want)), Cause: cause}
 	if len(right) > 1 && want.Name != "" {
-		miss.Want += " (" + want.Name + ", the nearest accepted convention)"
+		miss.Want += " (" + want.Name + "; no other accepted convention gives it)"
 	}
 	return miss
 }
@@ -70,7 +73,7 @@ func aroundMean(values []float64, accepted []quantile, wrong ...quantile) (right
 }
 
 // quantileRules place the quantile p among n sorted values, counted from 1.
-// They are the nine of Hyndman and Fan, and the four that round the seventh.
+// They are the nine of Hyndman and Fan, the four that round the seventh, and one for bootstraps.
 var quantileRules = []struct {
 	name  string
 	place func(n, p float64) float64
@@ -88,6 +91,13 @@ var quantileRules = []struct {
 	{"the higher value", func(n, p float64) float64 { return math.Ceil((n-1)*p) + 1 }},
 	{"the nearest value", func(n, p float64) float64 { return math.RoundToEven((n-1)*p) + 1 }},
 	{"the midpoint", func(n, p float64) float64 { return (math.Floor((n-1)*p)+math.Ceil((n-1)*p))/2 + 1 }},
+	{"type 6 on the normal scale", func(n, p float64) float64 { // as in Davison and Hinkley, and R's boot.ci
+		k, z := math.Floor((n+1)*p), distuv.UnitNormal.Quantile
+		if k < 1 || k >= n {
+			return k
+		}
+		return k + (z(p)-z(k/(n+1)))/(z((k+1)/(n+1))-z(k/(n+1)))
+	}},
 }
 
 // Percentile runs between the quantiles (1 ∓ level)/2, by any standard rule. Where a rule jumps, rounding may take either side.

@@ -119,10 +119,22 @@ func (s Solution) Fitted(got []float64) *check.Miss {
 	switch {
 	case times > 1:
 		miss.Cause = "the fitted values are not those of the exact minimum, on a large sample; are rows lost?"
-	case data.Multiples(got, 1) && len(data.Distinct(got)) > 1 && s.model.Penalty == nil:
+	case s.fitsWithout(len(y)-1, got):
+		miss.Cause = "the fitted values are those of a fit without the last row"
+	case s.fitsWithout(0, got):
+		miss.Cause = "the fitted values are those of a fit without the first row"
+	case data.Multiples(got, 1) && len(data.Distinct(got)) > 1 && floats.Distance(got, want, math.Inf(1)) < 1:
 		miss.Cause = "the fitted values are not those of the exact minimum, but whole numbers; are they stored as integers?"
 	}
 	return miss
+}
+
+func (s Solution) fitsWithout(row int, got []float64) bool {
+	if len(got) > 30 || len(got) < 4 {
+		return false
+	}
+	fewer, err := s.model.Solve(s.c.Take(slices.Delete(data.UpTo(len(got)), row, row+1)), 0)
+	return err == nil && MeanSquare(got, data.Map(s.c.X, func(x []float64) float64 { return frac.Float(fewer.predict(x)) })) <= s.Slack*1e-6
 }
 
 // Predicted compares predictions for the test rows.

@@ -25,7 +25,8 @@ func (r Record) Decompose(got Terms, digits check.Digits) error {
 	for _, fits := range r.readings() {
 		var err error
 		for i, want := range r.terms(fits, inputs) {
-			_, miss := digits.Match([]string{"total", "noise", "bias²", "variance"}[i], got[i], []check.Candidate{{Value: want}})
+			_, miss := digits.Match([]string{"total", "noise", "bias²", "variance"}[i], got[i], []check.Candidate{{Value: want}},
+				check.Sum(want, float64(len(fits))), check.Sum(want, float64(len(inputs))))
 			err = cmp.Or(err, miss)
 		}
 		if err == nil {

@@ -36,6 +36,9 @@ type Formula func(Scores) (right, slips []check.Candidate)
 // Recompute holds an estimate to its formula. It skips one that matches nothing if a convention leaves it undefined.
 func (r Record) Recompute(got float64, formula Formula, m Measure, digits check.Digits) ([]string, error) {
 	all, slips := formula(Scores{m, r.Fits, r.c.Y, r.prediction, r.readings()})
+	for _, c := range all {
+		slips = append(slips, check.Sum(c.Value, float64(len(r.Parts()))), check.Sum(c.Value, float64(len(r.c.Y))), check.Sum(c.Value, float64(len(r.Fits[0].asked))))
+	}
 	if r.says == metric.Scores || r.says == metric.Probabilities {
 		rounded, _ := formula(Scores{m, r.Fits, r.c.Y, func(f *Fit, row int) float64 { return math.Round(r.prediction(f, row)) }, r.readings()})
 		slips = append(data.Map(rounded, func(c check.Candidate) check.Candidate { return check.Candidate{Name: FromClasses, Value: c.Value} }), slips...)
@@ -48,7 +51,7 @@ func (r Record) Recompute(got float64, formula Formula, m Measure, digits check.
 	if !data.Finite(got) {
 		return nil, &check.Miss{Got: fmt.Sprint(got), Want: frac.String(right[0].Value), Cause: "the answer is not a finite number"}
 	}
-	matched, err := digits.Match("estimate", got, right, data.Filter(slips, defined)...)
+	matched, err := digits.Match("estimate", got, right, slips...)
 	if err != nil && len(right) < len(all) {
 		return nil, errUndefined
 	}

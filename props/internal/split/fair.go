@@ -85,29 +85,33 @@ func (r *Resamples) Fair() error {
 	return nil
 }
 
-// NeverDrawn follows up the rows that all resamples lack, counted from either end, in larger samples. It serves a
-// subject whose fixed seed gives few resamples. Those of two sizes then share random numbers, but
-// as each size is 20 times the last, at least 0.78 of a row's chances to be drawn are fresh.
+// NeverDrawn follows up the rows that all resamples lack in larger samples. It serves a subject whose
+// fixed seed gives few resamples. Those of two sizes then share random numbers, but as each size
+// is 20 times the last, at least 0.78 of a row's chances to be drawn are fresh.
 func (r *Resamples) NeverDrawn(mostRows int, resample func(n int) (*Resamples, error)) error {
 	n := len(r.out)
 	places := data.Map(data.UpTo(2*n), func(i int) int { return i - n }) // −1 is the last row
-	for evidence, fresh := 0.0, 1.0; ; fresh = 0.78 {
+	samePlace, anyPlace := float64(2*n), 1.0                             // bounds on the chances of what has been seen
+	for fresh := 1.0; r.Len() >= 11 && slices.Contains(r.out, r.Len()); fresh = 0.78 {
 		places = data.Filter(places, func(place int) bool { return r.out[(place+n)%n] == r.Len() })
-		if evidence += fresh * float64(r.Len()); len(places) > 0 && evidence >= 28 {
+		missed := math.Exp(-fresh * float64(r.Len()))
+		samePlace, anyPlace = samePlace*missed, anyPlace*min(float64(n)*missed, 1)
+		if anyPlace < 6e-11 || len(places) > 0 && samePlace < 6e-11 {
 			return &check.Miss{
 				Input: fmt.Sprintf("samples of up to %d rows in two equal classes", n),
-				Got:   fmt.Sprintf("row %d of %d in no resample, and likewise in each smaller sample", (places[0]+n)%n, n),
+				Got:   fmt.Sprintf("row %d of %d in none of %d resamples, and such a row in each smaller sample", slices.Index(r.out, r.Len()), n, r.Len()),
 				Want:  "each row in about 63% of the resamples", Cause: "rows are not drawn evenly and with replacement",
 			}
 		}
-		if n *= 20; len(places) == 0 || r.Len() < 11 || n > min(mostRows, 16_000) {
+		if n *= 20; n > min(mostRows, 16_000) {
 			return nil
 		}
 		var err error
-		if r, err = resample(n); err != nil || r.Len() == 0 {
+		if r, err = resample(n); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // Bound says what a pass rules out.

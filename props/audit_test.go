@@ -196,20 +196,6 @@ func TestTransformedRows(t *testing.T) {
 	}
 }
 
-func TestAccuracyIsNoCautiousError(t *testing.T) {
-	s := props.Workflow("accuracy", props.ZeroOne, func([][]float64, []float64) (float64, error) { return 0.64, nil })
-	if r := result(t, "no-signal", s); r.Verdict != props.Undecided || !strings.Contains(r.Reason, "accuracy") {
-		t.Errorf("got %s: %s", r.Verdict, r)
-	}
-}
-
-func TestWorkflowNaNIsARefusal(t *testing.T) {
-	s := props.Workflow("NaN", props.ZeroOne, func([][]float64, []float64) (float64, error) { return math.NaN(), nil })
-	if r := result(t, "no-signal", s); r.Verdict != props.Undecided || r.Refusals == 0 {
-		t.Errorf("got %s: %s", r.Verdict, r)
-	}
-}
-
 func TestShapeIsKept(t *testing.T) {
 	shape := props.Shape{MinRows: 12, MaxRows: 50, MinFeatures: 3, MaxFeatures: 3, MaxClasses: 2}
 	within := func(X [][]float64, y []float64) {

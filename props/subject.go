@@ -81,9 +81,10 @@ type subject struct {
 	digits  check.Digits
 
 	// These last for one law.
-	work  int    // calls to the subject, and fits that it asked of a probe
-	bound string // what a law that samples has ruled out
-	coins *bool  // whether a hold-out tosses a coin for each row, once that is known
+	work     int     // calls to the subject, and fits that it asked of a probe
+	bound    string  // what a law that samples has ruled out
+	optimism float64 // the same as a number, for no-signal
+	coins    *bool   // whether a hold-out tosses a coin for each row, once that is known
 	precision
 }
 

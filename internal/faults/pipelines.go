@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -97,6 +98,86 @@ func (c *catalogue) pipelines() {
 			overwrite(X, each(X, standardise(take(X, train), nil)))
 			return fitPredict(ridge(1), X, y, train, test)
 		}))
+	c.fault(Leakage, "the threshold between the classes is tuned on the test rows",
+		props.Pipeline("threshold-on-test", props.ZeroOne, func(X table, y []float64, train, test []int) ([]float64, error) {
+			cuts := each([]float64{0.5, 0.2, 0.8}, func(cut float64) props.Fit {
+				return mapped(func(v float64) float64 { return indicator(v > cut) }, ridge(1))
+			})
+			scores, err := validation{plan: only(train, test), cost: zeroOne}.scores(cuts, X, y)
+			if err != nil {
+				return nil, err
+			}
+			return fitPredict(cuts[floats.MinIdx(scores)], X, y, train, test)
+		}).Accepting(props.Shape{MaxClasses: 2}))
+	c.sound(props.Pipeline("pipeline-seeded-guess", props.ZeroOne, func(_ table, y []float64, train, test []int) ([]float64, error) {
+		r := fixed()
+		return each(test, func(int) float64 { return y[train[r.IntN(len(train))]] }), nil
+	}))
+	c.series()
+}
+
+// A feature makes a new column from the table, for row i. It is given the groups or the times.
+type feature func(X table, y, extra []float64, i int) float64
+
+// engineered fits ridge regression on the first feature, which is 0 where missing, and a new one.
+func engineered(name string, f feature) props.Subject {
+	return props.Subject{Name: name, Role: props.RolePipeline, Loss: props.Squared, Time: true,
+		Func: func(X table, y []float64, train, test []int, extra []float64) ([]float64, error) {
+			rows := tabulate(len(y), func(i int) []float64 { return each([]float64{X[i][0], f(X, y, extra, i)}, zeroIfMissing) })
+			return fitPredict(ridge(1), rows, y, train, test)
+		}}
+}
+
+func zeroIfMissing(v float64) float64 {
+	if math.IsNaN(v) {
+		return 0
+	}
+	return v
+}
+
+// window is the mean of v from i+from to i+to, as far as there are rows.
+func window(v []float64, i, from, to int) float64 {
+	return mean(v[min(max(i+from, 0), len(v)):min(max(i+to+1, 0), len(v))])
+}
+
+// carried is the sum of row i, whose missing values come from the nearest row in a direction.
+func carried(step int) feature {
+	return func(X table, _, _ []float64, i int) float64 {
+		return floats.Sum(each(columns(X), func(v []float64) float64 {
+			k := i
+			for k+step >= 0 && k+step < len(v) && math.IsNaN(v[k]) {
+				k += step
+			}
+			return zeroIfMissing(v[k])
+		}))
+	}
+}
+
+// series has the pipelines that are given times or groups.
+func (c *catalogue) series() {
+	byGroup := func(s props.Subject) props.Subject {
+		s.Time, s.Groups = false, true
+		return s
+	}
+	own := func(v, groups []float64, i int) float64 {
+		return mean(take(v, where(len(v), func(k int) bool { return groups[k] == groups[i] })))
+	}
+	c.sound(engineered("series-lagged-labels", func(_ table, y, _ []float64, i int) float64 { return window(y, i, -3, -1) }))
+	c.sound(engineered("series-trailing-window", func(X table, _, _ []float64, i int) float64 { return window(column(X, 0), i, -2, 0) }))
+	c.sound(engineered("series-forward-fill", carried(-1)))
+	c.sound(byGroup(engineered("pipeline-group-mean", func(X table, _, groups []float64, i int) float64 { return own(column(X, 0), groups, i) })))
+
+	c.fault(Leakage, "a window of labels is not shifted, so it holds the row's own",
+		engineered("series-unshifted-window", func(_ table, y, _ []float64, i int) float64 { return window(y, i, -6, 0) }))
+	c.fault(Leakage, "a window of a feature is centred",
+		engineered("series-centred-window", func(X table, _, _ []float64, i int) float64 { return window(column(X, 0), i, -1, 1) }))
+	c.fault(Leakage, "missing values are filled from later rows", engineered("series-back-fill", carried(1)))
+	c.fault(Leakage, "a feature is divided by its largest size at any time",
+		engineered("series-scale-by-all", func(X table, _, _ []float64, i int) float64 {
+			return X[i][0] / floats.Norm(column(X, 0), math.Inf(1))
+		}))
+	c.fault(Leakage, "a group's mean label is a feature",
+		byGroup(engineered("pipeline-group-label", func(_ table, y, groups []float64, i int) float64 { return own(y, groups, i) })))
 }
 
 // halfOf chooses a random half of the rows.

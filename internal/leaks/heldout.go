@@ -1,6 +1,7 @@
 package leaks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,6 @@ var (
 // An exactLaw holds a script's predictions to held-out-labels or held-out-features.
 type exactLaw struct {
 	*audit
-	leak.Comparison
 	name string
 	ids  *index
 	r    *rand.Rand
@@ -50,15 +50,13 @@ type exactLaw struct {
 func (a *audit) heldOut(ctx context.Context, ids *index) ([]Law, error) {
 	real := a.real.predictions
 	laws := []Law{{Law: leak.HeldOutLabels, Verdict: Undecided}, {Law: leak.HeldOutFeatures, Verdict: Undecided}}
-	// A difference is confirmed by one more run with the change and one without, since the script is taken to be deterministic.
-	comparison := leak.Comparison{Tolerance: real.tolerance + 1e-7*magnitude(real.of(real.rows)), Repeats: 1}
 	again, err := a.once(ctx, a.file.writer(nil), ids)
 	switch {
 	case err != nil:
 		return nil, err
 	case again.err != nil:
 		err = fmt.Errorf("a second run on the real file failed: %w", again.err)
-	case !real.sameSplit(again.predictions) || comparison.Largest(real.of(real.rows), again.predictions.of(real.rows)) != nil:
+	case !real.sameSplit(again.predictions) || real.moved(again.predictions, real.rows) != nil:
 		err = errUnseeded
 	case real.repeated:
 		err = errors.New("an id is predicted more than once; give each repeat and fold its own value in the column fold")
@@ -74,7 +72,7 @@ func (a *audit) heldOut(ctx context.Context, ids *index) ([]Law, error) {
 		group.SetLimit(1) // so that the same runs are made each time, if there are not enough for all
 	}
 	for i := range laws {
-		l := &exactLaw{a, comparison, laws[i].Law, ids, a.random(4 + uint64(i))}
+		l := &exactLaw{a, laws[i].Law, ids, a.random(4 + uint64(i))}
 		group.Go(func() error { return l.check(ctx, &laws[i]) })
 	}
 	err = group.Wait()
@@ -84,16 +82,6 @@ func (a *audit) heldOut(ctx context.Context, ids *index) ([]Law, error) {
 		laws[1].trace = nil
 	}
 	return laws, err
-}
-
-// magnitude is the median size of values.
-func magnitude(values []float64) float64 {
-	sizes := make([]float64, len(values))
-	for i, v := range values {
-		sizes[i] = max(v, -v)
-	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
 }
 
 // check tries each change, and fills in the law's outcome.
@@ -152,7 +140,7 @@ func (l *exactLaw) predict(ctx context.Context, e edit) (*predictions, error) {
 
 // moved returns the largest change in the predictions for some rows, or nil.
 func (l *exactLaw) moved(after *predictions, rows []int) *leak.Difference {
-	return l.Largest(l.real.predictions.of(rows), after.of(rows))
+	return l.real.predictions.moved(after, rows)
 }
 
 // try returns the predictions under c, and the difference that breaks the law if there is one.
@@ -166,34 +154,23 @@ func (l *exactLaw) try(ctx context.Context, c change) (*predictions, *leak.Diffe
 		return after, nil, nil
 	}
 	if c.farther != nil {
-		if p, err := l.predict(ctx, c.farther()); err != nil || l.Largest(after.of(c.Kept), p.of(c.Kept)) == nil {
+		if p, err := l.predict(ctx, c.farther()); err != nil || after.moved(p, c.Kept) == nil {
 			return after, nil, err
 		}
 	}
-	recurs, err := l.Recurs(*d, func(changed bool) ([]float64, error) {
-		e := c.control
-		if changed {
-			e = c.edit
-		}
-		p, err := l.predict(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		if !changed && l.moved(p, c.Kept) != nil {
-			if c.control != nil {
-				return nil, obstacle{errOrder}
-			}
-			return nil, obstacle{errUnseeded}
-		}
-		return p.of(c.Kept), nil
-	}, l.r)
-	if err == nil && !recurs {
-		err = obstacle{errUnseeded}
+	// The script is taken to be deterministic, so one more run with the change and one without confirm it.
+	if again, err := l.predict(ctx, c.edit); err != nil || after.moved(again, c.Kept) != nil {
+		return nil, nil, cmp.Or[error](err, obstacle{errUnseeded})
 	}
-	if err == nil {
-		err = l.trainedElsewhere(ctx)
+	switch control, err := l.predict(ctx, c.control); {
+	case err != nil:
+		return nil, nil, err
+	case l.moved(control, c.Kept) != nil && c.control != nil:
+		return nil, nil, obstacle{errOrder}
+	case l.moved(control, c.Kept) != nil:
+		return nil, nil, obstacle{errUnseeded}
 	}
-	if err != nil {
+	if err := l.trainedElsewhere(ctx); err != nil {
 		return nil, nil, err
 	}
 	return after, d, nil

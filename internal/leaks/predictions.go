@@ -3,24 +3,38 @@ package leaks
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/fitcheck/fitcheck/internal/table"
+	"github.com/fitcheck/fitcheck/props/leak"
 )
 
 // An index finds the rows of the file by their ids.
 type index struct {
 	file *file
 	rows map[string]int
+
+	mu    sync.Mutex
+	codes map[string]float64 // of the predictions that are text
+}
+
+// code numbers a predicted class.
+func (x *index) code(text string) float64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if _, ok := x.codes[text]; !ok {
+		x.codes[strings.Clone(text)] = float64(len(x.codes))
+	}
+	return x.codes[text]
 }
 
 func newIndex(f *file) (*index, error) {
-	x := &index{file: f, rows: map[string]int{}}
+	x := &index{file: f, rows: map[string]int{}, codes: map[string]float64{}}
 	// A script writes dates back in its own way, so they also go by their value.
 	times := make([][]float64, len(f.ids))
 	for k, j := range f.ids {
@@ -120,7 +134,7 @@ func (x *index) read(path, name string) (*predictions, error) {
 			if ok {
 				p.tolerance = min(p.tolerance, 1.5*lastDigit(cell))
 			} else {
-				v = float64(crc32.ChecksumIEEE([]byte(cell)))
+				v = x.code(cell)
 			}
 			p.values[row], p.cells[row] = append(p.values[row], v), append(p.cells[row], cell)
 		}
@@ -128,6 +142,13 @@ func (x *index) read(path, name string) (*predictions, error) {
 	if p.tolerance > 0.1 { // classes, or counts
 		p.tolerance = 0
 	}
+	// A prediction near 0 is the difference of terms of the usual size.
+	sizes := p.of(p.rows)
+	for i, v := range sizes {
+		sizes[i] = math.Abs(v)
+	}
+	slices.Sort(sizes)
+	p.tolerance += 1e-7 * sizes[len(sizes)/2]
 	return p, nil
 }
 
@@ -156,6 +177,11 @@ func (p *predictions) of(rows []int) (values []float64) {
 		values = append(values, p.values[row]...)
 	}
 	return values
+}
+
+// moved returns the largest change from p to q in the predictions for some rows, or nil.
+func (p *predictions) moved(q *predictions, rows []int) *leak.Difference {
+	return leak.Moved(p.of(rows), q.of(rows), p.tolerance)
 }
 
 // at returns the row and the text of the prediction at a place in p.of(rows).

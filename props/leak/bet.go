@@ -97,11 +97,14 @@ func (t *Test) Suspect() bool {
 // A gain of these shares of the room is small enough to stop at, and too small to pursue.
 const tolerable, negligible = 0.08, 0.025
 
+// Bounded reports whether the bound is small.
+func (t *Test) Bounded() bool { return len(t.Scores) >= 10 && t.Bound() <= tolerable*t.Room() }
+
+// Cleared reports whether the bound is negligible.
+func (t *Test) Cleared() bool { return t.Bounded() && t.Bound() <= negligible*t.Room() }
+
 // Settled reports whether more scores are needless: the bound is small, and nothing points to a gain below it.
-func (t *Test) Settled() bool {
-	bound := t.Bound() / t.Room()
-	return len(t.Scores) >= 10 && (bound <= negligible || bound <= tolerable && t.limit(0.05) <= 0)
-}
+func (t *Test) Settled() bool { return t.Cleared() || t.Bounded() && t.limit(0.05) <= 0 }
 
 // limit is the value that the mean gain lies below with the given confidence.
 func (t *Test) limit(confidence float64) float64 {

@@ -5,7 +5,7 @@
 //   - held-out-labels: a held-out label never changes a prediction.
 //   - held-out-features: one held-out row's features never change another's prediction.
 //     For both, a [Scope] says which rows change and whose predictions must stay, a [Move] says
-//     what the cells become, and a [Comparison] judges the outcome.
+//     what the cells become, and [Moved] judges the outcome.
 //
 // Package props holds pipelines and workflows to these laws on drawn data, and the command
 // "fitcheck leaks" holds a script to them on its own file. The proofs are in docs/proofs.md.

@@ -102,54 +102,15 @@ type Difference struct {
 	Before, After float64
 }
 
-// A Comparison judges whether a change moves predictions.
-type Comparison struct {
-	// Tolerance is the largest difference that rounding explains, beside 1e-5 of the prediction: many a model computes in float32.
-	Tolerance float64
-	// Repeats is how often a difference must recur, at the same place and with the same sign. If the answers
-	// differ only by chance, that has a probability of at most 2⁻ᴿᵉᵖᵉᵃᵗˢ.
-	Repeats int
-}
-
-// Largest returns the largest difference between two lists of predictions, or nil if they agree.
-func (c Comparison) Largest(before, after []float64) (largest *Difference) {
+// Moved returns the largest difference between two lists of predictions, or nil if they agree within tolerance
+// and 1e-5 of their size: many a model computes in float32. A study that is random must show it again and again.
+func Moved(before, after []float64, tolerance float64) (largest *Difference) {
+	most := 0.0
 	for i := range before {
-		d := Difference{i, before[i], after[i]}
-		if c.sign(d) != 0 && (largest == nil || math.Abs(d.After-d.Before) > math.Abs(largest.After-largest.Before)) {
-			largest = &Difference{i, d.Before, d.After}
+		gap := math.Abs(after[i] - before[i])
+		if gap > most && gap > tolerance+1e-5*min(math.Abs(before[i]), math.Abs(after[i])) {
+			largest, most = &Difference{i, before[i], after[i]}, gap
 		}
 	}
 	return largest
-}
-
-// Recurs reports whether d shows in every repeat. Each calls predict without the change and with it,
-// in an order drawn from r, so that no state which predict keeps can favour one sign.
-func (c Comparison) Recurs(d Difference, predict func(changed bool) ([]float64, error), r *rand.Rand) (bool, error) {
-	for range c.Repeats {
-		var again Difference
-		first := r.IntN(2) == 0
-		for _, changed := range []bool{first, !first} {
-			predictions, err := predict(changed)
-			switch {
-			case err != nil:
-				return false, err
-			case changed:
-				again.After = predictions[d.Place]
-			default:
-				again.Before = predictions[d.Place]
-			}
-		}
-		if c.sign(again) != c.sign(d) {
-			return false, nil
-		}
-	}
-	return true, nil
-}
-
-// sign is that of After − Before, or 0 where rounding explains it or either is NaN.
-func (c Comparison) sign(d Difference) float64 {
-	if math.Abs(d.After-d.Before) > c.Tolerance+1e-5*min(math.Abs(d.Before), math.Abs(d.After)) {
-		return math.Copysign(1, d.After-d.Before)
-	}
-	return 0
 }

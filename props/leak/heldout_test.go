@@ -2,7 +2,6 @@ package leak
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -41,25 +40,12 @@ func TestMoves(t *testing.T) {
 	}
 }
 
-func TestOnlyTheChangeMakesADifferenceRecur(t *testing.T) {
-	c, r, calls := Comparison{Repeats: 44}, rand.New(rand.NewPCG(1, 2)), 0.0
-	for name, predict := range map[string]func(changed bool) float64{
-		"random":      func(bool) float64 { return r.Float64() },
-		"rising":      func(bool) float64 { return calls },
-		"alternating": func(bool) float64 { return math.Mod(calls, 2) },
-		"leaky": func(changed bool) float64 {
-			if changed {
-				return 2 + r.Float64()
-			}
-			return r.Float64()
-		},
-	} {
-		recurs, _ := c.Recurs(Difference{Before: 0, After: 1}, func(changed bool) ([]float64, error) {
-			calls++
-			return []float64{predict(changed)}, nil
-		}, r)
-		if recurs != (name == "leaky") {
-			t.Errorf("%s: got %v", name, recurs)
-		}
+func TestMoved(t *testing.T) {
+	before := []float64{0, 1e6, 1, 1}
+	if d := Moved(before, []float64{0.01, 1e6 + 9, 1, math.NaN()}, 0.01); d != nil {
+		t.Errorf("rounding counts: %+v", d)
+	}
+	if d := Moved(before, []float64{0.02, 1e6 + 9, 0.5, 1}, 0.01); d == nil || *d != (Difference{2, 1, 0.5}) {
+		t.Errorf("got %+v", d)
 	}
 }

@@ -84,6 +84,37 @@ func Grouped(m metric.Metric, y, sizes []float64, share float64) (Null, error) {
 	return n, err
 }
 
+// Drawn is the null for a study of so many rows, whose features are drawn afresh for each score. The labels are
+// −1 and 1 in equal shares for a metric of numbers, and otherwise 0 and 1, of which 1 has the given share, at most 1/2.
+// It bounds the mean score alone, so most metrics need no least size of test set. Its Chance makes room for those that
+// do, and for a stratified test set whose share of a rare class is off by a tenth.
+func Drawn(m metric.Metric, share float64, rows int) (Null, error) {
+	if _, err := ParseMetric(m.Name); err != nil {
+		return Null{}, err
+	}
+	off := 0.0
+	if share < 0.5 {
+		off = share / 10
+	}
+	with := func(p float64) labels {
+		return labels{y: []float64{-1, 1}, shares: []float64{1 - p, p}, m: max(float64(rows/10), 2)}
+	}
+	n := Null{Metric: m, Chance: nulls[m.Name](with(share - off)).Chance}
+	if other := nulls[m.Name](with(share + off)).Chance; n.Gain(other) > 0 {
+		n.Chance = other
+	}
+	switch l := with(share); m.Name {
+	case "balanced-accuracy", "macro-f1":
+		n.Chance += l.absent() / 2
+	case "average-precision":
+		n.Chance += (1 - n.Chance) * math.Log(l.m) / (l.m - 1)
+	}
+	if n.depth = n.Chance - max(m.Min, -1); !m.HigherIsBetter {
+		n.depth = n.Chance/(share-off) - n.Chance // a loss that is cut off there still has that mean
+	}
+	return n, nil
+}
+
 // EffectiveGroups is the number of equal groups that would give a mean over rows the same variance: (Σ size)² / Σ size².
 func EffectiveGroups(sizes []float64) float64 {
 	return square(sum(sizes, identity)) / sum(sizes, square)

@@ -1,0 +1,104 @@
+package props_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/fitcheck/fitcheck/internal/faults"
+	"github.com/fitcheck/fitcheck/props"
+	"github.com/fitcheck/fitcheck/props/leak"
+)
+
+// catalogued returns the subject of that name in the catalogue.
+func catalogued(t *testing.T, name string) props.Subject {
+	subjects := faults.Sound()
+	for _, f := range faults.Faulty() {
+		subjects = append(subjects, f.Subject)
+	}
+	for _, s := range subjects {
+		if s.Name == name {
+			return s
+		}
+	}
+	t.Fatalf("no subject %s", name)
+	return props.Subject{}
+}
+
+func TestAScoreIsNoCautiousError(t *testing.T) {
+	turned := func(name string) props.Subject {
+		s := catalogued(t, name)
+		study := s.Func.(props.WorkflowFunc)
+		s.Func = func(X [][]float64, y []float64) (float64, error) {
+			v, err := study(X, y)
+			return 1 - v, err
+		}
+		return s
+	}
+	for _, s := range []props.Subject{
+		props.Workflow("constant", props.ZeroOne, func([][]float64, []float64) (float64, error) { return 0.64, nil }),
+		turned("study-select-in-fold"), turned("study-select-first"), turned("study-ridge"), turned("study-select-first-regression"), turned("study-auc"),
+	} {
+		if r := result(t, "no-signal", s); r.Verdict != props.Undecided || !strings.Contains(r.Reason, "; is it ") {
+			t.Errorf("%s: got %s: %s", s.Name, r.Verdict, r)
+		}
+	}
+}
+
+func TestWorkflowNaNIsARefusal(t *testing.T) {
+	s := props.Workflow("NaN", props.ZeroOne, func([][]float64, []float64) (float64, error) { return math.NaN(), nil })
+	if r := result(t, "no-signal", s); r.Verdict != props.Undecided || r.Refusals == 0 {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+}
+
+func TestAPassTakesAboutAHundredCalls(t *testing.T) {
+	for _, name := range []string{"study-select-in-fold", "study-nested-cv", "study-ridge", "study-auc"} {
+		s, calls := catalogued(t, name), 0
+		study := s.Func.(props.WorkflowFunc)
+		s.Func = func(X [][]float64, y []float64) (float64, error) {
+			calls++
+			return study(X, y)
+		}
+		r := result(t, "no-signal", s)
+		if t.Logf("%s: %d calls, %s", name, calls, r.Bound); r.Verdict != props.Pass || calls > 250 || !strings.HasPrefix(r.Bound, "optimism at most 0") {
+			t.Errorf("got %s: %s", r.Verdict, r)
+		}
+	}
+}
+
+// TestEveryMetricOfAWorkflow has an honest study, which predicts by the sign of a feature, and one that also peeks at five labels in six.
+func TestEveryMetricOfAWorkflow(t *testing.T) {
+	for _, name := range leak.Metrics() {
+		m, _ := leak.ParseMetric(name)
+		for peeks, want := range map[bool]props.Verdict{false: props.Pass, true: props.Fail} {
+			s := props.Subject{Name: name, Role: props.RoleWorkflow, Metric: name, Func: func(X [][]float64, y []float64) (float64, error) {
+				said := make([]float64, len(y))
+				for i := range said {
+					if X[i][0] > 0 {
+						said[i] = 1
+					}
+					if peeks && i%6 > 0 {
+						said[i] = y[i]
+					}
+					if name == "log-loss" {
+						said[i] = 0.1 + 0.8*said[i]
+					}
+				}
+				score, err := m.Score(y, said, nil)
+				return score[0].Float64(), err
+			}}
+			if r := result(t, "no-signal", s); r.Verdict != want {
+				t.Errorf("%s: got %s, want %s: %s", name, r.Verdict, want, r)
+			}
+		}
+	}
+}
+
+func TestATunedThresholdIsNotCalledScaling(t *testing.T) {
+	for _, r := range props.Audit(t.Context(), catalogued(t, "threshold-on-test")).Laws {
+		if r.Law != "no-signal" && (r.Finding == nil || !strings.Contains(r.Finding.Cause, "threshold")) {
+			t.Errorf("got %s: %s", r.Verdict, r)
+		}
+	}
+}

@@ -86,7 +86,14 @@ func ranked(v []float64) []int {
 
 func sorted(v []float64) []float64 { return slices.Sorted(slices.Values(v)) }
 
-func distinct(v []float64) []float64 { return slices.Compact(sorted(v)) }
+func distinct(v []float64) (values []float64) {
+	for _, a := range v {
+		if i, found := slices.BinarySearch(values, a); !found {
+			values = slices.Insert(values, i, a)
+		}
+	}
+	return values
+}
 
 // levels returns the rows that hold each of v's distinct values, the least first.
 func levels(v []float64) [][]int {
@@ -121,7 +128,13 @@ func positive(w []float64) []int { return where(len(w), func(i int) bool { retur
 
 // average is the weighted mean. A value with no weight may be infinite.
 func average(v, w []float64) float64 {
-	return floats.SumCompensated(each(positive(w), func(i int) float64 { return v[i] * w[i] })) / floats.Sum(w)
+	sum := 0.0
+	for i, weight := range w {
+		if weight > 0 {
+			sum += weight * v[i]
+		}
+	}
+	return sum / floats.Sum(w)
 }
 
 func median(v []float64) float64 {

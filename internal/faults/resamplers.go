@@ -64,6 +64,8 @@ func (c *catalogue) resamplers() {
 		})))
 	c.fault(BadSplit, "row 1 is never drawn",
 		splitter("bootstrap-skips-row-one", "bootstrap", resamples(200, counted(), skipping(func(int) int { return 1 }))))
+	c.fault(BadSplit, "row 7 is never drawn, and every call has the same seed",
+		splitter("bootstrap-seeded-skips-row-seven", "bootstrap", resamples(20, fixed, skipping(func(n int) int { return min(7, n-1) }))))
 	c.fault(BadSplit, "the middle row is never drawn, and every call has the same seed",
 		splitter("bootstrap-seeded-skips-middle", "bootstrap", resamples(20, fixed, skipping(func(n int) int { return n / 2 }))))
 }

@@ -64,12 +64,10 @@ func tallOnly(solve solver) solver {
 func (c *catalogue) solvers() {
 	c.rounded(3, "conjugate gradients stop at a relative 1e-4",
 		props.Learner("ridge-iterative", "ridge:1", centred(penalised(1, equilibrated(conjugateGradients(1e-4))))))
-	for _, claim := range []string{"ridge:1", "ridge:0"} {
-		c.fault(LeastSquares, "on unscaled columns the iteration stops before it reaches the one in small units",
-			props.Learner("lsqr-"+claim, claim, centred(penalised(indicator(claim == "ridge:1"), conjugateGradients(1e-4)))))
-	}
-	c.fault(LeastSquares, "on unscaled columns even a tolerance of 1e-7 stops the iteration short of the one in small units",
-		props.Learner("lsqr-tight", "ridge:1", centred(penalised(1, conjugateGradients(1e-7))))).on(props.Extreme)
+	c.fault(LeastSquares, "on unscaled columns the iteration stops before it reaches the one in small units",
+		props.Learner("ridge-lsqr", "ridge:1", centred(penalised(1, conjugateGradients(1e-4)))))
+	c.fault(LeastSquares, "without a penalty, even a tolerance of 1e-7 stops the iteration short of a column in small units",
+		props.Learner("ridge-zero-lsqr", "ridge:0", centred(conjugateGradients(1e-7)))).on(props.Extreme)
 	c.fault(LeastSquares, "a buffer holds 16 features, and the rest are dropped",
 		leastSquares("ols-sixteen-features", after(firstFeatures(16), ols)))
 	c.fault(LeastSquares, "QR without pivoting divides by the rounding error that a collinear column leaves",

@@ -88,15 +88,15 @@ func (c *catalogue) weightedLearners() {
 	}).subject("weighted-majority", "majority"))
 
 	c.fault(Weights, "rows are multiplied by their weights, not by the roots",
-		wls.weighing(cellwise(square)).subject("weighted-ols-squares-weights", "least-squares")).on(props.Ordinary)
+		wls.weighing(cellwise(square)).subject("weighted-ols-squares-weights", "regressor")).on(props.Ordinary)
 	c.fault(Weights, "the data are centred on their unweighted means",
-		scaledRows(func(v, _ []float64) float64 { return mean(v) }, careful).subject("weighted-ols-plain-centre", "least-squares"))
+		scaledRows(func(v, _ []float64) float64 { return mean(v) }, careful).subject("weighted-ols-plain-centre", "regressor"))
 	c.fault(Weights, "a weight of zero is taken for a missing one, and becomes 1",
-		wls.weighing(cellwise(zeroAsOne)).subject("weighted-ols-zero-as-one", "least-squares")).on(props.Degenerate)
+		wls.weighing(cellwise(zeroAsOne)).subject("weighted-ols-zero-as-one", "regressor")).on(props.Degenerate)
 	c.fault(Weights, "the weights are scaled to a mean of 1, which changes what the penalty is worth",
 		weightedRidge.weighing(func(w []float64) []float64 {
 			return floats.ScaleTo(make([]float64, len(w)), 1/mean(w), w)
-		}).subject("weighted-ridge-normalises", "ridge:2"))
+		}).subject("weighted-ridge-normalises", "regressor"))
 	c.fault(Weights, "features are standardised without the weights",
 		weightedFit(func(X table, y, w []float64) (props.Predict, error) {
 			return after(standardise, func(X table, y []float64) (props.Predict, error) { return weightedRidge(X, y, w) })(X, y)
@@ -107,6 +107,6 @@ func (c *catalogue) weightedLearners() {
 		weightedCentroids(hasWeight, func(all, _ []float64, k int) float64 { return all[k] }).subject("weighted-centroids-shift-labels", "classifier")).on(props.Degenerate)
 	c.fault(Weights, "a class with no weight gets a mean of 0, and can be predicted",
 		weightedCentroids(func(float64) bool { return true }, ownLabel).subject("weighted-centroids-weightless-class", "classifier")).on(props.Degenerate)
-	c.fault(Weights, "the nearest row gives the label even if it has no weight",
-		weightedFit(func(X table, y, _ []float64) (props.Predict, error) { return knn(1)(X, y) }).subject("weighted-knn-weightless-neighbour", "knn:1"))
+	c.fault(Weights, "the weights are accepted and never used, so a row with none can give the label",
+		weightedFit(func(X table, y, _ []float64) (props.Predict, error) { return knn(1)(X, y) }).subject("weighted-knn-ignores-weights", "knn:1"))
 }

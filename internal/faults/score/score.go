@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -44,6 +45,7 @@ func audits(ctx context.Context, seeds int, subject func() props.Subject) []prop
 func (p plan) chosen(name string) bool { return p.only == nil || p.only.MatchString(name) }
 
 func (p plan) run(ctx context.Context, w io.Writer) error {
+	debug.SetGCPercent(800) // the heap is small, and mostly garbage
 	catches := map[string]int{}
 	var faulty, caught, sound, passed int
 	for i, fault := range faults.Faulty() {

@@ -17,7 +17,7 @@ forward <- function(time, gap = 0) {
   lapply(max(place) - 2:1 * size, function(end) list(place <= end - gap, place > end & place <= end + size))
 }
 
-offer <- function(sound) {
+invisible(lapply(c(TRUE, FALSE), function(sound) {
   name <- function(text) paste0(if (!sound) "faulty_", text)
 
   fitcheck$metric(name("digits"), "mae", digits = 6, function(y, said) signif(mean(abs(y - said)), if (sound) 7 else 3))
@@ -73,8 +73,6 @@ offer <- function(sound) {
   fitcheck$splitter(name("shuffled"), "kfold:2", shuffled = TRUE, function(X, y) {
     by_fold((if (sound) sample(length(y)) else seq_along(y)) %% 2)
   })
-}
-offer(TRUE)
-offer(FALSE)
+}))
 
 fitcheck$serve()

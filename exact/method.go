@@ -79,7 +79,8 @@ func (s *Study) byMoments(kinds ...study.Kind) error {
 func (s *Study) cells() method {
 	if s.Learner.Blind || s.Learner.Local && len(s.Population.Inputs()) == 1 {
 		own := slices.ContainsFunc(s.Estimators, func(e Estimator) bool { return e.own != nil })
-		return method{"cells", cmp.Or(unless(!own, "an estimator of your own may read the inputs"), s.enumeration("", false).obstacle), cells.PooledCost, cells.RunPooled}
+		obstacle := cmp.Or(unless(!own, "an estimator of your own may read the inputs"), s.enumeration("", false).obstacle)
+		return method{"cells", obstacle, cells.PooledCost, cells.RunPooled}
 	}
 	return method{"cells", cmp.Or(
 		unless(s.Learner.Local, "the prediction at x may depend on more than the labels seen at x"),

@@ -64,7 +64,8 @@ func (s *Sums) Bucket(den *big.Int) []*big.Int {
 	for _, word := range den.Bits() {
 		s.key = binary.LittleEndian.AppendUint64(s.key, uint64(word))
 	}
-	if s.last = s.buckets[string(s.key)]; s.last == nil {
+	s.last = s.buckets[string(s.key)]
+	if s.last == nil {
 		if s.size > s.capacity {
 			s.round()
 		}

@@ -177,5 +177,6 @@ func (f *Fits) foldMoments(ctx context.Context, sizes []study.FoldSize) (study.E
 	perRow := big.NewRat(1, int64(held))
 	first, second := arith.Mul(&total, perRow), arith.Mul(&square, arith.Mul(perRow, perRow))
 	mse := arith.Sub(arith.Add(second, riskSquared), arith.Mul(&withRisk, arith.Add(perRow, perRow)))
-	return Describe([4]arith.Bounds{arith.Exactly(first), arith.Exactly(second), arith.Exactly(arith.Sub(first, risk)), arith.Exactly(mse)}, f.Slack), a.err
+	means := [4]arith.Bounds{arith.Exactly(first), arith.Exactly(second), arith.Exactly(arith.Sub(first, risk)), arith.Exactly(mse)}
+	return Describe(means, f.Slack), a.err
 }

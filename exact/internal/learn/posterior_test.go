@@ -13,7 +13,7 @@ import (
 func TestFloatsAgreeWithIntegers(t *testing.T) {
 	random, signs := rand.New(rand.NewPCG(1, 2)), map[int]int{}
 	for range 3000 {
-		step := arith.Frac(arith.Pow(arith.Int(7), []int{0, 0, 9, 40, 200}[random.IntN(5)]), arith.Int(3))
+		step := arith.Frac(arith.Pow(arith.Int(7), []int{0, 0, 9, 20, 24, 200}[random.IntN(6)]), arith.Int(3))
 		X, class, p := make([][]*big.Rat, 2+random.IntN(9)), []int{0, 1}, 1+random.IntN(3)
 		for k := range X {
 			for range p {
@@ -34,5 +34,33 @@ func TestFloatsAgreeWithIntegers(t *testing.T) {
 	}
 	if signs[0] < 100 {
 		t.Errorf("only %d comparisons were ties", signs[0])
+	}
+}
+
+// Halving the interval between two classes closes in on their boundary, far past the precision of a float64.
+func TestFloatsLeaveTheBoundaryToIntegers(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 20 {
+		var X [][]*big.Rat
+		class := []int{0, 0, 0, 1, 1, 1, 1}
+		for _, c := range class {
+			X = append(X, []*big.Rat{new(big.Rat).SetInt(arith.Product(big.NewInt(int64(c)<<42+random.Int64N(1<<41)), big.NewInt(1<<30)))})
+		}
+		d := FitDiscriminant(X, class, DiscriminantOptions{Quadratic: trial%2 == 0})
+		low, high := X[0][0].Num(), X[6][0].Num()
+		for range 70 {
+			middle := new(big.Int).Rsh(new(big.Int).Add(low, high), 1)
+			q := d.newQuery([][]*big.Rat{{new(big.Rat).SetInt(middle)}})
+			q.measure()
+			want := q.exactDifference(q.posteriors[0], q.posteriors[1], 0).Sign()
+			if got := q.compare(q.posteriors[0], q.posteriors[1], 0); got != want {
+				t.Fatalf("%v at %v: got the sign %d, want %d", X, middle, got, want)
+			}
+			if want > 0 {
+				low = middle
+			} else {
+				high = middle
+			}
+		}
 	}
 }

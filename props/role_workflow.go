@@ -34,6 +34,12 @@ var workflowRole = role{
 	options:   []string{"loss", "metric"},
 	laws:      []law{noSignalLaw},
 	judges:    func(*subject) []string { return []string{"groups", "time"} },
+	unchecked: func(s *subject) []string {
+		if s.Loss == ZeroOne || s.Metric == "accuracy" {
+			return []string{"accuracy can hide oversampling before the split, which roc-auc and balanced-accuracy show"}
+		}
+		return nil
+	},
 }
 
 var noSignalLaw = law{

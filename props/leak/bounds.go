@@ -92,10 +92,13 @@ func accuracy(l labels) Null {
 	return n
 }
 
-// rocAUC halves the variance of the Mann–Whitney statistic, which is symmetric. Of several classes it takes the rarest against the rest.
+// rocAUC halves the variance of the Mann–Whitney statistic, which is symmetric. Of several classes it takes the worst against the rest.
 func rocAUC(l labels) Null {
-	p := slices.Min(l.shares)
-	return Null{Chance: 0.5, depth: 0.5, power: 2, moment: (1 + 1/l.m) * (l.inverseCount(p) + l.inverseCount(1-p)) / 24}
+	n := Null{Chance: 0.5, depth: 0.5, power: 2}
+	for _, p := range l.shares {
+		n.moment = max(n.moment, (1+1/l.m)*(l.inverseCount(p)+l.inverseCount(1-p))/24)
+	}
+	return n
 }
 
 func agreement(l labels) Null { return Null{depth: 1, power: 2, moment: l.correlation()} }

@@ -51,11 +51,12 @@ type Noise struct {
 }
 
 // Noises each give one kind of leak room to show: choosing among models, choosing among features,
-// copying rows of the rarer class, blending them, and a group on both sides.
+// copying rows of the rarer class, blending them for a near or a smooth model, and a group on both sides.
 var Noises = []Noise{
 	{"3 features and labels with no signal", 3, 0.5, [2]int{60, 112}, false},
 	{"40 features and labels with no signal", 40, 0.5, [2]int{60, 112}, false},
 	{"3 features and labels with no signal, a third of them 1", 3, 1.0 / 3, [2]int{60, 90}, false},
+	{"10 features and labels with no signal, a third of them 1", 10, 1.0 / 3, [2]int{60, 90}, false},
 	{"40 features and labels with no signal, a fifth of them 1", 40, 0.2, [2]int{60, 100}, false},
 	{"10 features and one label with no signal for each group of two rows", 10, 0.5, [2]int{60, 112}, true},
 }

@@ -4,6 +4,7 @@ package builtin
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/props"
@@ -79,26 +80,36 @@ func estimates() []props.Subject {
 	return subjects
 }
 
+func splits(e estimators.Estimator, y []float64, opt estimators.Options) ([]props.Split, error) {
+	all, err := e.Splits(y, opt)
+	converted := make([]props.Split, len(all))
+	for i, split := range all {
+		converted[i] = props.Split(split)
+	}
+	return converted, err
+}
+
 func splitters() []props.Subject {
-	splitter := func(claim string, e estimators.Estimator) props.Subject {
-		return props.Splitter(claim+"-splits", claim, func(X [][]float64, y []float64) ([]props.Split, error) {
-			opt := options
-			for _, x := range X {
-				opt.Groups = append(opt.Groups, x[0])
-			}
-			splits, err := e.Splits(y, opt)
-			converted := make([]props.Split, len(splits))
-			for i, split := range splits {
-				converted[i] = props.Split(split)
-			}
-			return converted, err
+	seeded := func(claim string, e estimators.Estimator) props.Subject {
+		return props.Splitter(claim+"-splits", claim, func(_ [][]float64, y []float64) ([]props.Split, error) { return splits(e, y, options) })
+	}
+	subjects := []props.Subject{seeded("bootstrap", estimators.LeaveOneOutBootstrap()), seeded("forward:3", estimators.Forward(3))}
+
+	// These take a new seed at each call, which puts their shuffles to the test.
+	for _, claim := range []string{"holdout:2", "kfold:4", "stratified-kfold:3"} {
+		var seed atomic.Uint64
+		s := props.Splitter(claim+"-splits", claim, func(_ [][]float64, y []float64) ([]props.Split, error) {
+			return splits(must(estimators.ParseEstimator(claim)), y, estimators.Options{Seed: seed.Add(1)})
 		})
+		s.Shuffled = true
+		subjects = append(subjects, s)
 	}
-	subjects := []props.Subject{splitter("bootstrap", estimators.LeaveOneOutBootstrap())}
-	for _, claim := range []string{"holdout:2", "kfold:4", "stratified-kfold:3", "group-kfold:3", "forward:3"} {
-		subjects = append(subjects, splitter(claim, must(estimators.ParseEstimator(claim))))
-	}
-	return subjects
+	return append(subjects, props.Subject{
+		Name: "group-kfold:3-splits", Role: props.RoleSplitter, Claim: "group-kfold:3", Groups: true,
+		Func: func(_ [][]float64, y, groups []float64) ([]props.Split, error) {
+			return splits(estimators.GroupKFold(3), y, estimators.Options{Seed: options.Seed, Groups: groups})
+		},
+	})
 }
 
 func pick[T any](all []T, rows []int) []T {
@@ -124,6 +135,7 @@ func studies() []props.Subject {
 	rivals := []estimators.Learner{estimators.Selected(1, estimators.LDA()), estimators.Selected(2, estimators.LDA()), estimators.Majority()}
 	return []props.Subject{
 		pipeline("standardized-ridge", estimators.Standardized(estimators.Ridge(2))),
+		pipeline("imputed-least-squares", estimators.Imputed(estimators.LeastSquares())),
 		pipeline("selected-knn", selected),
 		props.Workflow("selection-within-folds", props.ZeroOne, estimate(selected, estimators.StratifiedKFold(5))),
 		props.Workflow("nested-cross-validation", props.ZeroOne, func(X [][]float64, y []float64) (float64, error) {

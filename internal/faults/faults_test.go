@@ -56,3 +56,42 @@ func TestFormsOfErr1(t *testing.T) {
 		near(t, "Err1", got, want)
 	}
 }
+
+// TestReportedMistakes checks that the faults from public bug reports give the values reported, and their sound forms the right ones.
+func TestReportedMistakes(t *testing.T) {
+	byName := map[string]props.Subject{}
+	for _, s := range subjects() {
+		byName[s.Name] = s
+	}
+	for _, test := range []struct {
+		values     map[string]float64
+		y, said, w []float64
+	}{
+		{map[string]float64{"metric-auc": 7. / 8, "metric-auc-ties-apart": 1}, []float64{1, 0, 1, 0}, []float64{0.4, 0.1, 0.7, 0.4}, ones(4)},
+		{map[string]float64{"metric-auc": 7. / 8, "metric-auc-ties-apart": 3. / 4}, []float64{0, 1, 0, 1}, []float64{0.4, 0.7, 0.1, 0.4}, ones(4)},
+		{map[string]float64{"metric-macro-f1": 2. / 3, "metric-macro-f1-of-means": 3. / 4}, []float64{0, 0, 1}, []float64{0, 1, 1}, ones(3)},
+		{map[string]float64{"metric-specificity": 3. / 4, "metric-specificity-unweighted-total": 1. / 2}, []float64{0, 0, 1}, []float64{0, 1, 1}, []float64{3, 1, 1}},
+		{map[string]float64{"metric-rmse": 4, "metric-rmse-rooted-twice": 2}, []float64{0, 1}, []float64{4, 5}, ones(2)},
+	} {
+		for name, want := range test.values {
+			var got float64
+			switch f := byName[name].Func.(type) {
+			case props.MetricFunc:
+				got, _ = f(test.y, test.said)
+			case func(y, said, w []float64) (float64, error):
+				got, _ = f(test.y, test.said, test.w)
+			}
+			near(t, name, got, want)
+		}
+	}
+}
+
+// With one binary feature and no penalty, a logistic fit gives each cell its share of class 1.
+func TestLogisticFitsCellShares(t *testing.T) {
+	scores, err := newton{}.fit(asRows(0, 0, 0, 0, 1, 1, 1), []float64{0, 0, 0, 1, 0, 1, 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, "at 0", softmax(scores([]float64{0}))[1], 1./4)
+	near(t, "at 1", softmax(scores([]float64{1}))[1], 2./3)
+}

@@ -11,11 +11,21 @@ import (
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/fuzz"
 	"github.com/fitcheck/fitcheck/internal/builtin"
+	"github.com/fitcheck/fitcheck/internal/faults"
 	"github.com/fitcheck/fitcheck/props"
 )
 
+// inRoles returns the built-in subjects, and from the catalogue those for the laws that they leave out.
 func inRoles(roles ...props.Role) []props.Subject {
-	return slices.DeleteFunc(builtin.Subjects(), func(s props.Subject) bool { return !slices.Contains(roles, s.Role) })
+	subjects := builtin.Subjects()
+	for _, law := range props.Laws() {
+		for _, entry := range faults.Sound() {
+			if slices.Contains(roles, entry.Subject.Role) && law.AppliesTo(entry.Subject) && !slices.ContainsFunc(subjects, law.AppliesTo) {
+				subjects = append(subjects, entry.Subject)
+			}
+		}
+	}
+	return slices.DeleteFunc(subjects, func(s props.Subject) bool { return !slices.Contains(roles, s.Role) })
 }
 
 // target also counts the cases on which each law held, and fails if the corpus left one with none.
@@ -47,6 +57,10 @@ func FuzzOracle(f *testing.F)    { target(f, props.RoleOracle) }
 
 func FuzzEstimates(f *testing.F) {
 	target(f, props.RoleScorer, props.RoleEstimator, props.RoleSplitter, props.RoleInterval, props.RoleDecomposition)
+}
+
+func FuzzMetrics(f *testing.F) {
+	target(f, props.RoleMetric, props.RoleSampleInterval, props.RoleConformal, props.RoleComparison)
 }
 
 func FuzzRidge(f *testing.F) {

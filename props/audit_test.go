@@ -47,7 +47,7 @@ func TestVerdicts(t *testing.T) {
 	}{
 		"sound":     {mean, props.Pass, ""},
 		"wrong":     {firstLabel, props.Fail, "exact minimum"},
-		"panic":     {func([][]float64, []float64) (props.Predict, error) { panic("boom") }, props.Fail, "panic: boom"},
+		"panic":     {func([][]float64, []float64) (props.Predict, error) { panic("boom") }, props.Fail, "panic: boom, at audit_test.go:"},
 		"nil model": {func([][]float64, []float64) (props.Predict, error) { return nil, nil }, props.Fail, "panicked"},
 		"NaN":       {func([][]float64, []float64) (props.Predict, error) { return constant(math.NaN()), nil }, props.Fail, "not a finite number"},
 		"no answers": {func([][]float64, []float64) (props.Predict, error) {
@@ -63,7 +63,19 @@ func TestVerdicts(t *testing.T) {
 				return nil, errors.New("even")
 			}
 			return mean(X, y)
+		}, props.Undecided, "with the message\n    even"},
+		"refuses tiny samples": {func(X [][]float64, y []float64) (props.Predict, error) {
+			if len(y) < 5 {
+				return nil, errors.New("too few")
+			}
+			return mean(X, y)
 		}, props.Pass, "refused]"},
+		"needs more rows": {func(X [][]float64, y []float64) (props.Predict, error) {
+			if len(y) < 13 {
+				return nil, errors.New("too few")
+			}
+			return mean(X, y)
+		}, props.Undecided, "declare min_rows=13"},
 		"dies": {func([][]float64, []float64) (props.Predict, error) {
 			return nil, fmt.Errorf("%w: signal 9", props.ErrProcess)
 		}, props.Error, "signal 9"},
@@ -79,7 +91,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestFindingIsShrunk(t *testing.T) {
 	f := result(t, "exact-minimum", props.Learner("first", "polynomial:0", firstLabel)).Finding
-	if f.Input != "x = [0; 0]   y = [0 1]" && f.Input != "x = [0; 0]   y = [1 0]" || f.Want != "1/4 = 0.25" {
+	if len(f.Case.X) != 2 || f.Case.Y[0]+f.Case.Y[1] != 1 || f.Want != "1/4 = 0.25" || f.On != props.Ordinary {
 		t.Errorf("got %+v, want two rows of 0 and 1, and 1/4", f)
 	}
 }
@@ -229,14 +241,20 @@ func TestShapeIsKept(t *testing.T) {
 
 func TestBadSubjectsAreNamed(t *testing.T) {
 	for says, s := range map[string]props.Subject{
-		`"forest"`:           props.Learner("s", "forest", mean),
-		"has no function":    props.Learner("s", "regressor", nil),
-		"at least 2":         props.Splitter("s", "kfold:1", folds),
-		"as in kfold:5":      props.Splitter("s", "kfold", folds),
-		"want one of":        props.Splitter("s", "bootstrap:3", folds),
-		"past the limit":     props.Splitter("s", "kfold:1000000", folds),
-		"no data has":        props.Splitter("s", "kfold:5", folds).Accepting(props.Shape{MinRows: 9, MaxRows: 3}),
-		`unknown loss "abs"`: props.Workflow("s", "abs", func([][]float64, []float64) (float64, error) { return 0, nil }),
+		`"forest"`:              props.Learner("s", "forest", mean),
+		"has no function":       props.Learner("s", "regressor", nil),
+		"at least 2":            props.Splitter("s", "kfold:1", folds),
+		"as in kfold:5":         props.Splitter("s", "kfold", folds),
+		"want one of":           props.Splitter("s", "bootstrap:3", folds),
+		"past the limit":        props.Splitter("s", "kfold:1000000", folds),
+		"no data has":           props.Splitter("s", "kfold:5", folds).Accepting(props.Shape{MinRows: 9, MaxRows: 3}),
+		"role and options need": {Name: "s", Role: props.RoleLearner, Claim: "regressor", Weights: true, Func: mean},
+		"of the type func()":    {Name: "s", Role: props.RoleSplitter, Claim: "kfold:5", Func: func() {}},
+		"no option gap":         {Name: "s", Role: props.RoleLearner, Claim: "regressor", Gap: 1, Func: mean},
+		"needs that option":     props.Learner("s", "logistic", mean),
+		"needs a share":         props.Splitter("s", "group-holdout:3", folds),
+		`unknown role "judge"`:  {Name: "s", Role: "judge"},
+		`unknown loss "abs"`:    props.Workflow("s", "abs", func([][]float64, []float64) (float64, error) { return 0, nil }),
 	} {
 		if r := props.Audit(t.Context(), s); r.Verdict != props.Error || !strings.Contains(r.Laws[0].Reason, says) {
 			t.Errorf("got %+v, want an error saying %s", r, says)

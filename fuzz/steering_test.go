@@ -1,0 +1,39 @@
+package fuzz_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/fuzz"
+	"github.com/fitcheck/fitcheck/props"
+)
+
+// needle fuzzes least squares with a fault that drawing cases at random does not reach. `make steering` times the search.
+func needle(f *testing.F, wrong func(X [][]float64, y []float64) bool) {
+	if os.Getenv("FITCHECK_STEERING") == "" {
+		f.Skip("run by make steering")
+	}
+	fuzz.Target(f, props.Learner("needle", "least-squares", func(X [][]float64, y []float64) (props.Predict, error) {
+		if wrong(X, y) {
+			return props.EachRow(func([]float64) float64 { return y[0] }), nil
+		}
+		return estimators.LeastSquares().Fit(X, y)
+	}))
+}
+
+func FuzzNeedleInequalities(f *testing.F) {
+	needle(f, func(X [][]float64, y []float64) bool {
+		return len(y) >= 9 && y[0] > 6 && X[1][0] < -6 && y[2] < -6 && X[3][0] > 6 && y[4] > 6 && X[5][0] < -6 && y[6] < -6 && X[7][0] > 6 && y[8] > 6
+	})
+}
+
+func FuzzNeedleEqualities(f *testing.F) {
+	needle(f, func(X [][]float64, y []float64) bool {
+		return len(y) >= 9 && y[0] == 3 && y[1] == -2 && X[2][0] == 5 && y[3] == 7 && X[4][0] == -4 && y[5] == 1 && y[6] == -6 && X[7][0] == 2 && y[8] == 4
+	})
+}
+
+func FuzzNeedleShape(f *testing.F) {
+	needle(f, func(X [][]float64, _ []float64) bool { return 100*len(X)+len(X[0]) == 3707 })
+}

@@ -160,10 +160,14 @@ type precision struct{ single, double int }
 func (s *subject) inspect(results []reflect.Value) error {
 	for _, result := range results {
 		for _, row := range numbers(result) {
-			for _, v := range row {
+			for i, v := range row {
 				switch bits := math.Float64bits(v); {
 				case !data.Finite(v):
-					return &Finding{Got: fmt.Sprint(v), Want: "a finite number, or an error", Cause: "the answer is not a finite number", notFinite: true}
+					got := fmt.Sprint(v)
+					if result.Type() == vectorType {
+						got += fmt.Sprintf(" for row %d of the %d asked about", i, len(row))
+					}
+					return &Finding{Got: got, Want: "a finite number, or an error", Cause: "the answer is not a finite number", notFinite: true}
 				case bits<<35 != 0:
 					s.double++
 				case bits<<31 != 0:

@@ -123,7 +123,10 @@ func (f *Finding) describe(verb string) string {
 	if f.Case.Kind != "" {
 		text += " (" + f.Case.Kind + ")"
 	}
-	text += fmt.Sprintf(", and shrunk to\n%s\ngot  %s\nwant %s", indent(f.Input), f.Got, f.Want)
+	if f.Case.X != nil || f.Case.M > 0 {
+		text += ", and shrunk to"
+	}
+	text += fmt.Sprintf("\n%s\ngot  %s\nwant %s", indent(f.Input), f.Got, f.Want)
 	if f.Miss != "" {
 		text += "\noff by " + f.Miss
 	}

@@ -25,6 +25,7 @@ type role struct {
 	returns   []string // see [Signature]
 	features  []string // names for the first columns of a case
 	rowless   bool     // it has no argument with a value for each row
+	missing   bool     // its features may be NaN
 	claims    []claim  // none if the role says it all
 	options   []string // of "loss", "metric", "probabilities", "shuffled" and "gap"
 	laws      []law

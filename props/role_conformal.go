@@ -35,7 +35,7 @@ var conformalRole = role{
 	laws: []law{{
 		name:        "conformal-coverage",
 		statement:   "Over all ranks of a fresh score, the cut-off covers at least the level, and exceeds it by at most two ranks.",
-		assumptions: "The fresh score is exchangeable with the others, so its n + 1 ranks are equally likely.",
+		assumptions: "The fresh score is exchangeable with the others, so its n + 1 ranks are equally likely. The cut-off is not drawn at random.",
 		kinds:       func(*subject) []gen.Kind { return gen.Values },
 		cases:       200,
 		check:       plain(conformalCoverage),
@@ -44,7 +44,7 @@ var conformalRole = role{
 
 func conformalCoverage(s *subject, c data.Case) error {
 	level, err := exact.ParseNumber(data.Show(c.Level)) // 0.8 is 4/5
-	if err != nil || len(c.X) == 0 || c.Repeat > 1 || c.Level <= 0 || c.Level >= 1 {
+	if err != nil || len(c.X) == 0 || c.Repeat > 1 || c.Level == 0 {
 		return ErrSkip
 	}
 	scores := data.Column(c.X, 0)

@@ -53,13 +53,7 @@ var estimatorRole = role{
 		is("632", estimation{resampling, probe.Point632, true}),
 		is("632plus", estimation{split.Scheme{Design: split.Bootstrap, Quadratic: true}, probe.Point632Plus, true}),
 	},
-	laws: []law{trainingRows, estimateRecomputed, fairResamples(func(s *subject, c data.Case) ([]split.Split, error) {
-		_, record, err := estimate(s, c)
-		if err != nil && !notFinite(err) {
-			return nil, err
-		}
-		return record.Splits(), nil
-	})},
+	laws: []law{trainingRows, estimateRecomputed, fairResamples(fittedSplits)},
 	complete: func(s *subject) error {
 		e := s.meaning.(estimation)
 		if e.Quadratic && s.loss == nil {
@@ -104,23 +98,58 @@ func estimate(s *subject, c data.Case) (got float64, record probe.Record, err er
 	if len(c.X) < scheme.Least() || scheme.Grouped && len(data.Distinct(c.Groups)) < scheme.Least() {
 		return 0, record, ErrSkip
 	}
-	run := func(model probe.Learner, c data.Case) (err error) {
+	record, err = observe(s, c, func(model probe.Learner, c data.Case) (err error) {
 		got, err = bind[EstimatorFunc](s, c)(model, c.X, c.Y)
 		return err
+	})
+	if scheme.Design == split.Bootstrap && len(record.Fits) > 0 && len(record.Parts()) == 0 && len(c.X) < probe.BeyondChance && !errors.Is(err, ErrProcess) {
+		err = ErrSkip // in a tiny sample every resample can hold every row
 	}
-	record, err = observe(s, c, run)
-	switch {
+	if s.metric != nil && notFinite(err) {
+		err = nil // the metric may be undefined on a test set
+	}
+	return got, record, err
+}
+
+func fittedSplits(s *subject, c data.Case) ([]split.Split, error) {
+	_, record, err := estimate(s, c)
+	if err != nil {
+		return nil, err
+	}
+	return record.Splits(), nil
+}
+
+// onBareRows lets a check fail only a subject that hands the probe its rows unchanged. On whole numbers
+// a transformed row can land on another, so a failure is followed by a run on rows in general position.
+func onBareRows(judge func(*subject, data.Case) ([]string, error)) func(*subject, data.Case) ([]string, error) {
+	return func(s *subject, c data.Case) ([]string, error) {
+		conventions, err := judge(s, c)
+		var miss *check.Miss
+		if !errors.As(err, &miss) && !errors.Is(err, probe.ErrTransformed) {
+			return conventions, err
+		}
+		return nil, cmp.Or(s.once("transforms", func() error { return transforms(s) }), err)
+	}
+}
+
+func transforms(s *subject) error {
+	scheme := s.scheme()
+	n := min(max(5*scheme.Least()+probe.BeyondChance, s.Shape.MinRows), gen.Limit(s.Shape.MaxRows))
+	c := gen.Scattered(n, min(max(2, s.Shape.MinFeatures), gen.Limit(s.Shape.MaxFeatures)))
+	c.Groups = data.Floats(data.UpTo(n))
+	var doubt check.CannotTell
+	switch _, _, err := estimate(s, c); {
 	case errors.Is(err, probe.ErrTransformed) && scheme.Design != split.Holdout:
-		err = probe.TransformedFirst(gen.Scattered(max(scheme.Least()*5+20, s.Shape.MinRows), c.Width()), func(model probe.Learner, c data.Case) error {
-			if err := run(model, c); errors.Is(err, ErrProcess) {
+		return probe.TransformedFirst(c, scheme.Design == split.Bootstrap, func(model probe.Learner, c data.Case) error {
+			if _, err := bind[EstimatorFunc](s, c)(model, c.X, c.Y); errors.Is(err, ErrProcess) {
 				return err
 			}
 			return nil // the rows seen so far still tell
 		})
-	case scheme.Design == split.Bootstrap && len(record.Fits) > 0 && len(record.Parts()) == 0 && len(c.X) < probe.BeyondChance && !errors.Is(err, ErrProcess):
-		err = ErrSkip // in a tiny sample every resample can hold every row
+	case errors.As(err, &doubt) || errors.Is(err, ErrProcess):
+		return err
 	}
-	return got, record, err
+	return nil
 }
 
 var trainingRows = law{
@@ -130,13 +159,13 @@ var trainingRows = law{
 	kinds:       probed,
 	cases:       56,
 	anyTable:    true,
-	check: plain(func(s *subject, c data.Case) error {
+	check: onBareRows(plain(func(s *subject, c data.Case) error {
 		_, record, err := estimate(s, c)
-		if err != nil && (s.metric == nil || !notFinite(err)) {
+		if err != nil {
 			return err
 		}
 		return fitsAsClaimed(s, c, record)
-	}),
+	})),
 }
 
 func fitsAsClaimed(s *subject, c data.Case, record probe.Record) error {
@@ -163,7 +192,8 @@ func fitsAsClaimed(s *subject, c data.Case, record probe.Record) error {
 	if err != nil || s.classes() && e.M == 0 && stratified.Sizes(splits, c.Y, c.Groups) == nil {
 		return err
 	}
-	return e.Sizes(splits, c.Y, c.Groups)
+	_, err = s.unlessCoins(e.Sizes(splits, c.Y, c.Groups), splits, n, fittedSplits)
+	return err
 }
 
 var estimateRecomputed = law{
@@ -172,9 +202,9 @@ var estimateRecomputed = law{
 	assumptions: "Rows have distinct features. Every accepted convention and every reading of the record is tried. A metric is defined on each test set.",
 	kinds:       probed,
 	anyTable:    true,
-	check: func(s *subject, c data.Case) ([]string, error) {
+	check: onBareRows(func(s *subject, c data.Case) ([]string, error) {
 		got, record, err := estimate(s, c)
-		if err != nil && (s.metric == nil || !notFinite(err)) {
+		if err != nil {
 			return nil, err
 		}
 		e := s.meaning.(estimation)
@@ -182,5 +212,5 @@ var estimateRecomputed = law{
 			return nil, fitsAsClaimed(s, c, record)
 		}
 		return record.Recompute(got, e.formula, probe.Measure{Loss: s.loss, Metric: s.metric}, s.digits)
-	},
+	}),
 }

@@ -51,7 +51,7 @@ var intervalRole = role{
 func (s *subject) endMargin() float64 { return s.digits.Margin(1e-6) }
 
 func properCounts(s *subject, c data.Case) bool {
-	return max(s.Shape.MinRows, 1) <= c.M && c.M <= gen.Limit(s.Shape.MaxRows) && 0 <= c.Errors && c.Errors <= c.M && 0 < c.Level && c.Level < 1
+	return max(s.Shape.MinRows, 1) <= c.M && c.M <= gen.Limit(s.Shape.MaxRows) && 0 <= c.Errors && c.Errors <= c.M && c.Level > 0
 }
 
 var intervalFormula = law{

@@ -62,6 +62,9 @@ type learning struct {
 	logistic *big.Rat // the penalty
 }
 
+// named reports whether the claim fixes the values of the predictions.
+func (l learning) named() bool { return l.linear != nil || l.rule != nil || l.logistic != nil }
+
 var learnerRole = role{
 	name:      RoleLearner,
 	signature: reflect.TypeFor[Fit](),
@@ -92,7 +95,7 @@ var learnerRole = role{
 	judges:   func(*subject) []string { return []string{"weights"} },
 	unchecked: func(s *subject) []string {
 		switch l := s.learning(); {
-		case l.linear == nil && l.rule == nil && l.logistic == nil:
+		case !l.named():
 			return append(wholeWeights(s), s.Claim+": values are not checked")
 		case s.Probabilities && !l.bayes && l.logistic == nil:
 			return append(wholeWeights(s), s.Claim+": the values of the probabilities are not checked")

@@ -117,8 +117,7 @@ func unchanged(cause string, again func(*subject, data.Case, Predict) ([]float64
 		if gap == 0 {
 			return nil, nil
 		}
-		copies, err := model(slices.Repeat(c.TestX[row:row+1], 4096))
-		if err != nil || irregular(copies) {
+		if random, err := drawsAtRandom(model, c.TestX, row); err != nil || random {
 			return []string{"predictions are drawn at random, and are then not compared"}, err
 		}
 		return nil, &check.Miss{
@@ -152,14 +151,33 @@ func (s *subject) tied(c data.Case, x []float64) bool {
 	return err != nil || slices.ContainsFunc(readings, func(r classify.Reading) bool { return len(r.Allowed(x)) > 1 })
 }
 
-// irregular tells random predictions for copies of one row from a fault at fixed places in a batch:
-// they rise and fall often, and with no period.
-func irregular(copies []float64) bool {
-	moves := data.Map(data.UpTo(len(copies)-1), func(i int) int { return cmp.Compare(copies[i+1], copies[i]) })
+// drawsAtRandom asks about copies of one row in one call. If a few calls disagree, it also asks in many.
+func drawsAtRandom(model Predict, X [][]float64, row int) (bool, error) {
+	copies, err := model(slices.Repeat(X[row:row+1], 4096))
+	if err != nil || irregular(copies) {
+		return true, err
+	}
+	var answers [][]float64
+	for len(answers) < 4 || len(answers) < 300 && !data.All(answers[:4], func(a []float64) bool { return slices.Equal(a, answers[0]) }) {
+		answer, err := model(X)
+		if err != nil {
+			return false, err
+		}
+		answers = append(answers, answer)
+	}
+	return irregular(data.Column(answers, row)), nil
+}
+
+// irregular tells random predictions from a drift, or a fault at fixed places in a batch: they rise and fall often, and with no period.
+func irregular(predictions []float64) bool {
+	moves := data.Map(data.UpTo(len(predictions)-1), func(i int) int { return cmp.Compare(predictions[i+1], predictions[i]) })
 	for period := 1; period <= len(moves)/2; period++ {
 		if slices.Equal(moves[period:], moves[:len(moves)-period]) {
 			return false
 		}
 	}
-	return len(data.Filter(moves, func(move int) bool { return move != 0 })) >= 8
+	count := func(direction int) int {
+		return len(data.Filter(moves, func(move int) bool { return move == direction }))
+	}
+	return min(count(-1), count(+1)) >= 4
 }

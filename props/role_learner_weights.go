@@ -15,45 +15,52 @@ import (
 var weightsRepeatRows = law{
 	name:        "weights-repeat-rows",
 	statement:   "A whole weight equals that many copies of a row, and a weight of zero an absent row.",
-	assumptions: "The rows with weight determine the fit. A difference counts only away from ties, and if it survives 44 small disturbances of the sample.",
+	assumptions: "The rows with weight determine the fit. With no named rule, a difference counts only if it survives 44 small disturbances of the sample, and a seeded learner's draws must not hang on the number of rows.",
 	kinds:       weighted,
 	cases:       60,
 	check: plain(func(s *subject, c data.Case) error {
-		copies := repeatRows(c)
-		if !s.accepts(copies) || len(copies.X) == 0 || !s.determined(copies) {
+		named := s.learning().named()
+		if len(c.Weights) == 0 || !s.accepts(repeatRows(c)) || !s.determined(repeatRows(c)) {
 			return ErrSkip
+		}
+		if !named && !slices.Contains(c.Weights, 0) {
+			c.TestX = c.X // rounding may choose among splits that part these rows alike
 		}
 		weighted, repeated, err := bothFits(s, c)
 		if err != nil {
 			return err
 		}
-		row, gap := s.largestGap(copies, repeated, weighted)
+		row, gap := s.largestGap(repeatRows(c), repeated, weighted)
 		if gap == 0 || nearBoundary(s, c, row) {
 			return nil
 		}
-		for round := range fullConfirmation {
-			other := disturbed(s, c.Clone(), row, uint64(round))
+		for round := 0; !named && round < fullConfirmation; round++ {
+			other := disturbed(s, c, row, uint64(round))
 			weighted, repeated, err := bothFits(s, other)
 			if err != nil {
 				return err
 			}
-			if _, again := s.largestGap(repeatRows(other), repeated, weighted); again*gap <= 0 {
+			if _, again := s.largestGap(other, repeated, weighted); again*gap <= 0 {
 				return nil
 			}
 		}
-		return weightsMissed(s, copies, row, weighted[row], repeated[row])
+		return weightsMissed(s, c, c.TestX[row], weighted[row], repeated[row])
 	}),
 }
 
-func weightsMissed(s *subject, copies data.Case, row int, got, want float64) error {
+func weightsMissed(s *subject, c data.Case, x []float64, got, want float64) error {
 	miss := &check.Miss{
-		Got: fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(got), row), Want: frac.Decimal(want) + ", as with each row repeated by its weight",
-		Cause: "the weights do not count as copies of their rows",
+		Got:   fmt.Sprintf("the prediction %s at x = %s", frac.Decimal(got), data.ShowAll(x)),
+		Want:  frac.Decimal(want) + ", as with each row repeated by its weight",
+		Cause: "the weights do not count as copies of their rows; a setting that counts rows does this too, such as a least leaf size or a scale taken without weights",
+	}
+	if slices.Contains(c.Weights, 0) {
+		miss.Want, miss.Cause = frac.Decimal(want)+", as without the rows of weight 0", "rows of weight 0 change the fit"
 	}
 	switch {
 	case s.Probabilities:
-		miss.Got = fmt.Sprintf("probabilities with the mean class %s for new row %d", frac.Decimal(got), row)
-	case s.classes() && !slices.Contains(copies.Y, got):
+		miss.Got = fmt.Sprintf("probabilities with the mean class %s at x = %s", frac.Decimal(got), data.ShowAll(x))
+	case s.classes() && !slices.Contains(repeatRows(c).Y, got):
 		miss.Cause = "the model predicts a class that has no weight"
 	}
 	if !s.classes() || s.Probabilities {
@@ -62,15 +69,12 @@ func weightsMissed(s *subject, copies data.Case, row int, got, want float64) err
 	return miss
 }
 
-// disturbed keeps one test row, and changes what could decide a tie or a seeded draw: the order of the rows and,
-// for a learner with no named rule, the order of the features and the last digits of a regressor's labels.
+// disturbed keeps one test row, and changes what could decide a tie or a seeded draw: the order
+// of the rows, that of the features, and the last digits of a regressor's labels.
 func disturbed(s *subject, c data.Case, row int, seed uint64) data.Case {
 	r := rand.New(rand.NewPCG(seed, 0))
 	c = c.Take(r.Perm(len(c.X)))
 	c.TestX, c.Seed = c.TestX[row:row+1], r.Uint64()
-	if l := s.learning(); l.linear != nil || l.rule != nil || l.logistic != nil {
-		return c
-	}
 	features := r.Perm(c.Width())
 	for _, x := range slices.Concat(c.X, c.TestX) {
 		copy(x, data.Take(x, features))
@@ -127,6 +131,8 @@ func repeatRows(c data.Case) data.Case {
 func (s *subject) determined(c data.Case) bool {
 	l, model := s.learning(), linear.Model{Columns: linear.All}
 	switch {
+	case len(c.Y) == 0:
+		return false
 	case l.logistic != nil:
 		return l.logistic.Sign() > 0 || linear.Inseparable(c)
 	case s.classes():
@@ -141,11 +147,18 @@ func (s *subject) determined(c data.Case) bool {
 	return err == nil && fit.Unique
 }
 
-// bothFits predicts the test rows after a weighted fit, and after one on copies in the order that the seed gives.
+// bothFits predicts the test rows after a weighted fit, and after one that must equal it: without the rows
+// of weight 0 if there are any, and otherwise on copies, in the order that the seed gives.
 func bothFits(s *subject, c data.Case) (weighted, repeated []float64, err error) {
-	copies := repeatRows(c)
-	copies = copies.Take(rand.New(rand.NewPCG(c.Seed, 0)).Perm(len(copies.X)))
-	if _, repeated, err = s.predictOn(copies, meanClass); err == nil {
+	equal := c.Take(data.Filter(data.UpTo(len(c.X)), func(row int) bool { return c.Weights[row] > 0 }))
+	if len(equal.X) == len(c.X) {
+		equal = repeatRows(c)
+		equal = equal.Take(rand.New(rand.NewPCG(c.Seed, 0)).Perm(len(equal.X)))
+	}
+	if !s.accepts(equal) {
+		return nil, nil, ErrSkip
+	}
+	if _, repeated, err = s.predictOn(equal, meanClass); err == nil {
 		_, weighted, err = s.predictOn(c, meanClass)
 	}
 	return weighted, repeated, err

@@ -32,6 +32,7 @@ var pipelineRole = role{
 	name:      RolePipeline,
 	signature: reflect.TypeFor[PipelineFunc](),
 	arguments: []string{"X", "y", "train", "test"},
+	missing:   true,
 	options:   []string{"loss"},
 	judges:    func(*subject) []string { return []string{"groups", "time"} },
 	laws: []law{{

@@ -44,7 +44,7 @@ var sampleIntervalRole = role{
 }
 
 func sampleIntervalFormula(s *subject, c data.Case) ([]string, error) {
-	if len(c.X) < 2 || c.Repeat > 1 || c.Level <= 0 || c.Level >= 1 {
+	if len(c.X) < 2 || c.Repeat > 1 || c.Level == 0 {
 		return nil, ErrSkip
 	}
 	values := data.Column(c.X, 0)

@@ -1,7 +1,6 @@
 package props
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -73,6 +72,8 @@ var splitterRole = role{
 	unchecked: func(s *subject) []string {
 		if scheme := s.scheme(); scheme.Grouped && (scheme.Stratified || scheme.Design == split.Folds) {
 			return []string{"groups: the sizes and class shares of the test sets are not checked"}
+		} else if s.Shuffled && (scheme.Design == split.Bootstrap || timed(s)) {
+			return []string{"shuffled: no law of this claim checks that calls differ"}
 		}
 		return nil
 	},
@@ -87,8 +88,8 @@ func timed(s *subject) bool {
 	return design == split.Forward || design == split.Purged || s.Time && design == split.Holdout
 }
 
-// splitting limits the samples of a splitter to the subjects that a test accepts.
-func splitting(test func(*subject) bool) func(*subject) []gen.Kind {
+// splitSamples limits the samples of a splitter to the subjects that a test accepts.
+func splitSamples(test func(*subject) bool) func(*subject) []gen.Kind {
 	return func(s *subject) []gen.Kind {
 		if !test(s) {
 			return nil
@@ -98,7 +99,7 @@ func splitting(test func(*subject) bool) func(*subject) []gen.Kind {
 }
 
 func designed(designs ...split.Design) func(*subject) []gen.Kind {
-	return splitting(func(s *subject) bool { return slices.Contains(designs, s.scheme().Design) })
+	return splitSamples(func(s *subject) bool { return slices.Contains(designs, s.scheme().Design) })
 }
 
 // splitSample is a case as the rules on splits see it.
@@ -140,6 +141,9 @@ func onSplits(rule func(*subject, splitSample) (convention string, err error)) f
 	}
 }
 
+// splitting returns the splits that a subject makes of a case.
+type splitting = func(*subject, data.Case) ([]split.Split, error)
+
 func splitsOf(s *subject, c data.Case) ([]split.Split, error) {
 	answer, err := bind[SplitterFunc](s, c)(c.X, c.Y)
 	if err != nil {
@@ -150,35 +154,24 @@ func splitsOf(s *subject, c data.Case) ([]split.Split, error) {
 	return splits, split.InRange(splits, len(c.X))
 }
 
-// tossesCoins reports whether a plain hold-out by share decides each row by a coin.
-func (s *subject) tossesCoins() (bool, error) {
+// unlessCoins excuses a miss in the sizes of a plain hold-out by share, if a coin for each row explains it.
+func (s *subject) unlessCoins(miss error, splits []split.Split, n int, splitsOf splitting) (convention string, err error) {
 	scheme := s.scheme()
-	if scheme.Share == 0 || scheme.Stratified || scheme.Grouped || timed(s) {
-		return false, nil
+	if miss == nil || scheme.Share == 0 || scheme.Stratified || scheme.Grouped || timed(s) ||
+		!data.All(splits, func(one split.Split) bool { return scheme.LikeCoins(len(one.Test), n) }) {
+		return "", miss
 	}
-	if s.coins == nil {
-		coins, err := scheme.TossesCoins(gen.Limit(s.Shape.MaxRows), func(n int) (int, error) {
+	err = s.once("coins", func() error {
+		return scheme.TossesCoins(gen.Limit(s.Shape.MaxRows), func(n int) (int, error) {
 			splits, err := splitsOf(s, gen.Numbered(n, s.Shape.MinFeatures, 1))
-			if err != nil {
+			if len(splits) == 0 || err != nil {
 				return 0, err
 			}
 			return len(splits[0].Test), nil
 		})
-		if err != nil {
-			return false, err
-		}
-		s.coins = &coins
-	}
-	return *s.coins, nil
-}
-
-// unlessCoins excuses a miss in the sizes of the test sets, if a coin for each row explains it.
-func (s *subject) unlessCoins(z splitSample, miss error) (convention string, err error) {
-	if miss == nil || !data.All(z.splits, func(one split.Split) bool { return z.LikeCoins(len(one.Test), z.n) }) {
+	})
+	if errors.Is(err, split.ErrNoCoins) {
 		return "", miss
 	}
-	if coins, err := s.tossesCoins(); !coins {
-		return "", cmp.Or(err, miss)
-	}
-	return "a coin for each row", nil
+	return "a coin for each row", err
 }

@@ -1,6 +1,7 @@
 package props
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,7 +36,7 @@ var disjointSides = law{
 			return "", ErrSkip
 		}
 		if slices.ContainsFunc(z.splits, split.Split.Empty) {
-			return s.unlessCoins(z, split.Disjoint(z.splits, z.n))
+			return s.unlessCoins(split.Disjoint(z.splits, z.n), z.splits, z.n, splitsOf)
 		}
 		return "", split.Disjoint(z.splits, z.n)
 	}),
@@ -67,7 +68,7 @@ var splitSizes = law{
 	name:        "split-sizes",
 	statement:   "A hold-out tests M rows, or its share of the rows, of each class or of the groups; folds differ by at most one row, of each class if they are stratified.",
 	assumptions: rowsEnough + " A share may be rounded either way, and a plain hold-out may toss a coin for each row.",
-	kinds: splitting(func(s *subject) bool {
+	kinds: splitSamples(func(s *subject) bool {
 		scheme := s.scheme()
 		return scheme.Design == split.Holdout || scheme.Design == split.Folds && !scheme.Grouped
 	}),
@@ -82,7 +83,7 @@ var splitSizes = law{
 		if len(data.Distinct(z.time)) < z.n {
 			return "", ErrSkip // a cut between two times need not fall at the share
 		}
-		return s.unlessCoins(z, z.Sizes(z.splits, z.y, z.groups))
+		return s.unlessCoins(z.Sizes(z.splits, z.y, z.groups), z.splits, z.n, splitsOf)
 	}),
 }
 
@@ -90,7 +91,7 @@ var groupsStayTogether = law{
 	name:        "groups-stay-together",
 	statement:   "No group has rows on both sides of a split.",
 	assumptions: "Groups are whole numbers, and there are enough of them for the claim.",
-	kinds:       splitting(func(s *subject) bool { return s.scheme().Grouped }),
+	kinds:       splitSamples(func(s *subject) bool { return s.scheme().Grouped }),
 	cases:       200,
 	anyTable:    true,
 	check:       onSplits(func(_ *subject, z splitSample) (string, error) { return "", split.Together(z.splits, z.groups) }),
@@ -100,7 +101,7 @@ var pastBeforeFuture = law{
 	name:        "past-before-future",
 	statement:   "Each of K forward splits, or a hold-out in time, trains on no row that is later than a test row.",
 	assumptions: "Gaps, sliding windows and overlapping test periods are accepted. Rows of one time may fall on both sides.",
-	kinds:       splitting(func(s *subject) bool { return timed(s) && s.scheme().Design != split.Purged }),
+	kinds:       splitSamples(func(s *subject) bool { return timed(s) && s.scheme().Design != split.Purged }),
 	cases:       200,
 	anyTable:    true,
 	check:       onSplits(func(_ *subject, z splitSample) (string, error) { return z.PastBeforeFuture(z.splits, z.time) }),
@@ -110,7 +111,7 @@ var gapKept = law{
 	name:        "gap-kept",
 	statement:   "No training row lies within G places in time of a test row, and a purged fold is one block of time.",
 	assumptions: "No two rows have one time. A wider gap is accepted.",
-	kinds:       splitting(func(s *subject) bool { return s.Gap > 0 || s.scheme().Design == split.Purged }),
+	kinds:       splitSamples(func(s *subject) bool { return s.Gap > 0 || s.scheme().Design == split.Purged }),
 	anyTable:    true,
 	check: onSplits(func(_ *subject, z splitSample) (string, error) {
 		if len(data.Distinct(z.time)) < z.n {
@@ -121,7 +122,7 @@ var gapKept = law{
 }
 
 // fairResamples is the law for a role whose subjects show their resamples of a case.
-func fairResamples(resamplesOf func(*subject, data.Case) ([]split.Split, error)) law {
+func fairResamples(resamplesOf splitting) law {
 	return law{
 		name:        "fair-resamples",
 		statement:   "A bootstrap leaves each row out of about 1/e of its resamples.",
@@ -183,19 +184,20 @@ var fairShuffles = law{
 		if !gen.Shuffled(c, scheme, s.Groups) {
 			return ErrSkip
 		}
-		calls, equalRepeats := make([][]int, c.N), 0
+		calls, k, equalRepeats := make([][]int, c.N), max(scheme.K, 1), 0
 		for i := range calls {
 			splits, err := splitsOf(s, c)
 			if err != nil {
 				return err
 			}
 			calls[i] = slices.Repeat([]int{-1}, len(c.X)/size)
-			for set, one := range splits[:min(len(splits), max(scheme.K, 1))] {
+			first := i % max(len(splits)/k, 1) * k // the calls take the repeats in turn
+			for set, one := range splits[first:min(len(splits), first+k)] {
 				for _, row := range one.Test {
 					calls[i][row/size] = set
 				}
 			}
-			if k := max(scheme.K, 1); len(splits) > k && slices.Equal(splits[0].Test, splits[k].Test) {
+			if len(splits) > k && slices.Equal(splits[0].Test, splits[k].Test) {
 				equalRepeats++
 			}
 		}
@@ -203,7 +205,7 @@ var fairShuffles = law{
 			return &check.Miss{Got: fmt.Sprintf("equal repeats in each of %d calls", c.N), Want: "a fresh draw for each", Cause: "the repeats of one call are the same; is the seed reset in the loop?"}
 		}
 		bound, err := split.Shuffles(calls, data.Map(data.UpTo(len(c.X)/size), func(u int) float64 { return c.Y[u*size] }), unit)
-		s.bound = bound
+		s.bound = cmp.Or(s.bound, bound)
 		return err
 	}),
 }

@@ -65,11 +65,19 @@ func (s *subject) score(c data.Case, call func(data.Case) (float64, error)) ([]s
 		miss := &check.Miss{Got: fmt.Sprint(name, " ", got), Want: frac.String(want[0].Low), Cause: "the answer is not a finite number"}
 		if c.Repeat > 1 {
 			miss.Cause += ", on a large sample; does a count overflow?"
+		} else if slices.Contains(c.Weights, 0) {
+			miss.Cause += ", where a row has the weight 0"
 		}
 		return nil, miss
 	}
 	right := data.Map(data.Filter(want, metric.Value.Defined), func(v metric.Value) check.Candidate { return check.Candidate{Name: v.Convention, Value: v.Low} })
-	return s.digits.Match(name, got, right, s.scoringSlips(c)...)
+	slips := s.scoringSlips(c)
+	if c.Weights != nil && c.Repeat <= 1 {
+		if again, err := call(repeatRows(c)); err == nil && s.digits.Near(again, want[0].Float64()) {
+			slips = append(slips, check.Candidate{Name: "the weights are mishandled: with each row repeated by its weight, the answer is right", Value: frac.Of(got)})
+		}
+	}
+	return s.digits.Match(name, got, right, slips...)
 }
 
 // predictsClasses reports whether the predictions are classes within the subject's bound, where it takes classes.
@@ -85,6 +93,9 @@ func (s *subject) scoringSlips(c data.Case) (slips []check.Candidate) {
 	slips = append(slips, check.Sum(s.value(y, said, c.Weights), cmp.Or(floats.Sum(c.Weights), float64(len(y)))*float64(max(c.Repeat, 1))))
 	if c.Weights != nil {
 		add("the weights are ignored", s.value(y, said, nil))
+		if value := s.value(y, said, c.Weights); value != nil {
+			add("the weighted sum is divided by the number of rows, not by the sum of the weights", frac.Mul(value, frac.Quo(frac.Of(floats.Sum(c.Weights)), frac.Int(len(y)))))
+		}
 		add("a weight counts only as present or absent", s.value(y, said, data.Map(c.Weights, func(w float64) float64 { return min(w, 1) })))
 	}
 	add("the labels and the predictions have changed places", s.value(said, y, c.Weights))

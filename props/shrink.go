@@ -44,11 +44,15 @@ func (t *trial) shrink(f *Finding) *Finding {
 		virtues = append(virtues, t.s.determined)
 	}
 	virtues = data.Filter(virtues, func(has func(data.Case) bool) bool { return has(c) })
+	tries := 1
+	if t.refail(f.Case, f.Cause, 1) == nil { // the subject draws at random
+		tries = 8
+	}
 	best, tried, stop := c.Key(), map[string]bool{}, t.s.work+shrinkBudget
 	for improved := true; improved; {
 		improved = false
 		edits := c.Simplifications()
-		for i := 0; i < len(edits) && t.s.work < stop && t.ctx.Err() == nil; i++ {
+		for i := 0; i < len(edits) && t.s.work < stop && t.ctx.Err() == nil && t.fatal == nil; i++ {
 			next := c.Clone()
 			edits[i](&next)
 			key := next.Key()
@@ -60,13 +64,7 @@ func (t *trial) shrink(f *Finding) *Finding {
 			if !data.All(virtues, func(has func(data.Case) bool) bool { return has(next) }) {
 				continue
 			}
-			var again *Finding
-			_, err := t.check(Case(next))
-			if errors.Is(err, ErrProcess) {
-				return f
-			}
-			if errors.As(err, &again) && again.Cause == f.Cause && t.confirm(Case(next), again, 2) == nil {
-				again.Case = Case(next)
+			if again := t.refail(Case(next), f.Cause, tries); again != nil {
 				c, f, best, improved = next, again, key, true
 				edits = c.Simplifications()
 				i--
@@ -74,4 +72,20 @@ func (t *trial) shrink(f *Finding) *Finding {
 		}
 	}
 	return f
+}
+
+// refail returns a finding on c with the given cause, if one of so many tries gives it.
+func (t *trial) refail(c Case, cause string, tries int) *Finding {
+	for range tries {
+		var f *Finding
+		switch _, err := t.check(c); {
+		case errors.As(err, &f) && f.Cause == cause && t.confirm(c, f, 2) == nil:
+			f.Case = c
+			return f
+		case errors.Is(err, ErrProcess):
+			t.fatal = err
+			return nil
+		}
+	}
+	return nil
 }

@@ -81,11 +81,19 @@ type subject struct {
 	digits  check.Digits
 
 	// These last for one law.
-	work     int     // calls to the subject, and fits that it asked of a probe
-	bound    string  // what a law that samples has ruled out
-	optimism float64 // the same as a number, for no-signal
-	coins    *bool   // whether a hold-out tosses a coin for each row, once that is known
+	work     int              // calls to the subject, and fits that it asked of a probe
+	bound    string           // what a law that samples has ruled out
+	optimism float64          // the same as a number, for no-signal
+	known    map[string]error // see once
 	precision
+}
+
+// once runs an inquiry into the subject the first time that it is asked for.
+func (s *subject) once(name string, inquiry func() error) error {
+	if _, asked := s.known[name]; !asked {
+		s.known[name] = inquiry()
+	}
+	return s.known[name]
 }
 
 // maxClaimed bounds the number in a claim or a shape, as cases must have about that many rows or columns.
@@ -97,7 +105,7 @@ func (s Subject) read() (*subject, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("unknown role %q", s.Role)
 	}
-	r := &subject{Subject: s, role: roles[i], returns: roles[i].returns, digits: check.Digits(s.Digits)}
+	r := &subject{Subject: s, role: roles[i], returns: roles[i].returns, digits: check.Digits(s.Digits), known: map[string]error{}}
 	var err error
 	if r.meaning, err = r.role.parseClaim(s.Claim); err != nil {
 		return nil, err
@@ -148,8 +156,8 @@ func (s *subject) checkOptions() error {
 // accepts reports whether c is well formed, of the shape that s asked for, and labelled as its loss requires.
 func (s *subject) accepts(c data.Case) bool {
 	b := s.Shape
-	if !c.Valid() || c.X == nil {
-		return c.Valid()
+	if valid := c.Valid(s.role.missing); !valid || c.X == nil {
+		return valid
 	}
 	return c.Rows() >= b.MinRows && c.Rows() <= gen.Limit(b.MaxRows) &&
 		c.Width() >= b.MinFeatures && c.Width() <= gen.Limit(b.MaxFeatures) &&
@@ -168,6 +176,13 @@ func (s *subject) unchecked() []string {
 	for _, c := range s.columns(data.Case{}, 0) {
 		if s.role.judges == nil || !slices.Contains(s.role.judges(s), c.name) {
 			notes = append(notes, c.name+": given, but no law of this claim varies it")
+		}
+	}
+	unbounded := *s
+	unbounded.Shape = Shape{}
+	for _, l := range s.role.laws {
+		if len(s.kinds(l.name)) == 0 && len(unbounded.kinds(l.name)) > 0 {
+			notes = append(notes, "the bounds rule out the law "+l.name)
 		}
 	}
 	if s.inexact() {

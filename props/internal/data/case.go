@@ -46,15 +46,19 @@ func (c Case) Width() int {
 // Vectors are the columns beside X, each nil or with one value for each row.
 func (c *Case) Vectors() []*[]float64 { return []*[]float64{&c.Y, &c.Weights, &c.Groups, &c.Time} }
 
-// Valid reports whether the columns are of one length and the rows of one width.
-func (c Case) Valid() bool {
+// Valid reports whether the columns are of one length, the rows of one width, and the numbers small enough to square.
+// If missing is set, a feature may be NaN.
+func (c Case) Valid(missing bool) bool {
+	proper := func(v float64) bool { return math.Abs(v) < 1e100 }
 	for _, v := range c.Vectors() {
-		if *v != nil && len(*v) != len(c.X) || !All(*v, Finite) {
+		if *v != nil && len(*v) != len(c.X) || !All(*v, proper) {
 			return false
 		}
 	}
-	return (c.TestY == nil || len(c.TestY) == len(c.TestX)) &&
-		All(slices.Concat(c.X, c.TestX), func(x []float64) bool { return len(x) > 0 && len(x) == c.Width() })
+	return (c.TestY == nil || len(c.TestY) == len(c.TestX)) && All(c.TestY, proper) && 0 <= c.Level && c.Level < 1-1e-9 &&
+		All(slices.Concat(c.X, c.TestX), func(x []float64) bool {
+			return len(x) > 0 && len(x) == c.Width() && All(x, func(v float64) bool { return proper(v) || missing && math.IsNaN(v) })
+		})
 }
 
 // Take returns a copy of c with the given rows, which may repeat.

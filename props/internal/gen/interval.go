@@ -33,12 +33,13 @@ var Values = []Kind{
 		return values(Range{n, n}, 4096, 0)(s)
 	}),
 	Ordinary("hundreds of values", values(Range{200, 1100}, 1<<20, 0)),
+	Ordinary("values of both signs", values(Range{9, 40}, 4096, -0.5)),
 	Degenerate("a tiny sample", values(Range{1, 4}, 4096, 0)),
 	Degenerate("many ties", values(Range{5, 40}, 4, 0)),
 	Extreme("far offsets", values(Range{5, 12}, 4096, 1e8)),
 }
 
-// values are skewed and positive, as losses are, and take so many levels.
+// values are skewed, as losses are, and take so many levels.
 func values(rows Range, levels int, offset float64) Draw {
 	return func(s *Source) data.Case {
 		unit := Pick(s, 1.0, 64) / float64(levels)

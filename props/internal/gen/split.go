@@ -94,13 +94,19 @@ const GroupSize = 2
 func Shuffles(scheme split.Scheme, groupsColumn bool) []Kind {
 	sample := func(units, classes, calls int) Draw {
 		return func(s *Source) data.Case {
-			c := shuffleSample(scheme, groupsColumn, s.Rows(Range{units * unitSize(scheme), units * unitSize(scheme)}), s.Features(Range{1, 1}), classes)
+			size := unitSize(scheme)
+			n := min(max(units, (s.MinRows+size-1)/size), Limit(s.MaxRows)/size) * size
+			c := shuffleSample(scheme, groupsColumn, n, s.Features(Range{1, 1}), classes)
 			c.N = calls
 			return c
 		}
 	}
 	least := scheme.Least()
-	return []Kind{Ordinary("two classes", sample(8*least, 2, 400)), Degenerate("few rows of one class", sample(max(2*least, 6), 1, 8000))}
+	return []Kind{
+		Ordinary("two classes", sample(8*least, 2, 400)),
+		Degenerate("few rows of one class", sample(max(2*least, 6), 1, 8000)),
+		Ordinary("hundreds of rows", sample(8*least+600, 2, 100)),
+	}
 }
 
 func unitSize(scheme split.Scheme) int {

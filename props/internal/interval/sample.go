@@ -73,7 +73,7 @@ func aroundMean(values []float64, accepted []quantile, wrong ...quantile) (right
 }
 
 // quantileRules place the quantile p among n sorted values, counted from 1.
-// They are the nine of Hyndman and Fan, the four that round the seventh, and one for bootstraps.
+// They are the nine of Hyndman and Fan, scipy's default, the four that round the seventh, and one for bootstraps.
 var quantileRules = []struct {
 	name  string
 	place func(n, p float64) float64
@@ -87,6 +87,7 @@ var quantileRules = []struct {
 	{"quantiles of type 6", func(n, p float64) float64 { return (n + 1) * p }},
 	{"quantiles of type 8", func(n, p float64) float64 { return (n+1.0/3)*p + 1.0/3 }},
 	{"quantiles of type 9", func(n, p float64) float64 { return (n+0.25)*p + 0.375 }},
+	{"Cunnane's quantiles", func(n, p float64) float64 { return (n+0.2)*p + 0.4 }},
 	{"the lower value", func(n, p float64) float64 { return math.Floor((n-1)*p) + 1 }},
 	{"the higher value", func(n, p float64) float64 { return math.Ceil((n-1)*p) + 1 }},
 	{"the nearest value", func(n, p float64) float64 { return math.RoundToEven((n-1)*p) + 1 }},

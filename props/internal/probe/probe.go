@@ -152,9 +152,11 @@ func (p *Probe) Fit(X [][]float64, y []float64) (Predict, error) {
 const outOfStep = "rows and labels are out of step"
 
 // noteLabels looks for two rows of one label that came with two other labels of the sample, as no transform of the labels gives.
+// A fifth of the labels must have moved, since clipping a lone feature puts a few rows on others.
 func (p *Probe) noteLabels(rows []int, y []float64) {
 	p.relabelled++
-	if !data.All(y, func(label float64) bool { return slices.Contains(p.classes, label) }) {
+	moved := data.Filter(data.UpTo(len(y)), func(i int) bool { return y[i] != p.c.Y[rows[i]] })
+	if 5*len(moved) < len(y) || !data.All(y, func(label float64) bool { return slices.Contains(p.classes, label) }) {
 		return
 	}
 	recoded := map[float64]float64{}

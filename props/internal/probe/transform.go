@@ -12,7 +12,11 @@ import (
 // TransformedFirst looks into a subject that shows the probe rows that it does not know. That is a leak if one
 // transform, fitted on all rows, serves every fit. run calls the subject, and fails only if its process does.
 // The rows of c must be in general position.
-func TransformedFirst(c data.Case, run func(Learner, data.Case) error) error {
+func TransformedFirst(c data.Case, resamples bool, run func(Learner, data.Case) error) error {
+	leastFits := 2 // so that one lacks the row that is moved
+	if resamples {
+		leastFits = 50 // 0.64⁵⁰ < 1e-9
+	}
 	moved := c.Clone()
 	moved.X[0][0] += 100
 	var seen [4]map[string]bool
@@ -23,7 +27,7 @@ func TransformedFirst(c data.Case, run func(Learner, data.Case) error) error {
 		}
 		// Honest fits that differ in their rows show different transforms, and so more than n rows in all.
 		// A transform that does not repeat is random, and its change proves nothing.
-		if fits < 2 || len(rows) > len(c.X) || i >= 2 && !maps.Equal(rows, seen[i-2]) {
+		if fits < leastFits || len(rows) > len(c.X) || i >= 2 && !maps.Equal(rows, seen[i-2]) {
 			return ErrTransformed
 		}
 		seen[i] = rows

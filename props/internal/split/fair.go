@@ -119,7 +119,10 @@ func (r *Resamples) Bound() string {
 	if bias := reach(r.Len()); bias < 0.6 {
 		return fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", r.Len(), bias)
 	}
-	return fmt.Sprintf("only %d distinct resamples, which show no more than a gross bias", r.Len())
+	if r.Len() < 11 {
+		return fmt.Sprintf("only %d distinct resamples, too few to check any one row", r.Len())
+	}
+	return fmt.Sprintf("only %d distinct resamples, which rule out little but a row that is never drawn", r.Len())
 }
 
 // Shuffles holds the test sets of many calls, each given as the test set of each unit or −1, to be fair
@@ -152,7 +155,7 @@ func Shuffles(calls [][]int, classes []float64, unit string) (bound string, err 
 			return "", err
 		}
 	}
-	return fmt.Sprintf("in %d calls, each chance is within %.2f of fair", len(calls), reach(len(calls))), nil
+	return fmt.Sprintf("in %d calls on %d %ss, each chance is within %.2f of fair", len(calls), len(classes), unit, reach(len(calls))), nil
 }
 
 type event struct {

@@ -1,6 +1,8 @@
 package split
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -81,23 +83,29 @@ func (s Scheme) classShares(splits []Split, i int, y []float64, rightSize bool) 
 // LikeCoins reports whether a coin for each of n rows could give a test set of this size.
 func (s Scheme) LikeCoins(size, n int) bool { return !surprising(size, n, s.Share, s.Share) }
 
-// TossesCoins tells a coin for each row from a size that is merely off. It asks for the test size at twelve
-// numbers of rows, a step apart. Over a step, coins put the size off by a standard deviation of 31, whatever
-// the seed, so the chance is below 0.14¹² < 1e-10 that they stay within five rows of the share throughout.
-func (s Scheme) TossesCoins(mostRows int, testSize func(n int) (int, error)) (bool, error) {
-	const steps = 12
-	step := int(1000 / (s.Share * (1 - s.Share)))
-	if steps*step > min(mostRows, 300_000) {
-		return true, nil
-	}
-	for n := step; n <= steps*step; n += step {
-		size, err := testSize(n)
-		if err != nil || !s.LikeCoins(size, n) {
-			return false, err
+// ErrNoCoins says that a hold-out does not toss a coin for each row.
+var ErrNoCoins = errors.New("the size of the test set is fixed by the number of rows")
+
+// TossesCoins tells a coin for each row from a size that is merely off, by the test sizes at thirteen numbers of
+// rows a step apart. A fixed rule grows by as much at each step, give or take a row or two. Coins add a standard
+// deviation of 31 at each, whatever the seed, so they keep within five rows of that with a chance below 0.14¹².
+func (s Scheme) TossesCoins(mostRows int, testSize func(n int) (int, error)) error {
+	const steps = 13
+	enough := int(1000 / (s.Share * (1 - s.Share)))
+	step, last, growth, rough := min(enough, mostRows/steps, 25_000), 0, 0, false
+	for i := 1; i <= steps && step >= 20*s.Least(); i++ {
+		size, err := testSize(i * step)
+		if err != nil || !s.LikeCoins(size, i*step) {
+			return cmp.Or(err, ErrNoCoins)
 		}
-		if math.Abs(float64(size)-s.Share*float64(n)) > 5 {
-			return true, nil
-		}
+		rough = rough || i > 1 && math.Abs(float64(size-last-growth)) > 5
+		last, growth = size, size-last
 	}
-	return false, nil
+	switch {
+	case rough:
+		return nil
+	case step < enough:
+		return check.CannotTell("the test set is not the claimed share, and telling that from a coin for each row takes more rows than can be tried")
+	}
+	return ErrNoCoins
 }

@@ -132,7 +132,7 @@ func Partition(splits []Split, n, k int) (rounds int, err error) {
 	rounds = len(splits) / k
 	counts := Counts(n, data.Map(splits, func(s Split) []int { return s.Test })...)
 	if len(splits)%k != 0 || rounds > 1 && slices.Max(counts) == 1 {
-		return 0, &check.Miss{Got: fmt.Sprint(len(splits), " folds"), Want: fmt.Sprint(k), Cause: "the number of folds is wrong"}
+		return 0, &check.Miss{Got: fmt.Sprint(len(splits), " folds"), Want: fmt.Sprint(k, ", or whole repeats of as many"), Cause: "the number of folds is wrong"}
 	}
 	if row := slices.IndexFunc(counts, func(count int) bool { return count != rounds }); row >= 0 {
 		return 0, &check.Miss{Got: fmt.Sprintf("row %d held out %d times", row, counts[row]), Want: fmt.Sprint(rounds), Cause: "the folds are no partition of the rows"}

@@ -68,7 +68,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
 
   decode <- function(text) {
     bytes <- jsonlite::base64_dec(charToRaw(text)) # given text, it would first copy it
-    readBin(bytes, "double", length(bytes) / 8, endian = "little")
+    readBin(bytes, double(), length(bytes) / 8, endian = "little")
   }
 
   json <- function(x) jsonlite::toJSON(x, auto_unbox = TRUE)
@@ -82,18 +82,6 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   receive <- function() {
     line <- readLines(requests, 1, encoding = "UTF-8")
     if (length(line)) jsonlite::parse_json(line)
-  }
-
-  # Adds the values of a request's arrays, which on Unix follow its batch as bytes.
-  with_values <- function(request) {
-    request$args <- lapply(request$args, function(arg) {
-      if (is.list(arg) && arg$kind != "probe") {
-        n <- prod(unlist(arg$shape))
-        arg$values <- if (unix) readBin(requests, "double", n, endian = "little") else decode(arg$data)
-      }
-      arg
-    })
-    request
   }
 
   wrong_type <- function(answer, want) {
@@ -124,7 +112,7 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
       if (length(i)) numbers(i) - 1 else double()
     }
     unlist(recursive = FALSE, lapply(answer, function(split) {
-      lapply(if (setequal(names(split), c("train", "test"))) split[c("train", "test")] else split, rows)
+      lapply(if (all(c("train", "test") %in% names(split))) split[c("train", "test")] else split, rows)
     }))
   }
 
@@ -163,19 +151,21 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
   predict_probe <- function(object, newdata, type = "", ...) object(newdata, type)
   registerS3method("predict", "fitcheck_model", predict_probe, asNamespace("stats"))
 
+  # On Unix an array's numbers follow its batch as bytes. A probe is left for its call to make.
   argument <- function(arg) {
     if (!is.list(arg)) return(as.double(arg))
-    if (arg$kind == "probe") return(probe(arg))
-    x <- arg$values
-    if (length(arg$shape) == 2) {
-      columns <- sprintf("x%d", seq_len(arg$shape[[2]]))
-      return(matrix(x, arg$shape[[1]], arg$shape[[2]], byrow = TRUE, dimnames = list(NULL, columns)))
+    if (arg$kind == "probe") return(arg)
+    shape <- as.integer(arg$shape)
+    x <- if (unix) readBin(requests, double(), prod(shape), endian = "little") else decode(arg$data)
+    if (length(shape) == 2) {
+      return(matrix(x, shape[1], shape[2], byrow = TRUE, dimnames = list(NULL, sprintf("x%d", seq_len(shape[2])))))
     }
     switch(arg$kind, label = as.integer(x), index = as.integer(x) + 1L, x)
   }
 
   run <- function(f, request) {
-    args <- lapply(request$args, argument)
+    args <- request$args
+    for (i in seq_along(args)) if (is.list(args[[i]])) args[[i]] <- probe(args[[i]])
     # Arguments go by name, so that no call which the subject records or deparses holds the data.
     symbols <- names(args) <- sprintf("arg%d", seq_along(args))
     answer <- eval(as.call(c(quote(f), lapply(symbols, as.name))), c(args, f = f), globalenv())
@@ -246,7 +236,8 @@ fitcheck <- local(envir = new.env(parent = baseenv()), { # nolint: cyclocomp_lin
     declarations <- unname(lapply(subjects, `[[`, "declaration"))
     send("hello", '"protocol":1,"raw":', json(unix), ',"subjects":', json(declarations), versions())
     while (!is.null(batch <- receive())) {
-      for (request in lapply(batch, with_values)) {
+      for (i in seq_along(batch)) batch[[i]]$args <- lapply(batch[[i]]$args, argument)
+      for (request in batch) {
         switch(request$op,
           free = suppressWarnings(rm(list = as.character(request$model), envir = models)),
           seed = set.seed(request$seed),

@@ -22,8 +22,7 @@ func (m measure) plain(name, claim string) props.Subject {
 }
 
 func (m measure) weighted(name, claim string) props.Subject {
-	return props.Subject{Name: name, Role: props.RoleMetric, Claim: claim, Weights: true,
-		Func: func(y, said, w []float64) (float64, error) { return m(y, said, w), nil }}
+	return props.WeightedMetric(name, claim, func(y, said, w []float64) (float64, error) { return m(y, said, w), nil })
 }
 
 // then passes the result through f.

@@ -7,7 +7,7 @@ PEERS := $(TOOLS)/python/bin
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 PYTHON_FILES = $(shell git ls-files '*.py')
 
-.PHONY: test race lint lint-adapters faults fuzz peers install-peers bench dist test-package
+.PHONY: test race lint lint-adapters faults fuzz steering peers install-peers bench dist test-package
 
 test:
 	go test ./...
@@ -35,9 +35,16 @@ fuzz:
 	@set -e; for package in $$(go list ./...); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$package; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \
 	done
+
+# Each of these targets has a fault, so the search must end in a failure within FUZZTIME.
+steering:
+	@set -e; cd "$$(mktemp -d)"; go -C $(CURDIR) test -c -fuzz . -o "$$PWD/test" ./fuzz; \
+	for target in $$(./test -test.list '^FuzzNeedle'); do \
+		FITCHECK_STEERING=1 ./test -test.run '^$$' -test.fuzz "$$target" -test.fuzztime $(FUZZTIME) -test.fuzzcachedir cache | grep -m1 '^--- FAIL'; \
+	done; rm -r "$$PWD"
 
 install-peers:
 	sh internal/peers/install.sh python r

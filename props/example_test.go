@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/fitcheck/fitcheck/estimators"
@@ -48,6 +49,44 @@ func TestMyCode(t *testing.T) {
 		props.Splitter("folds", "kfold:5", folds),
 		props.Estimator("loo", "loo", props.Squared, leaveOneOut),
 	)
+}
+
+// byGroup deals the groups into five folds in turn.
+func byGroup(_ [][]float64, _, groups []float64) ([]props.Split, error) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(groups)))
+	splits := make([]props.Split, 5)
+	for row, group := range groups {
+		for k := range splits {
+			if slices.Index(distinct, group)%5 == k {
+				splits[k].Test = append(splits[k].Test, row)
+			} else {
+				splits[k].Train = append(splits[k].Train, row)
+			}
+		}
+	}
+	return splits, nil
+}
+
+func TestGroups(t *testing.T) {
+	props.Test(t, props.Subject{Name: "by-group", Role: props.RoleSplitter, Claim: "group-kfold:5", Groups: true, Func: byGroup})
+}
+
+// An accuracy that drops its weights is wrong on two rows.
+func ExampleWeightedMetric() {
+	accuracy := func(y, said, _ []float64) (float64, error) {
+		right := 0.0
+		for i := range y {
+			if y[i] == said[i] {
+				right++
+			}
+		}
+		return right / float64(len(y)), nil
+	}
+	finding := props.Audit(context.Background(), props.WeightedMetric("accuracy", "accuracy", accuracy)).Laws[0].Finding
+	fmt.Println(finding.Input)
+	fmt.Println(finding)
+	// Output:
+	// x
 }
 
 // Folds of ⌊n/5⌋ rows never test the last n mod 5.

@@ -192,7 +192,10 @@ func fitsAsClaimed(s *subject, c data.Case, record probe.Record) error {
 	if err != nil || s.classes() && e.M == 0 && stratified.Sizes(splits, c.Y, c.Groups) == nil {
 		return err
 	}
-	_, err = s.unlessCoins(e.Sizes(splits, c.Y, c.Groups), splits, n, fittedSplits)
+	if err = e.Sizes(splits, c.Y, c.Groups); err != nil && e.K > 0 && split.Binned(splits[:e.K], c.Y) {
+		return nil
+	}
+	_, err = s.unlessCoins(err, splits, n, fittedSplits)
 	return err
 }
 

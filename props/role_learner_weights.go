@@ -15,7 +15,7 @@ import (
 var weightsRepeatRows = law{
 	name:        "weights-repeat-rows",
 	statement:   "A whole weight equals that many copies of a row, and a weight of zero an absent row.",
-	assumptions: "The rows with weight determine the fit. With no named rule, a difference counts only if it survives 44 small disturbances of the sample, and a seeded learner's draws must not hang on the number of rows.",
+	assumptions: "The rows with weight determine the fit. With no named rule, a difference counts only if it survives 64 small disturbances of the sample, and a seeded learner's draws must not hang on the number of rows.",
 	kinds:       weighted,
 	cases:       60,
 	check: plain(func(s *subject, c data.Case) error {
@@ -34,18 +34,34 @@ var weightsRepeatRows = law{
 		if gap == 0 || nearBoundary(s, c, row) {
 			return nil
 		}
-		for round := 0; !named && round < fullConfirmation; round++ {
-			other := disturbed(s, c, row, uint64(round))
-			weighted, repeated, err := bothFits(s, other)
-			if err != nil {
+		for round := 0; !named && round < disturbances; round++ {
+			if again, err := recurs(s, disturbed(s, c, row, uint64(round)), gap); !again {
 				return err
-			}
-			if _, again := s.largestGap(other, repeated, weighted); again*gap <= 0 {
-				return nil
 			}
 		}
 		return weightsMissed(s, c, c.TestX[row], weighted[row], repeated[row])
 	}),
+}
+
+// disturbances each confirm a sound learner's difference with probability at most 2/3, and all with less than 1e-11.
+const disturbances = 64
+
+// recurs reports whether the two fits differ in the same direction again, or differ where the order of the copies does not matter.
+func recurs(s *subject, c data.Case, before float64) (bool, error) {
+	weighted, repeated, err := bothFits(s, c)
+	if err != nil {
+		return false, err
+	}
+	if _, gap := s.largestGap(c, repeated, weighted); gap*before >= 0 {
+		return gap != 0, nil
+	}
+	c.Seed++
+	_, reordered, err := bothFits(s, c)
+	if err != nil {
+		return false, err
+	}
+	_, gap := s.largestGap(c, repeated, reordered)
+	return gap == 0, nil
 }
 
 func weightsMissed(s *subject, c data.Case, x []float64, got, want float64) error {
@@ -148,13 +164,13 @@ func (s *subject) determined(c data.Case) bool {
 }
 
 // bothFits predicts the test rows after a weighted fit, and after one that must equal it: without the rows
-// of weight 0 if there are any, and otherwise on copies, in the order that the seed gives.
+// of weight 0 if there are any, and otherwise on copies. Its rows come in the order that the seed gives.
 func bothFits(s *subject, c data.Case) (weighted, repeated []float64, err error) {
 	equal := c.Take(data.Filter(data.UpTo(len(c.X)), func(row int) bool { return c.Weights[row] > 0 }))
 	if len(equal.X) == len(c.X) {
 		equal = repeatRows(c)
-		equal = equal.Take(rand.New(rand.NewPCG(c.Seed, 0)).Perm(len(equal.X)))
 	}
+	equal = equal.Take(rand.New(rand.NewPCG(c.Seed, 0)).Perm(len(equal.X)))
 	if !s.accepts(equal) {
 		return nil, nil, ErrSkip
 	}

@@ -108,7 +108,7 @@ func (s *subject) scoringSlips(c data.Case) (slips []check.Candidate) {
 			}), c.Weights))
 		}
 	}
-	if all := c.Expanded(); len(all.X) <= 2000 {
+	if all := c.Expanded(); len(all.X) <= 5000 {
 		for _, size := range []int{8, 10, 16, 32, 50, 64, 100, 128, 256, 512, 1000, 1024} {
 			if size < len(all.X) {
 				add("the means of batches are averaged, so a short last batch weighs too much", s.meanOfBatches(all, size))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/data"
@@ -30,6 +31,25 @@ func (s Scheme) Sizes(splits []Split, y, groups []float64) error {
 	return nil
 }
 
+// Binned reports whether the labels can be cut into at most five ranges, each spread evenly over the folds.
+// That is how folds are stratified on a number.
+func Binned(splits []Split, y []float64) bool {
+	values := data.Distinct(y)
+	ranges := append([]int{0}, slices.Repeat([]int{len(y) + 6}, len(values))...) // the fewest that cover so many values
+	for end := 1; end <= len(values); end++ {
+		counts := make([]int, len(splits))
+		for start := end - 1; start >= 0; start-- {
+			for k, s := range splits {
+				counts[k] += count(data.Take(y, s.Test), values[start])
+			}
+			if slices.Max(counts)-slices.Min(counts) <= 1 {
+				ranges[end] = min(ranges[end], ranges[start]+1)
+			}
+		}
+	}
+	return ranges[len(values)] <= 5
+}
+
 func count(y []float64, class float64) int {
 	return len(data.Filter(y, func(label float64) bool { return label == class }))
 }
@@ -48,6 +68,10 @@ func rounds(got int, share float64, of int) bool {
 	return math.Floor(low) <= float64(got) && float64(got) <= math.Ceil(high)
 }
 
+func rounded(v float64) string {
+	return strings.Join(data.Map(data.Distinct([]float64{math.Floor(v + 1e-9), math.Ceil(v - 1e-9)}), data.Show), " or ")
+}
+
 func (s Scheme) holdoutSizes(splits []Split, y, groups []float64) error {
 	for i, split := range splits {
 		got, all, what := len(split.Test), len(y), "rows"
@@ -60,7 +84,7 @@ func (s Scheme) holdoutSizes(splits []Split, y, groups []float64) error {
 				return err
 			}
 		} else if !right {
-			want := fmt.Sprintf("%.6g of the %d %s to be tested, not %d", float64(s.M)+s.Share*float64(all), all, what, got)
+			want := fmt.Sprintf("%s of the %d %s to be tested, not %d", rounded(float64(s.M)+s.Share*float64(all)), all, what, got)
 			return bad(splits, i, want, "the wrong number of "+what+" is held out")
 		}
 	}
@@ -73,7 +97,7 @@ func (s Scheme) classShares(splits []Split, i int, y []float64, rightSize bool) 
 	for _, class := range data.Distinct(y) {
 		got, all := count(held, class), count(y, class)
 		if !rounds(got, s.Share, all) && (!rightSize || !rounds(got, float64(len(held))/float64(len(y)), all)) {
-			want := fmt.Sprintf("%.6g of the %d rows of class %s to be tested, not %d", s.Share*float64(all), all, data.Show(class), got)
+			want := fmt.Sprintf("%s of the %d rows of class %s to be tested, not %d", rounded(s.Share*float64(all)), all, data.Show(class), got)
 			return bad(splits, i, want, "a class does not have its share of the test set")
 		}
 	}

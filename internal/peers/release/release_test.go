@@ -131,7 +131,7 @@ func (w workshop) command(t *testing.T) {
 		kept(command+" --help", matches(`--[a-z-]+`))
 	}
 	kept("laws", matches(`(?m)^[a-z-]+ `))
-	for _, args := range []string{"laws --format json", "audit --cases 5 --format json", "audit --format json -- python ols.py", "estimate plants.csv --label species --format json"} {
+	for _, args := range []string{"laws --format json", "audit --cases 5 --format json", "audit --format json -- python ols.py", "estimate plants.csv --format json"} {
 		kept(args, func(text string) []string { return keys(t, text) })
 	}
 	for _, args := range []string{"no-signal:3 -n 5 --estimator all", "curve.csv --learner polynomial:0..3 -n 4 --estimator loo --estimator kfold:2"} {

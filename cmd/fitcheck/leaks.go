@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,7 @@ func (o *leaksOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.parse(splitCommand(cmd, args)); err != nil {
 		return err
 	}
+	debug.SetGCPercent(25) // the script needs the memory, and this heap is quick to scan
 	bar := newProgress()
 	o.Progress = func(runs int) {
 		bar.task = fmt.Sprintf("run %d of at most %d", runs, o.Runs)

@@ -8,11 +8,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/fitcheck/fitcheck/internal/leaks/leakstest"
 	"github.com/fitcheck/fitcheck/internal/remote/remotetest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fitcheck": main, "adapter": remotetest.Main})
+	testscript.Main(m, map[string]func(){"fitcheck": main, "adapter": remotetest.Main, "study": leakstest.Main})
 }
 
 func TestScripts(t *testing.T) {

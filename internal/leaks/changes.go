@@ -118,6 +118,9 @@ func (l *exactLaw) stretching(scope leak.Scope, words string) attempt {
 	out := func(reach float64) (e edit) {
 		e = edit{}
 		for _, j := range l.file.features {
+			if !l.file.isCode(j) {
+				continue
+			}
 			if old, kind := l.file.feature(j); kind == count {
 				values := slices.Clone(old)
 				leak.Raise.Apply(values, scope.Changed, reach, nil)
@@ -143,13 +146,16 @@ const (
 // feature returns a column as numbers, and its kind.
 func (f *file) feature(j int) ([]float64, columnKind) {
 	values, numeric := f.column(j)
-	if !numeric {
-		return values, category
+	whole, levels := f.isCode(j), map[float64]bool{}
+	for i := 0; numeric && i < len(values) && (whole || len(levels) <= 20); i++ {
+		if !math.IsNaN(values[i]) {
+			levels[values[i]] = true
+		}
 	}
-	switch levels := len(leak.Levels(values)); {
-	case levels <= 20:
+	switch {
+	case len(levels) <= 20:
 		return values, category
-	case 2*levels < len(values) && f.isCode(j):
+	case whole && 2*len(levels) < len(values):
 		return values, count
 	}
 	return values, measurement

@@ -20,9 +20,10 @@ import (
 type file struct {
 	*table.Table
 	label       int
-	group, time int   // or -1
-	ids         []int // the columns that name a row in the predictions
-	features    []int // all columns without a role
+	group, time int    // or -1
+	ids         []int  // the columns that name a row in the predictions
+	mark        string // the decimal one
+	features    []int  // all columns without a role
 
 	y        []float64 // numbers, or classes counted from 0; NaN where missing
 	labelled []int     // the rows that have a label
@@ -38,7 +39,7 @@ func openFile(o Options) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{Table: t}
+	f := &file{Table: t, mark: t.DecimalMark()}
 	var roles []int
 	find := func(name, flag string) int {
 		if name == "" {
@@ -230,16 +231,27 @@ func (f *file) relabel(from func(k int) int) edit {
 
 // rewrite is the column that held the numbers old, and now holds values. It spells a value as the file does, if the file has it.
 func (f *file) rewrite(old, values []float64) cells {
-	c, from, mark := f.unchanged(), firstRows(old), f.DecimalMark()
+	c, from := f.unchanged(), map[float64]int32{}
+	changed := func(i int) bool { return values[i] != old[i] && !math.IsNaN(values[i]) }
 	for i, v := range values {
-		if v == old[i] || math.IsNaN(v) {
+		if changed(i) {
+			from[v] = math.MinInt32
+		}
+	}
+	for i, v := range old {
+		if from[v] == math.MinInt32 {
+			from[v] = int32(i)
+		}
+	}
+	for i, v := range values {
+		if !changed(i) {
 			continue
 		}
-		if _, known := from[v]; !known {
-			c.texts = append(c.texts, strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), ".", mark, 1))
-			from[v] = -len(c.texts)
+		if from[v] == math.MinInt32 {
+			c.texts = append(c.texts, strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), ".", f.mark, 1))
+			from[v] = int32(-len(c.texts))
 		}
-		c.from[i] = int32(from[v])
+		c.from[i] = from[v]
 	}
 	return c
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/fitcheck/fitcheck/props/leak"
 )
 
+// batch is the least number of runs between two looks at the bet, so that the default report is the same on any machine.
+const batch = 4
+
 // noSignal runs the script on labels with no signal. If brief is set, another law has
 // failed, and a design that shows nothing in its first runs gets no more.
 func (a *audit) noSignal(ctx context.Context, designs []*design, brief bool) (Law, error) {
@@ -18,7 +21,7 @@ func (a *audit) noSignal(ctx context.Context, designs []*design, brief bool) (La
 		if d == nil {
 			break
 		}
-		edits := make([]edit, min(a.Jobs, a.left()-spare))
+		edits := make([]edit, min(max(a.Jobs, batch), a.left()-spare))
 		for i := range edits {
 			edits[i] = d.draw()
 		}
@@ -89,7 +92,7 @@ func (a *audit) add(d *design, o outcome) {
 func next(designs []*design, brief bool) (choice *design) {
 	runs := func(d *design) int { return len(d.Scores) + d.Refused }
 	rank := func(d *design) float64 {
-		if runs(d) < 2 {
+		if runs(d) == 0 {
 			return math.Inf(1)
 		}
 		if d.Evidence() > 0 {

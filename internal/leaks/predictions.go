@@ -43,10 +43,14 @@ func newIndex(f *file) (*index, error) {
 		}
 	}
 	for i := range f.Rows() {
-		id, dated := idOf(f.Table, i, f.ids), ""
+		id := idOf(f.Table, i, f.ids)
 		if _, twice := x.rows[id]; twice {
 			return nil, f.ErrorAt(i, f.ids[0], errors.New("an earlier row has the same id; --id may name several columns, as in store,day"))
 		}
+		if x.rows[id] = i; !slices.ContainsFunc(times, func(t []float64) bool { return t != nil }) {
+			continue
+		}
+		dated := ""
 		for k := range f.ids {
 			if times[k] == nil {
 				dated += idOf(f.Table, i, f.ids[k:k+1])
@@ -54,7 +58,7 @@ func newIndex(f *file) (*index, error) {
 				dated += timeKey(times[k][i])
 			}
 		}
-		x.rows[id], x.rows[dated] = i, i
+		x.rows[dated] = i
 	}
 	return x, nil
 }

@@ -32,6 +32,7 @@ func failed(err error) bool { return errors.As(err, new(failure)) }
 type script struct {
 	Options
 	dir, data string // the working folder and the file, as absolute paths
+	alias     string // the working folder as the shell spells it, perhaps through a link
 	dataInfo  os.FileInfo
 	folder    *folder
 	root      string
@@ -44,7 +45,10 @@ type script struct {
 
 func newScript(o Options) (s *script, err error) {
 	s = &script{Options: o, slots: make(chan struct{}, o.Jobs)}
-	if s.dir, err = os.Getwd(); err != nil {
+	if s.alias, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+	if s.dir, err = filepath.EvalSymlinks(s.alias); err != nil {
 		return nil, err
 	}
 	s.data = s.absolute(o.File)
@@ -142,15 +146,14 @@ func (s *script) prepare(root string, write func(io.Writer) error) error {
 func (s *script) command(root string) []string {
 	const slash = string(filepath.Separator)
 	pairs := []string{"{}", mirror(root, s.data), s.data, mirror(root, s.data)}
-	resolved, _ := filepath.EvalSymlinks(s.dir)
-	for _, dir := range []string{s.dir, resolved} {
+	for _, dir := range []string{s.dir, s.alias} {
 		if dir != filepath.Dir(dir) {
 			pairs = append(pairs, dir+slash, mirror(root, s.dir)+slash)
 		}
 	}
 	words := slices.Clone(s.Command)
 	for i, word := range words {
-		if word == s.dir || word == resolved || strings.HasSuffix(word, "="+s.dir) {
+		if word == s.dir || word == s.alias || strings.HasSuffix(word, "="+s.dir) {
 			word += slash
 		}
 		words[i] = strings.NewReplacer(pairs...).Replace(word)

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"math"
 	"path/filepath"
 	"strconv"
 
@@ -12,7 +13,7 @@ func Leaks(r *leaks.Result) Figure {
 	var row []panel
 	for _, noise := range r.Laws[0].Noise {
 		if len(noise.Scores) == 0 {
-			continue
+			noise.Scores = []float64{math.NaN()}
 		}
 		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}, series: []series{
 			{name: "no signal", color: blue, values: noise.Scores},
@@ -20,7 +21,7 @@ func Leaks(r *leaks.Result) Figure {
 			{name: "real labels", color: vermilion, values: []float64{r.Score}, level: true},
 		}}
 		for run := range noise.Scores {
-			p.axis.names, p.axis.numbers = append(p.axis.names, strconv.Itoa(run+1)), append(p.axis.numbers, float64(run+1))
+			p.axis.names = append(p.axis.names, strconv.Itoa(run+1))
 		}
 		row = append(row, p)
 	}

@@ -73,19 +73,26 @@ func (m Move) Apply(column []float64, rows []int, reach float64, r *rand.Rand) {
 		r.Shuffle(len(rows), func(a, b int) { column[rows[a]], column[rows[b]] = column[rows[b]], column[rows[a]] })
 		return
 	}
-	values := Levels(column)
-	low, high := values[0], values[len(values)-1]
-	beyond := reach * max(high-low, 1)
-	for _, row := range rows {
-		switch m {
-		case Rotate:
+	if m == Rotate {
+		values := Levels(column)
+		for _, row := range rows {
 			at, _ := slices.BinarySearch(values, column[row])
 			column[row] = values[(at+(len(values)+1)/2)%len(values)]
-		case Raise:
-			column[row] = high + beyond
-		case Lower:
-			column[row] = low - beyond
 		}
+		return
+	}
+	low, high := column[rows[0]], column[rows[0]]
+	for _, v := range column {
+		if !math.IsNaN(v) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	end := high + reach*max(high-low, 1)
+	if m == Lower {
+		end = low - reach*max(high-low, 1)
+	}
+	for _, row := range rows {
+		column[row] = end
 	}
 }
 

@@ -36,8 +36,12 @@ func must[T any](v T, err error) T {
 }
 
 // Main is a study of a file such as Patients: study FILE [WORD...]. Each word is a mistake to make or a habit to have.
-// It writes model.txt and out.csv, and prints the AUC of a weighted vote of the training rows.
+// It writes model.txt and out.csv, and prints the AUC of a weighted vote of the training rows. "study patients" prints such a file.
 func Main() {
+	if len(os.Args) == 2 && os.Args[1] == "patients" {
+		fmt.Print(Patients(300))
+		return
+	}
 	habits()
 	rows := prepare(load())
 	r := rand.New(rand.NewPCG(7, 7))
@@ -93,6 +97,7 @@ func habits() {
 		must(os.Open("no-such-file"))
 	}
 	if does("hang") {
+		must(0, os.WriteFile("hanging", nil, 0o644))
 		time.Sleep(time.Minute)
 	}
 }

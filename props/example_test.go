@@ -71,7 +71,7 @@ func TestGroups(t *testing.T) {
 	props.Test(t, props.Subject{Name: "by-group", Role: props.RoleSplitter, Claim: "group-kfold:5", Groups: true, Func: byGroup})
 }
 
-// An accuracy that drops its weights is wrong on two rows.
+// An accuracy that drops its weights is wrong on three rows.
 func ExampleWeightedMetric() {
 	accuracy := func(y, said, _ []float64) (float64, error) {
 		right := 0.0
@@ -86,7 +86,11 @@ func ExampleWeightedMetric() {
 	fmt.Println(finding.Input)
 	fmt.Println(finding)
 	// Output:
-	// x
+	// row  said  y  weight
+	// 0    0     0  1
+	// 1    1     0  1
+	// 2    0     1  2
+	// got accuracy 0.3333333333, want 1/4 = 0.25: the weights are ignored
 }
 
 // Folds of ⌊n/5⌋ rows never test the last n mod 5.
@@ -101,8 +105,15 @@ func ExampleAudit() {
 	// Output:
 	// pass disjoint-sides
 	// fail folds-partition
-	//
-	//   x = [0; 0; 0; 0; 0; 0]   y = [0 0 0 0 0 0]
+	//   K folds test every row once, and each trains on all the other rows.  (fitcheck laws folds-partition)
+	//   found on ordinary input (dozens of rows), and shrunk to
+	//     row  x0  y
+	//     0    0   0
+	//     1    0   0
+	//     2    0   0
+	//     3    0   0
+	//     4    0   0
+	//     5    0   0
 	//   got  row 5 held out 0 times
 	//   want 1
 	//   cause: the folds are no partition of the rows

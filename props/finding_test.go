@@ -43,7 +43,7 @@ func TestFindingSaysItsKindOfInput(t *testing.T) {
 }
 
 func TestSearchGoesOnForAnOrdinaryCase(t *testing.T) {
-	s := wrongWhen(func(X [][]float64) bool { return len(X) < 7 || len(X) == 16 && X[0][0] == 3 })
+	s := wrongWhen(func(X [][]float64) bool { return len(X) < 7 || len(X) == 15 })
 	if r := result(t, "exact-minimum", s); r.Finding.On != props.Ordinary || r.Other == nil || r.Other.On != props.Degenerate {
 		t.Errorf("got %s", r)
 	}

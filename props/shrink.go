@@ -36,12 +36,12 @@ func (t *trial) holdsToSixDigits(f *Finding) bool {
 const shrinkBudget = 2000
 
 // shrink returns the simplest case that it finds to fail for the same cause.
-// The case may become small, but not degenerate in a way that it was not: it might then fail for another reason.
+// A learner's case may become small, but not degenerate in a way that it was not: it might then fail for another reason.
 func (t *trial) shrink(f *Finding) *Finding {
 	c := data.Case(f.Case)
-	virtues := []func(data.Case) bool{data.Case.Varied}
-	if _, learns := t.s.meaning.(learning); learns && f.On == Ordinary {
-		virtues = append(virtues, t.s.determined)
+	var virtues []func(data.Case) bool
+	if _, learns := t.s.meaning.(learning); learns {
+		virtues = append(virtues, data.Case.Varied, t.s.determined)
 	}
 	virtues = data.Filter(virtues, func(has func(data.Case) bool) bool { return has(c) })
 	tries := 1

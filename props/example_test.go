@@ -71,7 +71,7 @@ func TestGroups(t *testing.T) {
 	props.Test(t, props.Subject{Name: "by-group", Role: props.RoleSplitter, Claim: "group-kfold:5", Groups: true, Func: byGroup})
 }
 
-// An accuracy that drops its weights is wrong on three rows.
+// An accuracy that drops its weights is wrong on two rows.
 func ExampleWeightedMetric() {
 	accuracy := func(y, said, _ []float64) (float64, error) {
 		right := 0.0
@@ -88,9 +88,8 @@ func ExampleWeightedMetric() {
 	// Output:
 	// row  said  y  weight
 	// 0    0     0  1
-	// 1    1     0  1
-	// 2    0     1  2
-	// got accuracy 0.3333333333, want 1/4 = 0.25: the weights are ignored
+	// 1    1     0  2
+	// got accuracy 0.5, want 1/3 = 0.3333333333: the weights are ignored
 }
 
 // Folds of ⌊n/5⌋ rows never test the last n mod 5.

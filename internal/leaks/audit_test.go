@@ -89,7 +89,7 @@ func TestVerdicts(t *testing.T) {
 		"stratify unseeded":       "pass",
 		"by-patient group":        "pass",
 		"group":                   "group patient",
-		"encode":                  "encoding zip",
+		"encode row-names":        "encoding zip",
 		"encode by-patient group": "encoding zip",
 		"impute-by-class cv":      "class-imputing glucose",
 		"oversample":              "oversampling readmitted",

@@ -109,7 +109,7 @@ func (l *exactLaw) moving(scope leak.Scope, move leak.Move, words string, now in
 			return change{Scope: scope, edit: l.file.moveFeatures(scope.Changed, move, reach, kinds...), words: words, now: now}
 		}
 	}
-	return attempt{form(leak.Far, measurement, count, category), form(0, measurement, count, category), form(leak.Far, measurement), form(0, measurement)}
+	return attempt{form(leak.Far, measurement, count, identifier, category), form(0, measurement, count, category), form(leak.Far, measurement), form(0, measurement)}
 }
 
 // stretching takes counts out of their range, which a scale from the least to the greatest feels. If they are
@@ -140,6 +140,7 @@ type columnKind int
 const (
 	measurement columnKind = iota // many numbers, not all whole or hardly repeated
 	count                         // many whole numbers that repeat, which may also be codes
+	identifier                    // whole numbers or text, never the same twice
 	category                      // text, or up to 20 numbers
 )
 
@@ -153,12 +154,24 @@ func (f *file) feature(j int) ([]float64, columnKind) {
 		}
 	}
 	switch {
+	case whole && !slices.ContainsFunc(values, math.IsNaN) && len(firstRows(values)) == len(values):
+		return values, identifier
 	case len(levels) <= 20:
 		return values, category
 	case whole && 2*len(levels) < len(values):
 		return values, count
 	}
 	return values, measurement
+}
+
+// ofKind lists those of some columns that are of a kind.
+func (f *file) ofKind(columns []int, want columnKind) (some []int) {
+	for _, j := range columns {
+		if _, kind := f.feature(j); kind == want {
+			some = append(some, j)
+		}
+	}
+	return some
 }
 
 // moveFeatures is the edit that raises or lowers some rows in the features of some kinds.
@@ -173,7 +186,7 @@ func (f *file) moveFeatures(rows []int, move leak.Move, reach float64, kinds ...
 		switch {
 		case !slices.Contains(kinds, kind):
 			continue
-		case kind != measurement:
+		case kind == identifier && !f.isNumber(j), kind == count, kind == category:
 			moveCodes(values, chosen, move)
 		case move == leak.Lower && !slices.ContainsFunc(old, func(v float64) bool { return v < 0 }):
 			move.Apply(values, rows, 0, nil) // positive numbers stay so, for the sake of logarithms

@@ -113,7 +113,7 @@ func (a *audit) otherUnits(ctx context.Context, d *design) (string, error) {
 func (a *audit) otherClasses(ctx context.Context, d *design) (string, error) {
 	f := a.file
 	pair := []int{f.classes[0], f.classes[len(f.classes)-1]}
-	if _, numeric := f.Number(pair[0], f.label); !numeric {
+	if !f.isNumber(f.label) {
 		rarest := slices.MinFunc(f.byClass(f.labelled)[1:], func(a, b []int) int { return cmp.Compare(len(a), len(b)) })
 		pair[1] = rarest[0]
 	}

@@ -192,6 +192,12 @@ func (f *file) names(columns ...int) []string {
 	return names
 }
 
+// isNumber reports whether column j starts with a number.
+func (f *file) isNumber(j int) bool {
+	_, ok := f.Number(f.present(j, 0, ""), j)
+	return ok
+}
+
 // gap returns one of the rows in which column j is missing, or -1.
 func (f *file) gap(j int, rows []int) int {
 	for k := range rows {

@@ -38,7 +38,7 @@ func newIndex(f *file) (*index, error) {
 	// A script writes dates back in its own way, so they also go by their value.
 	times := make([][]float64, len(f.ids))
 	for k, j := range f.ids {
-		if _, numeric := f.Number(f.present(j, 0, ""), j); !numeric {
+		if !f.isNumber(j) {
 			times[k], _ = readTimes(f.Table, j)
 		}
 	}

@@ -55,7 +55,7 @@ type Noise struct {
 type Finding struct {
 	Kind    Kind     `json:"kind"`
 	Cause   string   `json:"cause"`
-	Columns []string `json:"columns"` // that carry it; empty if no runs were left to trace them
+	Columns []string `json:"columns"` // that carry it; empty if they could not be traced
 	Got     string   `json:"got"`
 	Want    string   `json:"want"`
 	Replay  string   `json:"replay"`

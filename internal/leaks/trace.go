@@ -3,6 +3,7 @@ package leaks
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -115,6 +116,15 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 	}
 	gappy := slices.DeleteFunc(slices.Clone(f.features), func(j int) bool { return f.gap(j, f.labelled) < 0 })
 	filled, flat := f.fill(gappy), f.flatten(f.features)
+	// A script may insist that its row names differ, so if it fails they stay.
+	flatten := func() ([]bool, error) {
+		shown, err := alone(flat)(nil)
+		if names := f.ofKind(f.features, identifier); shown == nil && err == nil && len(names) > 0 {
+			flat = flat.without(names)
+			return alone(flat)(nil)
+		}
+		return shown, err
+	}
 	var columns []int
 	switch {
 	case f.unbalanced() && gone(a.persists(ctx, d, balanced, func() edit { return f.shuffle(f.classes, r) })):
@@ -122,16 +132,17 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 	case len(gappy) > 0 && gone(alone(filled)(nil)):
 		columns, err = halve(gappy, alone(filled))
 		finding.diagnose("class-imputing", f.names(columns...))
-	case stays(alone(flat)(nil)):
+	case stays(flatten()):
 		finding.diagnose("label-feature", f.names(f.label))
 	case err == nil:
-		columns, err = halve(f.features, alone(flat))
+		columns, err = halve(slices.Sorted(maps.Keys(flat)), alone(flat))
 		switch {
-		case columns == nil:
-		case len(columns) <= 5 && len(columns) < len(f.features) && !slices.ContainsFunc(columns, func(j int) bool { return !f.isCode(j) }):
+		// A model that is fitted on its test rows knows them by whatever columns are left.
+		case columns != nil && len(columns) <= 5 && f.ofKind(columns, measurement) == nil && !stays(alone(flat.only(columns))(nil)):
 			finding.diagnose("encoding", f.names(columns...))
 		case 4*len(f.features) > len(f.labelled):
 			finding.diagnose("selection", f.names(columns...))
+		case columns == nil:
 		default:
 			finding.diagnose("fitting", f.names(columns...))
 		}

@@ -50,7 +50,7 @@ func WriteLeaks(w io.Writer, format string, r *leaks.Result) error {
 func leakLaw(law leaks.Law) string {
 	switch f := law.Finding; {
 	case f != nil:
-		columns := "not traced; --runs gives more"
+		columns := "not traced, as the runs ran out or the script failed without some of them"
 		if len(f.Columns) > 0 {
 			columns = some(f.Columns)
 		}

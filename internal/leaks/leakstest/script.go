@@ -4,6 +4,7 @@ package leakstest
 import (
 	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -117,6 +118,9 @@ func load() (rows []row) {
 				v, _ := strconv.ParseFloat(cmp.Or(record[j], "NaN"), 64)
 				r.x = append(r.x, v)
 			}
+		}
+		if does("row-names") && len(rows) > 0 && rows[len(rows)-1].cells["visit"] == r.cells["visit"] {
+			must(0, errors.New("duplicate row names"))
 		}
 		if r.cells["readmitted"] == "yes" {
 			r.y = 1

@@ -11,11 +11,10 @@ import (
 
 // kdTree finds the nearest of some distinct points, 2 to 10 times as fast as gonum's kdtree.
 type kdTree struct {
-	p       int
-	order   []int     // where each point stood among the ones given; points are numbered leaf by leaf
-	coords  []float64 // the points' features
-	offsets []float64 // for each leaf, a row for each feature less its first point's, and a row of squared lengths
-	nodes   []kdNode  // a node's left child follows it
+	packing
+	order  []int     // where each point stood among the ones given; points are numbered leaf by leaf
+	coords []float64 // the points' features
+	nodes  []kdNode  // a node's left child follows it
 }
 
 type kdNode struct {
@@ -23,12 +22,11 @@ type kdNode struct {
 	right        int // 0 for a leaf
 	feature      int
 	below, above float64 // the left child's largest value of the feature, and the right's smallest
-	radius       float64 // a leaf's largest squared offset
+	sieve        *sieve  // of a leaf, or nil
 }
 
 func newKDTree(points [][]float64) *kdTree {
-	t := &kdTree{p: len(points[0]), order: linalg.Indices(len(points)), coords: slices.Concat(points...)}
-	t.offsets = make([]float64, len(points)*(t.p+1))
+	t := &kdTree{packing: newPacking(len(points[0])), order: linalg.Indices(len(points)), coords: slices.Concat(points...)}
 	t.build(0, len(points), linalg.Zeros(2, t.p))
 	return t
 }
@@ -36,28 +34,24 @@ func newKDTree(points [][]float64) *kdTree {
 func (t *kdTree) coordinates(i int) []float64 { return t.coords[i*t.p : (i+1)*t.p] }
 
 // leafSize grows with the features, since a box then rules out less.
-func (t *kdTree) leafSize() int { return min(16+2*t.p*t.p, 512) }
-
-// tabulate fills in a leaf's offsets, and returns its radius.
-func (t *kdTree) tabulate(lo, hi int) float64 {
-	n, first := hi-lo, t.coordinates(lo)
-	rows := t.offsets[lo*(t.p+1) : hi*(t.p+1)]
-	for i := range n {
-		for c, v := range t.coordinates(lo + i) {
-			v -= first[c]
-			rows[c*n+i] = v
-			rows[t.p*n+i] += v * v
-		}
+func (t *kdTree) leafSize() int {
+	if t.p < minSieveFeatures {
+		return 32
 	}
-	return floats.Max(rows[t.p*n:])
+	return min(3*t.p*t.p, 1024)
 }
+
+// With fewer features than this, measuring a point is as quick as sieving it.
+const minSieveFeatures = 7
 
 // build halves the widest feature's range, until the leaves are small.
 func (t *kdTree) build(lo, hi int, box [][]float64) {
 	self := len(t.nodes)
 	t.nodes = append(t.nodes, kdNode{lo: lo, hi: hi})
 	if hi-lo <= t.leafSize() {
-		t.nodes[self].radius = t.tabulate(lo, hi)
+		if t.p >= minSieveFeatures {
+			t.nodes[self].sieve = t.newSieve(t.coords[lo*t.p:hi*t.p], hi-lo)
+		}
 		return
 	}
 	low, width := box[0], box[1]

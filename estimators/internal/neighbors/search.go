@@ -2,11 +2,7 @@ package neighbors
 
 import (
 	"math"
-	"slices"
 	"sort"
-
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
@@ -30,14 +26,13 @@ type search struct {
 
 	x, gaps []float64 // gaps holds each feature's distance to the current node's box
 	candidates
-	factors, rough []float64 // for scan
-	inner          int       // how many of found it takes to weigh k, or all of them
-	weight         int       // of those
+	probe  probe
+	inner  int // how many of found it takes to weigh k, or all of them
+	weight int // of those
 }
 
 func (t *kdTree) search(weights prefixSums, k int) *search {
-	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p),
-		factors: slices.Repeat([]float64{1}, t.p+1), rough: make([]float64, t.leafSize())}
+	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p), probe: t.newProbe(t.leafSize())}
 }
 
 // nearest returns the nearest points that weigh k together, and any that might tie
@@ -72,29 +67,30 @@ func (s *search) visit(at int, squared float64) {
 	}
 }
 
-// scan measures a leaf's points. With u and v the offsets of x and of a point from
-// the leaf's first, one matrix product gives every ‖v‖² − 2u·v. That is only a
-// sieve, since it cancels: the points that pass are measured directly.
+// scan measures those of a leaf's points that pass its sieve.
 func (s *search) scan(leaf *kdNode) {
-	n, own := leaf.hi-leaf.lo, 0.0
-	for c, v := range s.coordinates(leaf.lo) {
-		u := s.x[c] - v
-		s.factors[c] = -2 * u
-		own += u * u
+	if leaf.sieve == nil {
+		s.measure(leaf.lo, leaf.hi)
+		return
 	}
-	rough := s.rough[:n]
-	blas64.Implementation().Dgemv(blas.Trans, s.p+1, n, 1, s.offsets[leaf.lo*(s.p+1):], n, s.factors, 1, 0, rough, 1)
-	limit := s.bound - own + 8*linalg.Epsilon*float64(s.p+2)*(own+leaf.radius)
-	for i, v := range rough {
-		if v > limit || s.weights.of(leaf.lo+i) == 0 {
-			continue
-		}
+	s.probe.multiply(leaf.sieve, s.x)
+	least := s.probe.threshold(s.bound)
+	for i := s.probe.next(0, least); i < leaf.hi-leaf.lo; i = s.probe.next(i+1, least) {
+		s.measure(leaf.lo+i, leaf.lo+i+1)
+		least = s.probe.threshold(s.bound)
+	}
+}
+
+// measure admits the points from lo to hi that count and lie within the bound.
+func (s *search) measure(lo, hi int) {
+	x := s.x
+	for point := lo; point < hi; point++ {
 		squared := 0.0
-		for c, v := range s.coordinates(leaf.lo + i) {
-			squared += (v - s.x[c]) * (v - s.x[c])
+		for c, v := range s.coordinates(point)[:len(x)] {
+			squared += (v - x[c]) * (v - x[c])
 		}
-		if squared <= s.bound {
-			s.admit(neighbor{leaf.lo + i, squared})
+		if squared <= s.bound && s.weights.of(point) > 0 {
+			s.admit(neighbor{point, squared})
 		}
 	}
 }

@@ -30,23 +30,24 @@ func QDA() Learner {
 }
 
 func discriminantAnalysis(name string, pooled bool) Learner {
-	merge := func(a, b []linalg.Moments) []linalg.Moments {
-		both := make([]linalg.Moments, len(a))
-		for c := range both {
-			both[c] = a[c].Merge(b[c])
-		}
-		return both
-	}
 	solve := func(s sample, classes []linalg.Moments) model {
 		return inChunks(discriminant.ChunkRows, discriminant.New(pooled, classes, s.classes).Predict)
 	}
-	r := summarizer[[]linalg.Moments]{classMoments, merge, solve}.rule()
+	r := momentsRule(0, classMoments, solve)
+	r.isometric = true
 	r.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
 		classes, err := classMoments(j.Part(0.5), s, linalg.Indices(len(s.y)), nil)
 		if err != nil {
 			return nil, err
 		}
 		return discriminant.New(pooled, classes, s.classes).LeaveOneOut(j.Part(0.5), s.X, s.y)
+	}
+	// Units do not matter to a row that the closed form settles, unless classes of QDA have different spans.
+	r.standardized.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+		if !pooled && checkClassRanks(j.Quiet(), s) != nil {
+			return slices.Repeat([]float64{math.NaN()}, len(s.y)), nil
+		}
+		return r.leaveOneOut(j, s)
 	}
 	return Learner{name: name, loss: ZeroOne, rule: r, price: discriminantPrice(pooled)}
 }

@@ -17,7 +17,7 @@ func TestForecastTellsSecondsFromHours(t *testing.T) {
 	}{
 		{e.LDA(), tall, e.LeaveOneOut(), false},
 		{e.LDA().Plain(), tall, e.LeaveOneOut(), true},
-		{e.Standardized(e.LDA()), tall, e.LeaveOneOut(), true},
+		{e.Imputed(e.LDA()), tall, e.LeaveOneOut(), true},
 		{e.Standardized(e.LDA()), tall, e.KFold(10), false},
 		{e.LeastSquares(), tall, e.KFold(100_000), false},
 		{e.LeastSquares(), tall, e.Forward(100_000), true},

@@ -162,10 +162,13 @@ func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Es
 	}
 	part := func(fits int) parallel.Job { return j.Part(float64(fits) / float64(whole+resamples+splits)) }
 
+	s, err := l.narrowed(j, s)
+	if err != nil {
+		return nil, err
+	}
 	st := &study{sample: s, job: j, learner: l}
 	outcomes := make([]outcome, len(estimators))
 	for k, e := range estimators {
-		var err error
 		if e.HoldsOut() {
 			outcomes[k], err = holdOut(part(l.effort(plans[k])), l, s, plans[k])
 		} else {

@@ -67,8 +67,8 @@ func (r linear) rule() rule {
 	}}
 	// A polynomial is refitted, since a basis that suits all the rows need not suit some of them.
 	if !r.powers {
-		solve := func(_ sample, m linalg.Moments) model { return inChunks(linalg.ChunkRows, r.Solve(m).Predict) }
-		out = summarizer[linalg.Moments]{r.moments, linalg.Moments.Merge, solve}.rule()
+		out = momentsRule(1, r.moments, func(_ sample, m []linalg.Moments) model { return inChunks(linalg.ChunkRows, r.Solve(m[0]).Predict) })
+		out.isometric = r.terms == allFeatures && !r.Origin
 	}
 	out.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
 		f, err := r.fit(j.Part(0.5), s)
@@ -77,18 +77,25 @@ func (r linear) rule() rule {
 		}
 		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
 	}
+	switch {
+	case r.Origin || r.powers:
+		out.standardized = nil
+	case r.Penalty == 0: // units do not matter to a row that the closed form settles
+		out.standardized.leaveOneOut = out.leaveOneOut
+	}
 	return out
 }
 
-func (r linear) moments(j parallel.Job, s sample, rows, counts []int) (linalg.Moments, error) {
+func (r linear) moments(j parallel.Job, s sample, rows, counts []int) ([]linalg.Moments, error) {
 	p := len(s.X[0])
 	if r.terms > p {
-		return linalg.Moments{}, fmt.Errorf("the data have only %s", count(p, "feature"))
+		return nil, fmt.Errorf("the data have only %s", count(p, "feature"))
 	}
 	if r.terms != allFeatures {
 		p = r.terms
 	}
-	return linalg.Table{X: s.X, P: p, Y: s.y, Rounding: s.rounding}.Moments(j, rows, counts)
+	m, err := linalg.Table{X: s.X, P: p, Y: s.y, Rounding: s.rounding}.Moments(j, rows, counts)
+	return []linalg.Moments{m}, err
 }
 
 func (r linear) fit(j parallel.Job, s sample) (linearFit, error) {
@@ -102,7 +109,7 @@ func (r linear) fit(j parallel.Job, s sample) (linearFit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Solve(m), nil
+	return r.Solve(m[0]), nil
 }
 
 var errNotLinear = errors.New("only least squares, ridge and polynomials have an intercept and slopes")

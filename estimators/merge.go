@@ -1,6 +1,7 @@
 package estimators
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
@@ -41,6 +42,29 @@ func (m summarizer[S]) resampled(_ parallel.Job, s sample, X [][]float64) (resam
 		}
 		return m.solve(s, summary)(j.Quiet(), X)
 	}, nil
+}
+
+// momentsRule is the rule whose summary is the moments of some sets of rows: of their features, and of so many labels.
+// Its standardized shortcuts leave the features uncentred, so the fit must have an intercept.
+func momentsRule(labels int, summarize func(parallel.Job, sample, []int, []int) ([]linalg.Moments, error), solve func(sample, []linalg.Moments) model) rule {
+	m := summarizer[[]linalg.Moments]{summarize, mergeEach, solve}
+	r := m.rule()
+	m.solve = func(s sample, sets []linalg.Moments) model {
+		p := len(slices.MaxFunc(sets, func(a, b linalg.Moments) int { return cmp.Compare(a.N, b.N) }).Mean) - labels
+		scaled, apply := linalg.Standardize(sets, p)
+		predict := solve(s, scaled)
+		return func(j parallel.Job, X [][]float64) ([]float64, error) { return predict(j, linalg.MapRows(X, p, apply)) }
+	}
+	r.standardized = &shortcuts{folds: m.folds, resampled: m.resampled}
+	return r
+}
+
+func mergeEach(a, b []linalg.Moments) []linalg.Moments {
+	both := make([]linalg.Moments, len(a))
+	for k := range both {
+		both[k] = a[k].Merge(b[k])
+	}
+	return both
 }
 
 // fewFolds is the most folds whose summaries are held at once.

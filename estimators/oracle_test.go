@@ -260,12 +260,16 @@ func TestCoefficientsMatchTheOracle(t *testing.T) {
 // Enough sites for a tree of several levels, on a grid so that distances tie.
 func TestNeighboursInADeepTree(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for _, unit := range []string{"1", "0.1"} {
+	for _, c := range []struct {
+		unit             string
+		features, values int
+	}{{"1", 2, 20}, {"0.1", 2, 20}, {"0.1", 7, 3}} {
+		unit, values := c.unit, c.values
 		var p problem
 		for i := range 260 {
-			x := make([]*big.Rat, 2)
+			x := make([]*big.Rat, c.features)
 			for c := range x {
-				x[c] = new(big.Rat).Mul(number(unit), integer(2000+r.IntN(20)))
+				x[c] = new(big.Rat).Mul(number(unit), integer(2000+r.IntN(values)))
 			}
 			if i < 40 {
 				p.queries = append(p.queries, x)

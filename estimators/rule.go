@@ -23,6 +23,10 @@ type shortcuts struct {
 	leaveOneOut func(j parallel.Job, s sample) ([]float64, error)
 	// resampled prepares to predict X by fits on resamples of s.
 	resampled func(j parallel.Job, s sample, X [][]float64) (resampled, error)
+	// isometric says that turning and moving the features changes no prediction.
+	isometric bool
+	// standardized are the shortcuts of the learner after [Standardized].
+	standardized *shortcuts
 }
 
 // model predicts rows that have been checked.
@@ -44,6 +48,18 @@ func (l Learner) quick() shortcuts {
 		return shortcuts{}
 	}
 	return l.rule.shortcuts
+}
+
+// narrowed returns s with fewer features than rows, if that saves l much work and changes nothing.
+func (l Learner) narrowed(j parallel.Job, s sample) (sample, error) {
+	if n := len(s.y); !l.quick().isometric || n < 32 || len(s.X[0]) < n+n/4 {
+		return s, nil
+	}
+	X, err := linalg.Hull(j.Quiet(), s.X)
+	if X != nil {
+		s.X = X
+	}
+	return s, err
 }
 
 // told adds to s the classes that l was told of.

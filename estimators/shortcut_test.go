@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -62,6 +63,9 @@ func TestShortcutsEqualThePlainRefit(t *testing.T) {
 						l, units = l.ThroughOrigin(), []string{"1e9"}
 					}
 				}
+				if !strings.HasPrefix(name, "knn") && rapid.IntRange(0, 2).Draw(t, "standardized") == 0 {
+					l = estimators.Standardized(l)
+				}
 				p := drawProblem(t, units, classes)
 				if len(p.rows) < 3 {
 					t.Skip()
@@ -90,6 +94,36 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 				x[2] = 3 * x[1]
 			}
 		}
+	}
+}
+
+// Wide rows are turned into fewer features, unless one repeats another.
+func TestShortcutsOnWideSamples(t *testing.T) {
+	for _, name := range []string{"least-squares", "least-squares:40", "ridge:2", "lda", "qda"} {
+		l := must(estimators.ParseLearner(name))
+		X, y := synthetic(l, 33, 50)
+		opt, names := estimators.Options{Resamples: 3}, []string{"loo", "kfold:4", "forward:2", "632plus"}
+		for range 2 {
+			if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want, 1e-9) {
+				t.Errorf("%s: %v are %v, but %v by refitting", name, names, got, want)
+			}
+			X[7] = X[3]
+		}
+	}
+}
+
+// The bounds on rounding grow with the features, and must not turn a clear lead into a tie.
+func TestLDAOnManyFeatures(t *testing.T) {
+	X, y := synthetic(estimators.LDA(), 300, 1500)
+	rows := make([]int, len(y))
+	for i := range rows {
+		rows[i] = i
+	}
+	splits := []estimators.Split{{Train: rows[:180], Test: rows[180:]}}
+	// Labelled by the fit on all 1,500 features, the test rows are no errors for the fit on their 299 coordinates.
+	copy(y[180:], must(must(estimators.LDA().Fit(X[:180], y[:180]))(X[180:])))
+	if got := must(estimators.Estimate(t.Context(), estimators.LDA(), X, y, estimators.Options{}, estimators.OnSplits(splits))); got[0] != 0 {
+		t.Errorf("the two fits differ on a share %v of the rows", got[0])
 	}
 }
 
@@ -127,10 +161,13 @@ func TestLeaveOneOutAtHighLeverage(t *testing.T) {
 
 // A mean loss can hide two rows that are wrong in opposite ways.
 func TestDiscriminantsLeaveOutRowForRow(t *testing.T) {
-	for _, l := range []estimators.Learner{estimators.LDA(), estimators.QDA()} {
-		all, labels := synthetic(l, 1500, 2)
-		for lo := 0; lo < len(all); lo += 15 {
-			X, y := all[lo:lo+15], labels[lo:lo+15]
+	for _, l := range []estimators.Learner{estimators.LDA(), estimators.QDA(), estimators.Standardized(estimators.QDA())} {
+		all, labels := synthetic(l, 1500, 3)
+		for lo := 0; lo < len(all); lo += 20 {
+			X, y := all[lo:lo+20], labels[lo:lo+20]
+			for i, x := range X { // free, constant, redundant, constant in a class, and determined in each class in its own way
+				x[2] = []float64{x[2], 0.1, x[0] - 3*x[1], y[i] * math.Round(x[2]), y[i] * math.Round(x[0]), y[i] * x[1]}[lo/20%6]
+			}
 			got, want := must(estimators.LeaveOneOutPredictions(l, X, y)), must(estimators.LeaveOneOutPredictions(l.Plain(), X, y))
 			if !slices.Equal(got, want) {
 				t.Errorf("%s on X = %v, y = %v: got %v, want %v", l.Name(), X, y, got, want)

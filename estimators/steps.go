@@ -17,7 +17,7 @@ import (
 // (divisor n). Means and scales come from each training set alone, so no
 // estimator leaks held-out rows into them. A constant feature is only centred.
 func Standardized(l Learner) Learner {
-	return after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
+	standardized := after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
 		p := len(s.X[0])
 		first, centre := slices.Clone(s.X[0]), make([]float64, p) // the mean is their sum
 		scale, rounding, column := make([]float64, p), make([]float64, p), make([]float64, len(s.X))
@@ -37,6 +37,10 @@ func Standardized(l Learner) Learner {
 			}
 		}}, nil
 	})
+	if quick := l.quick().standardized; quick != nil {
+		standardized.rule.shortcuts = *quick
+	}
+	return standardized
 }
 
 // Selected returns l fitted on the k features that each explain the most variance

@@ -65,8 +65,8 @@ func newCovariance(classes ...linalg.Moments) *covariance {
 
 // project turns off, which is zero on the basis, into its part orthogonal to the
 // span. It carries the slack through the same steps, together with that which
-// comes from the doubt about each t.
-func (v *covariance) project(off, slack, scratch []float64) {
+// comes from the doubt about each t, and returns a bound on the error's length.
+func (v *covariance) project(off, slack, scratch []float64) (most float64) {
 	v.lifts.up(-1, off, off)
 	v.t.down(1, off, off)
 	for k, value := range off {
@@ -74,9 +74,15 @@ func (v *covariance) project(off, slack, scratch []float64) {
 	}
 	v.doubts.up(1, scratch, slack)
 	v.doubts.down(1, scratch, slack)
+	most = 2 * floats.Norm(slack, 2)
 	v.absT.down(1, slack, slack)
 	v.absLifts.up(1, slack, slack)
 	v.absT.down(1, slack, slack)
+	// Entry by entry the bound swells with the number of features, yet a projection lengthens no error.
+	for k := range slack {
+		slack[k] = min(slack[k], most)
+	}
+	return most
 }
 
 // coupling is a matrix C with a row for each dependent feature and a column for each of the basis.

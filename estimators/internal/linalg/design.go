@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
@@ -121,9 +123,7 @@ func (d design) householder(rows []int) [][]float64 {
 // maxInflation is the most that the normal equations may magnify a rounding error.
 const maxInflation = 1e3
 
-// cholesky finds R three times as fast, from the normal equations. It returns nil
-// unless they prove harmless: the columns' variance inflation factors, whose sum
-// bounds the growth of the error, must average under maxInflation.
+// cholesky finds R three times as fast, from the normal equations, or returns nil.
 func (d design) cholesky(rows []int) [][]float64 {
 	width := d.width() + 1
 	if len(rows) < max(32, 2*width) {
@@ -137,6 +137,12 @@ func (d design) cholesky(rows []int) [][]float64 {
 			blas64.Implementation().Dgemv(blas.NoTrans, c+1, len(some), 1, block, stride, block[c*stride:], 1, 1, gram[c*width:], 1)
 		}
 	}
+	return safeCholesky(gram, width)
+}
+
+// safeCholesky returns the columns of R from the lower half of RᵀR. It returns nil unless that proves harmless: the
+// columns' variance inflation factors, whose sum bounds the growth of the error, must average under maxInflation.
+func safeCholesky(gram []float64, width int) [][]float64 {
 	l, ok := lapack64.Potrf(blas64.Symmetric{N: width, Stride: width, Data: slices.Clone(gram), Uplo: blas.Lower})
 	r := slices.Collect(slices.Chunk(slices.Clone(l.Data), width))
 	if !ok || !lapack64.Trtri(l) {
@@ -152,4 +158,25 @@ func (d design) cholesky(rows []int) [][]float64 {
 		return r
 	}
 	return nil
+}
+
+// Hull returns the coordinates of X's rows in an orthonormal basis of their affine hull: n − 1 for each, however
+// wide X is, with the same distances between rows. It returns nil unless the rows are clearly independent.
+func Hull(j parallel.Job, X [][]float64) ([][]float64, error) {
+	n := len(X) - 1
+	offsets, gram := MapRows(X[1:], len(X[0]), func(dst, x []float64) { floats.SubTo(dst, x, X[0]) }), make([]float64, n*n)
+	err := j.Chunks(n, 8, func(lo, hi int) {
+		for c, other := range offsets[:hi] {
+			for i := max(lo, c); i < hi; i++ {
+				gram[i*n+c] = floats.Dot(offsets[i], other)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r := safeCholesky(gram, n); r != nil {
+		return append(Zeros(1, n), r...), nil
+	}
+	return nil, nil
 }

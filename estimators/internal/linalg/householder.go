@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -10,16 +11,19 @@ import (
 const Negligible = 1e-290
 
 // reflect applies to pivot and the other columns the Householder reflection that
-// zeroes pivot below row k.
+// zeroes pivot below row k. Rows in which the pivot ends in zeros cost nothing.
 func reflect(pivot []float64, k int, others [][]float64) {
 	v := pivot[k:]
+	for len(v) > 1 && v[len(v)-1] == 0 {
+		v = v[:len(v)-1]
+	}
 	below := floats.Dot(v[1:], v[1:])
 	if below > Negligible {
 		norm := math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
 		v[0] += norm
 		scale := -1 / (norm * v[0])
 		for _, column := range others {
-			c := column[k:]
+			c := column[k:][:len(v)]
 			floats.AddScaled(c, scale*floats.Dot(v, c), v)
 		}
 		v[0] = -norm
@@ -43,20 +47,24 @@ func Triangulate(a [][]float64, m int) int {
 	return rows
 }
 
-// Stack returns matrices of the given width, one above the other, and their total height.
+// Stack returns the rows of some matrices of the given width, and how many there are. It takes the first
+// row of each, then the second, and so on, so that the columns of stacked triangles still end in zeros.
 func Stack(width int, parts ...[][]float64) ([][]float64, int) {
-	height := 0
-	for _, part := range parts {
-		if len(part) > 0 {
-			height += len(part[0])
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part [][]float64) bool { return len(part) == 0 })
+	places, height := make([][]int, len(parts)), 0
+	for row, more := 0, true; more; row++ {
+		more = false
+		for k, part := range parts {
+			if row < len(part[0]) {
+				places[k], height, more = append(slices.Grow(places[k], len(part[0])-row), height), height+1, true
+			}
 		}
 	}
 	out := Zeros(width, height)
-	for c := range out {
-		at := 0
-		for _, part := range parts {
-			if len(part) > 0 {
-				at += copy(out[c][at:], part[c])
+	for k, part := range parts {
+		for c, column := range out {
+			for row, place := range places[k] {
+				column[place] = part[c][row]
 			}
 		}
 	}
@@ -91,8 +99,10 @@ func (r Triangle) SolveGram(b []float64) {
 func (r Triangle) Inverse() [][]float64 {
 	rows := Zeros(len(r), len(r))
 	for k, row := range rows {
-		row[k] = 1
-		r.SolveT(row)
+		row[k] = 1 / r[k][k]
+		for c := k + 1; c < len(r); c++ {
+			row[c] = -floats.Dot(r[c][k:c], row[k:c]) / r[c][c]
+		}
 	}
 	return rows
 }

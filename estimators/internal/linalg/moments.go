@@ -1,8 +1,11 @@
 package linalg
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Moments holds the mean and the scatter of some rows, with no digit lost to an
@@ -70,4 +73,39 @@ func (m Moments) Noise() []float64 {
 		out[c] = relative*spread + min(math.Sqrt(m.rounding[c]), MaxNoise*spread)
 	}
 	return out
+}
+
+// Standardize returns the moments of some sets of rows with their first p columns divided by the standard
+// deviation over all sets, after a shift, and the function that does the same to a row.
+func Standardize(sets []Moments, p int) (scaled []Moments, apply func(dst, x []float64)) {
+	first := sets[slices.IndexFunc(sets, func(m Moments) bool { return m.N > 0 })]
+	scale := make([]float64, p)
+	for c := range scale {
+		var n, mean, squares float64
+		for _, m := range sets {
+			if m.N > 0 {
+				gap := first.Gap(m, c) - mean
+				squares += floats.Dot(m.Root[c], m.Root[c]) + gap*gap*n*m.N/(n+m.N)
+				n, mean = n+m.N, mean+gap*m.N/(n+m.N)
+			}
+		}
+		scale[c] = cmp.Or(math.Sqrt(squares/n), 1)
+	}
+	apply = func(dst, x []float64) {
+		for c, s := range scale {
+			dst[c] = (x[c] - first.Shift[c]) / s
+		}
+	}
+	for _, m := range sets {
+		if m.N > 0 {
+			m = Moments{m.N, slices.Clone(m.Shift), slices.Clone(m.Mean), Clone(m.Root), slices.Clone(m.rounding)}
+			apply(m.Shift, m.Shift)
+			for c, s := range scale {
+				floats.Scale(1/s, m.Root[c])
+				m.Mean[c], m.rounding[c] = m.Mean[c]/s, m.rounding[c]/s/s
+			}
+		}
+		scaled = append(scaled, m)
+	}
+	return scaled, apply
 }

@@ -32,6 +32,12 @@ type Dependent struct {
 
 // NewPivotedQR factors the first len(noise) columns of a, and overwrites any others with Qᵀ times themselves.
 func NewPivotedQR(a [][]float64, noise []float64) PivotedQR {
+	if p := len(noise); p > 0 && len(a[0]) >= p {
+		Triangulate(a, len(a[0]))
+		if r := Triangle(a[:p]); r.clearlyFullRank(noise) {
+			return PivotedQR{Basis: Indices(p), R: r}
+		}
+	}
 	var s PivotedQR
 	open := make([]Dependent, len(noise))
 	if len(a) > 0 {
@@ -79,6 +85,16 @@ func NewPivotedQR(a [][]float64, noise []float64) PivotedQR {
 		s.factorRest()
 	}
 	return s
+}
+
+// clearlyFullRank saves the pivoting where no order of the columns could set one aside. The test for that
+// compares 1 with the noise times a column of R⁻¹, whose entries are at most the lengths of R⁻¹'s rows in any order.
+func (r Triangle) clearlyFullRank(noise []float64) bool {
+	sum := 0.0
+	for k, row := range r.Inverse() {
+		sum += max(noise[k], math.Sqrt(Negligible)) * Norm(row[k:])
+	}
+	return sum < 1e-3
 }
 
 // factorRest finds U.

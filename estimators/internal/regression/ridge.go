@@ -38,13 +38,14 @@ func (r Ridge) Solve(m linalg.Moments) Plane {
 	rank := len(qr.Basis)
 	f, b := Plane{Ridge: r, Moments: m, basis: qr.Basis, r: qr.R}, a[p][:rank]
 	if r.Penalty > 0 {
-		a = linalg.Zeros(rank+1, 2*rank)
+		penalty, fit := linalg.Zeros(rank+1, rank), linalg.Zeros(rank+1, rank)
 		for k, column := range qr.R {
-			a[k][k] = math.Sqrt(r.Penalty)
-			qr.U.SolveT(a[k][:rank])
-			copy(a[k][rank:], column)
+			penalty[k][k] = math.Sqrt(r.Penalty)
+			qr.U.SolveT(penalty[k])
+			copy(fit[k], column)
 		}
-		copy(a[rank][rank:], b)
+		copy(fit[rank], b)
+		a, _ = linalg.Stack(rank+1, penalty, fit)
 		linalg.Triangulate(a, 2*rank)
 		f.r, b = a[:rank], a[rank][:rank]
 	}

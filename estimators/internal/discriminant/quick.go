@@ -10,20 +10,60 @@ import (
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
-// This file has the quick ways, for covariances that are not singular.
-// A close call is never decided here. Costs are held by class, then row.
+// This file has the quick ways, for rows that lie in the span of some class. They measure on each class's
+// basis alone. A close call is never decided here. Costs are held by class, then row.
 
-func (m Model) fullRank() bool {
-	return !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest != nil })
+// saturated reports whether every covariance is singular for want of rows, so that no further row lies in its span.
+func (m Model) saturated() bool {
+	return !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest == nil || g.df > float64(len(g.Basis)) })
+}
+
+// ruleOut makes a cost infinite where the limit's terms in 1/ε or log ε decide against it: where the
+// row lies off the class's span, or in that of another class of lower rank.
+func (m Model) ruleOut(costs, X [][]float64) {
+	if !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest != nil }) {
+		return
+	}
+	careful := newCost(len(m.classes[0].Mean))
+	for i, x := range X {
+		lowest := math.MaxInt
+		for c := range m.classes {
+			if g := &m.classes[c]; g.clearlySpans(x) || !g.cost(careful, x) {
+				lowest = min(lowest, len(g.Basis))
+			} else {
+				costs[c][i] = math.Inf(1)
+			}
+		}
+		for c := range m.classes {
+			if len(m.classes[c].Basis) > lowest {
+				costs[c][i] = math.Inf(1)
+			}
+		}
+	}
+}
+
+// clearlySpans is the test of [gaussian.cost], with only the least of its allowances for error.
+func (g *gaussian) clearlySpans(x []float64) bool {
+	for _, d := range g.Rest {
+		excess := x[d.Column] - g.Shift[d.Column] - g.Mean[d.Column]
+		for k, c := range g.Basis[:len(d.T)] {
+			excess -= d.T[k] * (x[c] - g.Shift[c] - g.Mean[c])
+		}
+		if math.Abs(excess)*math.Sqrt(g.N) > d.Noise {
+			return false
+		}
+	}
+	return true
 }
 
 // Predict sets dst[i] to the class of least cost at X[i].
 func (m Model) Predict(dst []float64, X [][]float64) {
-	if !m.fullRank() {
+	if m.saturated() {
 		classify(dst, X, m.classes)
 		return
 	}
 	costs := m.costs(X)
+	m.ruleOut(costs, X)
 	for i := range X {
 		dst[i] = m.clearWinner(costs, i)
 		if math.IsNaN(dst[i]) {
@@ -81,7 +121,9 @@ func (m Model) clearWinner(costs [][]float64, row int) float64 {
 	best, least, next, size := 0, costs[0][row], math.Inf(1), 1.0
 	for c := 1; c < len(costs); c++ {
 		cost := costs[c][row]
-		size += math.Abs(cost)
+		if !math.IsInf(cost, 1) {
+			size += math.Abs(cost)
+		}
 		if cost < least {
 			best, least, next = c, cost, least
 		} else if cost < next {
@@ -99,7 +141,7 @@ func (m Model) clearWinner(costs [][]float64, row int) float64 {
 // Without the row, its offset from the mean grows by a, and the scatter shrinks along it by 1 − aD.
 func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error) {
 	predicted := slices.Repeat([]float64{math.NaN()}, len(y))
-	if !m.fullRank() {
+	if m.saturated() {
 		return predicted, nil
 	}
 	labels, apart := make([]float64, len(m.classes)), linalg.Zeros(len(m.classes), len(m.classes))
@@ -112,9 +154,14 @@ func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 	}
 	return predicted, j.Chunks(len(y), ChunkRows, func(lo, hi int) {
 		costs := m.distances(X[lo:hi])
+		sure := make([]bool, hi-lo)
 		for i, label := range y[lo:hi] {
 			own, _ := slices.BinarySearch(labels, label)
-			if m.withoutRow(costs, i, own, apart[own]) {
+			sure[i] = m.withoutRow(costs, i, own, apart[own])
+		}
+		m.ruleOut(costs, X[lo:hi]) // a row that takes no rank with it changes no span
+		for i := range sure {
+			if sure[i] {
 				predicted[lo+i] = m.clearWinner(costs, i)
 			}
 		}

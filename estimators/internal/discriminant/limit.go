@@ -18,6 +18,7 @@ const tie = 1e-11
 // less what all classes share.
 type cost struct {
 	off, slack []float64 // the part of x − μ off Σ's span, and a bound on its error
+	error      float64   // a bound on that error's length
 	rank       int
 	rest, size float64 // the last term, and the size of what was added to make it
 	work       [][]float64
@@ -41,7 +42,8 @@ func classify(dst []float64, X [][]float64, classes []gaussian) {
 	}
 }
 
-func (g *gaussian) cost(c *cost, x []float64) {
+// cost fills in c, and reports whether x lies off the class's span.
+func (g *gaussian) cost(c *cost, x []float64) (outside bool) {
 	rank := len(g.Basis)
 	off, slack, z := c.work[0], c.work[1], c.work[2][:rank]
 	for k, column := range g.order {
@@ -58,7 +60,7 @@ func (g *gaussian) cost(c *cost, x []float64) {
 	// Leave in each dependent feature its excess over what the basis predicts.
 	g.t.down(-1, off, off)
 	g.absT.down(1, slack, slack)
-	outside, reach := false, 1/math.Sqrt(g.N)+math.Sqrt(squared)
+	reach := 1/math.Sqrt(g.N) + math.Sqrt(squared)
 	for i, d := range g.Rest {
 		if slack[rank+i] += d.Noise * reach; math.Abs(off[rank+i]) > slack[rank+i] {
 			outside = true
@@ -68,8 +70,9 @@ func (g *gaussian) cost(c *cost, x []float64) {
 	}
 	clear(off[:rank])
 	clear(slack[:rank])
+	c.error = 0
 	if outside {
-		g.project(off, slack, c.work[2])
+		c.error = g.project(off, slack, c.work[2])
 		for k, column := range g.Basis {
 			z[k] = (x[column] - g.Shift[column]) - g.Mean[column] - off[k]
 		}
@@ -79,22 +82,24 @@ func (g *gaussian) cost(c *cost, x []float64) {
 		c.off[column], c.slack[column] = off[k], slack[k]
 	}
 	c.rank, c.rest, c.size = rank, g.df*squared+g.constant, g.df*squared+math.Abs(g.constant)+1
+	return outside
 }
 
 // less compares the terms in 1/ε, log ε and 1, in that order. The first is
 // compared feature by feature, so that a large distance that both classes share
 // does not hide a small one that they do not.
 func (c *cost) less(o *cost) bool {
-	gap, slack := 0.0, 0.0
+	gap, slack, squares := 0.0, 0.0, 0.0
 	for k := range c.off {
 		a, b, e := math.Abs(c.off[k]), math.Abs(o.off[k]), c.slack[k]+o.slack[k]
 		if math.Abs(a-b) > e {
 			gap += (a - b) * (a + b)
 			slack += 2 * e * (a + b)
+			squares += (a + b) * (a + b)
 		}
 	}
 	switch {
-	case math.Abs(gap) > slack:
+	case math.Abs(gap) > min(slack, 2*(c.error+o.error)*math.Sqrt(squares)):
 		return gap < 0
 	case c.rank != o.rank:
 		return c.rank < o.rank

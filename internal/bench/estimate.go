@@ -13,19 +13,41 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/fitcheck/fitcheck/estimators"
 )
 
-type size struct{ n, p int }
+// size is that of a data set. If constant, its last feature is.
+type size struct {
+	n, p     int
+	constant bool
+}
 
 var (
-	small, large = size{1000, 10}, size{100000, 20}
+	small, large = size{n: 1000, p: 10}, size{n: 100000, p: 20}
 	learners     = []string{"least-squares", "ridge:1", "lda", "qda"}
 )
 
-func (s size) String() string { return fmt.Sprintf("%dx%d", s.n, s.p) }
+func (s size) String() string {
+	if s.constant {
+		return fmt.Sprintf("%dx%d+constant", s.n, s.p-1)
+	}
+	return fmt.Sprintf("%dx%d", s.n, s.p)
+}
+
+// standardized before a learner's name puts that step in front of it.
+const standardized = "standardized-"
+
+func parseLearner(name string) (estimators.Learner, error) {
+	name, scaled := strings.CutPrefix(name, standardized)
+	l, err := estimators.ParseLearner(name)
+	if scaled {
+		l = estimators.Standardized(l)
+	}
+	return l, err
+}
 
 // rows yields normal features of six decimals, and last a label that follows the
 // first two: a number or, for a classifier, one of two classes.
@@ -38,7 +60,10 @@ func (s size) rows(loss estimators.Loss) iter.Seq[[]float64] {
 				row[c] = math.Round(r.NormFloat64()*1e6) / 1e6
 			}
 			row[s.p] = math.Round((row[s.p]+row[0]-row[1])*1e6) / 1e6
-			if loss == estimators.ZeroOne {
+			if s.constant {
+				row[s.p-1] = 1
+			}
+			if loss.HasClasses() {
 				row[s.p] = (1 + math.Copysign(1, row[s.p])) / 2
 			}
 			if !yield(row) {
@@ -50,7 +75,7 @@ func (s size) rows(loss estimators.Loss) iter.Seq[[]float64] {
 
 // file returns the path of a CSV file of data that suit the learner.
 func (b *bench) file(learner string, s size) (string, error) {
-	l, err := estimators.ParseLearner(learner)
+	l, err := parseLearner(learner)
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +106,7 @@ func (b *bench) file(learner string, s size) (string, error) {
 // inMemory times a call of package estimators.
 func inMemory(learner, estimator string, s size) func() (figure, error) {
 	return sync.OnceValues(func() (figure, error) {
-		l, errL := estimators.ParseLearner(learner)
+		l, errL := parseLearner(learner)
 		e, errE := estimators.ParseEstimator(estimator)
 		if err := cmp.Or(errL, errE); err != nil {
 			return figure{}, err
@@ -141,8 +166,17 @@ func (b *bench) estimatorRows() (rows []row) {
 		add("loo", "ridge:1", s, b.python, "ridgecv", "RidgeCV", 2)
 		add("optimism-bootstrap", "least-squares", s, b.r, "validate", "rms::validate", 10)
 	}
-	for _, s := range []size{small, {100000, 3}, {100000, 8}, {30000, 20}} {
+	add("loo", "lda", size{n: 10000, p: 21, constant: true}, b.python, "loo", "cross_val_score", 100)
+	add("kfold:10", standardized+"ridge:1", large, b.python, "kfold", "cross_val_score on a pipeline", 5)
+	for _, s := range []size{{n: 5000, p: 200}, {n: 200, p: 2000}} {
+		for _, l := range []string{"ridge:1", "lda"} {
+			add("kfold:10", l, s, b.python, "kfold", "cross_val_score", 0)
+		}
+	}
+	for _, s := range []size{small, {n: 100000, p: 3}, {n: 30000, p: 8}, {n: 30000, p: 20}, {n: 5000, p: 200}} {
 		add("kfold:10", "knn:5", s, b.python, "kfold", "cross_val_score", 0)
+	}
+	for _, s := range []size{small, {n: 30000, p: 20}} {
 		add("632plus", "knn:5", s, b.python, "632", "mlxtend's cheaper .632", 0)
 	}
 	return rows
@@ -158,10 +192,10 @@ func (b *bench) memoryRows() (rows []row) {
 		estimator, learner string
 		size
 	}{
-		{"kfold:10", "lda", large}, {"loo", "qda", large}, {"632plus", "least-squares", large}, {"loo", "knn:5", size{100000, 3}},
+		{"kfold:10", "lda", large}, {"loo", "qda", large}, {"632plus", "least-squares", large}, {"loo", "knn:5", size{n: 100000, p: 3}},
 	} {
 		elapsed, peak := b.fromFile(c.learner, c.estimator, c.size)
-		tenfoldElapsed, tenfoldPeak := b.fromFile(c.learner, c.estimator, size{10 * c.n, c.p})
+		tenfoldElapsed, tenfoldPeak := b.fromFile(c.learner, c.estimator, size{n: 10 * c.n, p: c.p})
 		name := fmt.Sprintf("growth %s %s %v", c.estimator, c.learner, c.size)
 		rows = append(rows, row{name, elapsed, tenfoldElapsed, "fitcheck on ten times the rows", 0}, row{name, peak, tenfoldPeak, "fitcheck on ten times the rows", 0})
 	}

@@ -18,11 +18,14 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.metrics import accuracy_score, mean_squared_error
 from sklearn.model_selection import KFold, LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 PATIENCE = float(sys.argv[1])
 MODELS = {
     "least-squares": LinearRegression(),
     "ridge:1": Ridge(alpha=1),
+    "standardized-ridge:1": make_pipeline(StandardScaler(), Ridge(alpha=1)),
     "lda": LinearDiscriminantAnalysis(),
     "qda": QuadraticDiscriminantAnalysis(),
     "knn:5": KNeighborsClassifier(5),

@@ -76,10 +76,7 @@ func (e *Entry) says(cause string) *Entry {
 	return e
 }
 
-func (e *Entry) on(input string) *Entry {
-	e.On = input
-	return e
-}
+func (e *Entry) on(input string) { e.On = input }
 
 // undecided is for a fault that gives no wrong answer to show.
 func (e *Entry) undecided() *Entry {

@@ -62,8 +62,8 @@ func tallOnly(solve solver) solver {
 }
 
 func (c *catalogue) solvers() {
-	c.rounded(3, "conjugate gradients stop at a relative 1e-4",
-		props.Learner("ridge-iterative", "ridge:1", centred(penalised(1, equilibrated(conjugateGradients(1e-4))))).Accepting(props.Shape{MaxFeatures: 12}))
+	c.rounded(2, "conjugate gradients stop at a relative 1e-3",
+		props.Learner("ridge-iterative", "ridge:1", centred(penalised(1, equilibrated(conjugateGradients(1e-3))))).Accepting(props.Shape{MaxFeatures: 12}))
 	c.fault(LeastSquares, "on unscaled columns the iteration stops before it reaches the one in small units",
 		props.Learner("ridge-lsqr", "ridge:1", centred(penalised(1, conjugateGradients(1e-4)))))
 	c.fault(LeastSquares, "without a penalty, even a tolerance of 1e-7 stops the iteration short of a column in small units",

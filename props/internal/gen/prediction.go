@@ -36,7 +36,9 @@ func Predicted(says metric.Kind, rows Range, levels int) Draw {
 				x[0] += unit * s.Small(9)()
 			case says == metric.Scores && unit != 1:
 				x[0] = (level - float64(levels/2)) * unit
-			case says == metric.Scores || says == metric.Probabilities:
+			case says == metric.Scores: // shares of votes, which no short decimal holds
+				x[0] = level / float64(levels+1)
+			case says == metric.Probabilities:
 				x[0] = level / float64(levels)
 			}
 		}

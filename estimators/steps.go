@@ -76,18 +76,23 @@ func Selected(k int, l Learner) Learner {
 // It must be the outermost step, as in Imputed(Standardized(l)).
 func Imputed(l Learner) Learner {
 	imputed := after("imputed "+l.name, nil, l, 0, func(s sample) (transform, error) {
-		means := make([]running, len(s.X[0]))
+		p := len(s.X[0])
+		first, sums, seen := make([]float64, p), make([]float64, p), make([]float64, p)
 		for _, x := range s.X {
 			for c, v := range x {
-				if !math.IsNaN(v) {
-					means[c].add(v)
+				if math.IsNaN(v) {
+					continue
 				}
+				if seen[c] == 0 {
+					first[c] = v
+				}
+				sums[c], seen[c] = sums[c]+(v-first[c]), seen[c]+1 // a constant's mean stays exact
 			}
 		}
-		return transform{width: len(means), rounding: s.rounding, fill: func(dst, x []float64) {
+		return transform{width: p, rounding: s.rounding, fill: func(dst, x []float64) {
 			for c, v := range x {
 				if dst[c] = v; math.IsNaN(v) {
-					dst[c] = means[c].first + means[c].mean
+					dst[c] = first[c] + sums[c]/max(1, seen[c])
 				}
 			}
 		}}, nil

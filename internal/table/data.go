@@ -45,14 +45,14 @@ var (
 		fraction:  func(a, b int) float64 { return float64(a) / float64(b) },
 		float:     func(v float64) float64 { return v },
 		gap:       math.NaN(),
-		gapAdvice: "To fill the gaps inside each training set, give --impute",
+		gapAdvice: "to fill the gaps inside each training set, give --impute",
 		maxCells:  maxCells,
 	}
 	rats = kind[*big.Rat]{
 		parse:     parseRat,
 		fraction:  func(a, b int) *big.Rat { return big.NewRat(int64(a), int64(b)) },
 		float:     func(v *big.Rat) float64 { f, _ := v.Float64(); return f },
-		gapAdvice: "A population has no gaps: remove those rows, or --ignore the column",
+		gapAdvice: "a population has no gaps: remove those rows, or --ignore the column",
 		maxCells:  maxFractions,
 	}
 )

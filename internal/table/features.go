@@ -48,7 +48,7 @@ func (l *loader[T]) readOthers(plain []bool, train *Data[T], numbers *numberRead
 		faults = append(faults, errors.New(l.gapAdvice))
 	}
 	if unusable != nil {
-		faults = append(faults, fmt.Errorf("To leave columns out, give --ignore %q or list the --features", strings.Join(unusable, ",")))
+		faults = append(faults, fmt.Errorf("to leave columns out, give --ignore %q or list the --features", strings.Join(unusable, ",")))
 	}
 	return errors.Join(faults...)
 }

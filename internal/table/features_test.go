@@ -47,8 +47,8 @@ func TestOneMessageNamesEveryUnusableColumn(t *testing.T) {
 	want := `f.csv: line 2, column 1 (name): "Ann" is an identifier or free text: no two rows share one
 f.csv: line 3, column 2 (age): "NA" marks a missing value, which is a gap
 f.csv: line 2, column 3 (fee): "$2" is not a number as it stands: save numbers without separators, currency or percent signs
-To fill the gaps inside each training set, give --impute
-To leave columns out, give --ignore "name,fee" or list the --features`
+to fill the gaps inside each training set, give --impute
+to leave columns out, give --ignore "name,fee" or list the --features`
 	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

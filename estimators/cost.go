@@ -14,10 +14,13 @@ type Cost struct {
 // Forecast counts the fits that [Estimate] makes on data of the given shape, so that a caller
 // can refuse it before it starts. A learner of your own counts as one pass over its rows.
 func Forecast(l Learner, shape Shape, opt Options, estimators ...Estimator) Cost {
-	n := float64(shape.Rows)
+	n, once := float64(shape.Rows), 0.0
+	if l.narrows(shape.Rows, shape.Features) {
+		once, shape.Features = n*n*float64(shape.Features)/4, shape.Rows
+	}
 	c, quick := l.priceOf(shape), l.quick()
 	fit, predict := n*c.read+c.solve, n*c.predict
-	cost, resamples := Cost{Work: fit + predict, Memory: c.bytes}, 0.0
+	cost, resamples := Cost{Work: once + fit + predict, Memory: c.bytes}, 0.0
 	for _, e := range estimators {
 		switch folds := float64(e.Folds(shape.Rows)); {
 		case e.resamples && quick.resampled != nil:

@@ -22,6 +22,7 @@ func TestForecastTellsSecondsFromHours(t *testing.T) {
 		{e.LeastSquares(), tall, e.KFold(100_000), false},
 		{e.LeastSquares(), tall, e.Forward(100_000), true},
 		{e.LeastSquares(), wide, e.LeaveOneOut(), true}, // every row has leverage 1
+		{e.LDA(), e.Shape{Rows: 500, Features: 90_000, Classes: 2}, e.KFold(10), false},
 		{e.LeastSquaresOn(5), wide, e.LeaveOneOut(), false},
 		{e.Selected(5, e.QDA()), wide, e.KFold(10), false},
 		{e.Polynomial(5), tall, e.LeaveOneOut(), false},

@@ -50,9 +50,12 @@ func (l Learner) quick() shortcuts {
 	return l.rule.shortcuts
 }
 
-// narrowed returns s with fewer features than rows, if that saves l much work and changes nothing.
+// narrows reports whether l gains by taking n rows of p features to their coordinates in their own hull.
+func (l Learner) narrows(n, p int) bool { return l.quick().isometric && n >= 32 && p >= n+n/4 }
+
+// narrowed returns s with those coordinates, if l gains and no accuracy is lost.
 func (l Learner) narrowed(j parallel.Job, s sample) (sample, error) {
-	if n := len(s.y); !l.quick().isometric || n < 32 || len(s.X[0]) < n+n/4 {
+	if !l.narrows(len(s.y), len(s.X[0])) {
 		return s, nil
 	}
 	X, err := linalg.Hull(j.Quiet(), s.X)

@@ -1,6 +1,6 @@
 // Fitcheck verifies code that evaluates models against exact answers.
 //
-// Run "fitcheck --help" for its commands, or read docs/commands.md.
+// Run "fitcheck --help" for its commands, or read README.md.
 package main
 
 import (

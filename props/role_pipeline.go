@@ -1,6 +1,7 @@
 package props
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -45,7 +46,7 @@ var pipelineRole = role{
 	}, {
 		name:        leak.HeldOutFeatures,
 		statement:   "One held-out row's features never change another's prediction. With groups, that goes for groups; with time, for earlier predictions.",
-		assumptions: onlyRepeats,
+		assumptions: "Of predicted classes only the earlier are compared. " + onlyRepeats,
 		kinds:       pipelineKinds,
 		cases:       40,
 		check:       plain(heldOutFeatures),
@@ -98,7 +99,10 @@ func heldOutLabels(s *subject, c data.Case) error {
 	}
 	relabel := func(move leak.Move) change {
 		return func(all *data.Case, rows []int) string {
-			move.Apply(all.Y, rows, reach, nil)
+			old := slices.Clone(all.Y)
+			if move.Apply(all.Y, rows, reach, nil); s.classes() {
+				leak.KeepOrder(old, all.Y)
+			}
 			return fmt.Sprintf("once the labels of the rows %s are %s", data.ShowAll(rows), data.ShowAll(data.Take(all.Y, rows)))
 		}
 	}
@@ -131,10 +135,24 @@ func heldOutFeatures(s *subject, c data.Case) error {
 		shift(leak.Raise, leak.Far, 0, 2), shift(leak.Lower, leak.Far, 1, 2), shift(leak.Lower, leak.Far, 0, 1), shift(leak.Rotate, 0, 0, 1))
 	// What reads the held-out labels reads their features too, and is the likelier cause.
 	var miss, labels *check.Miss
-	if errors.As(err, &miss) && errors.As(heldOutLabels(s, c), &labels) {
+	if errors.As(err, &miss) && errors.As(s.once("labels of "+c.Key(), func() error { return repeatedly(s, c, heldOutLabels) }), &labels) {
 		miss.Cause = labels.Cause
 	}
 	return err
+}
+
+// repeatedly returns a law's miss if it shows ten times running, which is enough to choose a cause by.
+func repeatedly(s *subject, c data.Case, law func(*subject, data.Case) error) error {
+	var first, again *check.Miss
+	for range 10 {
+		if !errors.As(law(s, c), &again) {
+			return nil
+		}
+		if first = cmp.Or(first, again); again.Sign != first.Sign {
+			return nil
+		}
+	}
+	return first
 }
 
 // scopes says which rows a law changes. In a series it changes the future of the first test row, and of one in the middle.
@@ -145,17 +163,25 @@ func (s *subject) scopes(law string, all data.Case, test []int) []leak.Scope {
 	case law == leak.HeldOutLabels:
 		return []leak.Scope{leak.AllHeldOut(test)}
 	}
-	return []leak.Scope{leak.LaterHalf(test, all.Groups)}
+	later := leak.LaterHalf(test, all.Groups)
+	if s.classes() { // an earlier row's tie may take a random number from a later one's
+		return []leak.Scope{later}
+	}
+	return []leak.Scope{later, {Changed: later.Kept, Kept: later.Changed}}
 }
 
 // A variant is a table that a pipeline is called on, with its answer.
 type variant struct {
 	table data.Case
-	kept  int // how many predictions must stay, from the first
+	kept  []int // the rows whose predictions must stay
 	words string
-	said  []float64
+	said  []float64 // for each row of the table, and 0 for a training row
 	err   error
 }
+
+// A suspect is the prediction that moved most when a case was first tried. Reruns look at it alone,
+// since a random subject's largest difference moves about even where all its predictions shift.
+type suspect struct{ variant, row int }
 
 // blindTo checks that a pipeline's predictions survive each change.
 func (s *subject) blindTo(c data.Case, law, cause string, changes ...change) error {
@@ -168,46 +194,74 @@ func (s *subject) blindTo(c data.Case, law, cause string, changes ...change) err
 	}
 	variants := []variant{{table: all}}
 	for _, scope := range s.scopes(law, all, split.Test) {
-		for i := 0; i < len(changes) && len(scope.Changed) > 0; i++ {
-			v := variant{table: all.Clone(), kept: len(scope.Kept)}
+		for i := 0; i < len(changes) && len(scope.Changed) > 0 && len(scope.Kept) > 0; i++ {
+			v := variant{table: all.Clone(), kept: scope.Kept}
 			v.words = changes[i](&v.table, scope.Changed)
 			variants = append(variants, v)
 		}
 	}
+	key := law + c.Key()
+	known, rerun := s.suspects[key]
+	if rerun {
+		variants = []variant{variants[0], variants[known.variant]}
+		variants[1].kept = []int{known.row}
+	}
+	if err := s.answer(variants, split); err != nil {
+		return err
+	}
+
+	var miss *check.Miss
+	tolerance := s.digits.Margin(1e-5)*floats.Norm(c.Y, math.Inf(1)) + 1e-12
+	for i, v := range variants {
+		if i == 0 || v.err != nil {
+			continue
+		}
+		d := leak.Moved(data.Take(variants[0].said, v.kept), data.Take(v.said, v.kept), tolerance)
+		if d == nil {
+			continue
+		}
+		if tolerance = math.Abs(d.After - d.Before); !rerun { // only a larger difference replaces this one
+			s.suspects[key] = suspect{i, v.kept[d.Place]}
+		}
+		miss = &check.Miss{
+			Input: fmt.Sprintf("%s\ntest = %s", all.Table(), data.ShowAll(split.Test)),
+			Got:   fmt.Sprintf("%.6g for row %d, %s", d.After, v.kept[d.Place], v.words),
+			Want:  fmt.Sprintf("%.6g, as before", d.Before),
+			Cause: cause, Sign: fmt.Sprint(d.After > d.Before),
+		}
+	}
+	if miss == nil {
+		return nil
+	}
+	return miss
+}
+
+// answer calls a pipeline on each variant. It returns nil if there are answers for the first and for another.
+func (s *subject) answer(variants []variant, split Split) error {
 	// The calls come in a fresh order each time, so that no state which the subject keeps can favour one sign.
 	for _, i := range rand.New(rand.NewPCG(uint64(s.work), 0)).Perm(len(variants)) {
 		v := &variants[i]
-		if v.said, v.err = bind[PipelineFunc](s, v.table)(v.table.X, v.table.Y, split.Train, split.Test); errors.Is(v.err, ErrProcess) {
-			return v.err
+		said, err := bind[PipelineFunc](s, v.table)(v.table.X, v.table.Y, split.Train, split.Test)
+		switch v.said, v.err = make([]float64, len(v.table.X)), err; {
+		case err == nil:
+			for k, row := range split.Test {
+				v.said[row] = said[k]
+			}
+		case errors.Is(err, ErrProcess):
+			return err
+		case slices.ContainsFunc(v.table.X, floats.HasNaN):
+			return ErrSkip // no pipeline has to cope with missing values
+		case i == 0 || decisive(err) && !notFinite(err): // a sound model can overflow on a row that is moved far out
+			return err
 		}
 	}
-	// No pipeline has to cope with missing values. One that does must not leak through them.
-	if slices.ContainsFunc(all.X, floats.HasNaN) && slices.ContainsFunc(variants, func(v variant) bool { return v.err != nil }) {
-		return ErrSkip
-	}
-	before, outcome := variants[0], ErrSkip
-	if before.err != nil {
-		return before.err
-	}
-	for i, v := range variants[1:] {
-		if v.err != nil {
-			if decisive(v.err) && !notFinite(v.err) { // a sound model can overflow on a row that is moved far out
-				return v.err
-			}
-			if outcome != nil && !notFinite(v.err) {
-				outcome = v.err
-			}
-			continue
+	outcome := ErrSkip
+	for _, v := range variants[1:] {
+		if v.err == nil {
+			return nil
+		} else if !notFinite(v.err) {
+			outcome = v.err
 		}
-		if d := leak.Moved(before.said[:v.kept], v.said[:v.kept], s.digits.Margin(1e-5)*floats.Norm(c.Y, math.Inf(1))+1e-12); d != nil {
-			return &check.Miss{
-				Input: fmt.Sprintf("%s\ntest = %s", all.Table(), data.ShowAll(split.Test)),
-				Got:   fmt.Sprintf("%.6g for row %d, %s", d.After, split.Test[d.Place], v.words),
-				Want:  fmt.Sprintf("%.6g, as before", d.Before),
-				Cause: cause, Sign: fmt.Sprint(i, d.Place, d.After > d.Before),
-			}
-		}
-		outcome = nil
 	}
 	return outcome
 }

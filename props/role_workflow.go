@@ -47,7 +47,8 @@ var noSignalLaw = law{
 	statement: "On labels with no signal, a study does not beat chance on average both where the labels are independent " +
 		"and where they come in fixed numbers.",
 	assumptions: "Splits ignore the labels, or else ignore the features and give each test set the sample's class shares, " +
-		"which may be rounded for a rare class. With groups, a group stays on one side. A false alarm has probability below 1e-9.",
+		"within a tenth of a rare class's. With groups, a group stays on one side. A metric that is no mean over rows is taken on each " +
+		"test set, of a tenth of the rows or more, and not pooled over folds. A false alarm has probability below 1e-9.",
 	cases: 1,
 	check: plain(noSignal),
 	kinds: func(s *subject) []gen.Kind { return data.Map(s.noises(), gen.Noise.Kind) },
@@ -130,7 +131,7 @@ func (s noiseStudy) miss(tests []*leak.Test) *check.Miss {
 		Got: fmt.Sprintf("a mean %s of %.3f with labels in fixed numbers, and %.3f with independent labels",
 			what, s.asReported(tests[0].Mean()), s.asReported(tests[1].Mean())),
 		Want:  fmt.Sprintf("no better than chance, %.3g", s.asReported(s.chance(s.Units[0]))),
-		Cause: cause,
+		Cause: cause + tests[0].Caveat(),
 	}
 }
 
@@ -183,10 +184,10 @@ func (s noiseStudy) score(c data.Case) (score float64, err error) {
 	}
 	switch m := s.metric; {
 	case err != nil:
-	case score < 0 && m.Min == 0 && !m.HigherIsBetter:
+	case score < 0 && (s.Loss != "" || !m.HigherIsBetter):
 		err = check.CannotTell(fmt.Sprintf("it returns %.3g, and no loss is negative; %s", score, isItAScore))
 	case score < m.Min-1e-6 || score > m.Max+1e-6:
-		err = &check.Miss{Input: s.Noise.Name, Got: data.Show(score), Want: fmt.Sprintf("from %v to %v", m.Min, m.Max), Cause: "no study has this score"}
+		err = &check.Miss{Input: s.Noise.Name, Got: data.Show(score), Want: fmt.Sprintf("from %v to %v", m.Min, m.Max), Cause: "no study has this score; is it a count or a percentage?"}
 	default:
 		return s.asReported(score), nil
 	}

@@ -12,13 +12,9 @@ import (
 
 // catalogued returns the subject of that name in the catalogue.
 func catalogued(t *testing.T, name string) props.Subject {
-	subjects := faults.Sound()
-	for _, f := range faults.Faulty() {
-		subjects = append(subjects, f.Subject)
-	}
-	for _, s := range subjects {
-		if s.Name == name {
-			return s
+	for _, e := range append(faults.Sound(), faults.Faulty()...) {
+		if e.Subject.Name == name {
+			return e.Subject
 		}
 	}
 	t.Fatalf("no subject %s", name)
@@ -37,6 +33,7 @@ func TestAScoreIsNoCautiousError(t *testing.T) {
 	}
 	for _, s := range []props.Subject{
 		props.Workflow("constant", props.ZeroOne, func([][]float64, []float64) (float64, error) { return 0.64, nil }),
+		props.Workflow("negated", props.ZeroOne, func([][]float64, []float64) (float64, error) { return -0.45, nil }),
 		turned("study-select-in-fold"), turned("study-select-first"), turned("study-ridge"), turned("study-select-first-regression"), turned("study-auc"),
 	} {
 		if r := result(t, "no-signal", s); r.Verdict != props.Undecided || !strings.Contains(r.Reason, "; is it ") {

@@ -81,10 +81,11 @@ type subject struct {
 	digits  check.Digits
 
 	// These last for one law.
-	work     int              // calls to the subject, and fits that it asked of a probe
-	bound    string           // what a law that samples has ruled out
-	optimism float64          // the same as a number, for no-signal
-	known    map[string]error // see once
+	work     int                // calls to the subject, and fits that it asked of a probe
+	bound    string             // what a law that samples has ruled out
+	optimism float64            // the same as a number, for no-signal
+	known    map[string]error   // see once
+	suspects map[string]suspect // by law and case
 	precision
 }
 
@@ -105,7 +106,7 @@ func (s Subject) read() (*subject, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("unknown role %q", s.Role)
 	}
-	r := &subject{Subject: s, role: roles[i], returns: roles[i].returns, digits: check.Digits(s.Digits), known: map[string]error{}}
+	r := &subject{Subject: s, role: roles[i], returns: roles[i].returns, digits: check.Digits(s.Digits), known: map[string]error{}, suspects: map[string]suspect{}}
 	var err error
 	if r.meaning, err = r.role.parseClaim(s.Claim); err != nil {
 		return nil, err

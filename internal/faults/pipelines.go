@@ -113,6 +113,15 @@ func (c *catalogue) pipelines() {
 		r := fixed()
 		return each(test, func(int) float64 { return y[train[r.IntN(len(train))]] }), nil
 	}))
+	c.fault(Leakage, "labels are centred on the mean of all rows, in an unseeded model",
+		props.Pipeline("pipeline-centre-labels-unseeded", props.Squared, func(_ table, y []float64, _, test []int) ([]float64, error) {
+			return each(test, func(int) float64 { return mean(y) + unseeded().NormFloat64()/1000 }), nil
+		}))
+	c.fault(State, "each test row is centred on a running mean of the test rows",
+		props.Pipeline("pipeline-running-mean", props.Squared, func(X table, _ []float64, _, test []int) ([]float64, error) {
+			v := column(take(X, test), 0)
+			return tabulate(len(v), func(i int) float64 { return v[i] - mean(v[:i+1]) }), nil
+		}))
 	c.series()
 }
 

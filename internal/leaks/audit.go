@@ -193,6 +193,11 @@ func (a *audit) result(laws []Law) *Result {
 	if a.Positive == "" && (a.Metric.Takes == metric.Binary || a.Metric.Name == "average-precision") {
 		note("The positive class is taken to be %q; --positive names another.", f.Cell(f.classes[1], f.label))
 	}
+	for class, rows := range f.byClass() {
+		if len(rows) == 1 && len(r.Notes) < 5 {
+			note("The label %.40q is in one row only, and counts as a class. That weakens the test, so mend it if it is a slip.", f.Cell(f.classes[class], f.label))
+		}
+	}
 	if chance := laws[0].Noise[0].Chance; a.Metric.Name == "accuracy" && laws[0].Verdict != Fail {
 		note("Accuracy can hide oversampling, since it has to beat the commonest class's share, %.2f. roc-auc and balanced-accuracy show it.", chance)
 	}

@@ -103,6 +103,8 @@ func TestVerdicts(t *testing.T) {
 		"exact impute stratify":      "pass; pass; imputing glucose",
 		"exact tune stratify":        "pass; tuning readmitted; pass",
 		"exact scale-age":            "pass; pass; scaling age",
+		"exact factorize":            "pass; pass; pass",
+		"exact guess":                "pass; pass; undecided",
 		"exact unseeded":             "pass; undecided; undecided",
 		"exact cv no-fold":           "pass; undecided; undecided",
 		"exact number-zips stratify": "pass; undecided; pass",

@@ -63,7 +63,9 @@ func (f *file) moments(test, columns []int, spread int) (rows []int) {
 func (l *exactLaw) relabelling(scope leak.Scope, move leak.Move, words string, now int) attempt {
 	return attempt{func() change {
 		f, y := l.file, slices.Clone(l.file.y)
-		move.Apply(y, scope.Changed, 0, l.r)
+		if move.Apply(y, scope.Changed, 0, l.r); f.classes != nil {
+			leak.KeepOrder(f.y, y)
+		}
 		return change{Scope: scope, edit: edit{f.label: f.rewrite(f.y, y)}, words: words, now: now}
 	}}
 }
@@ -72,41 +74,55 @@ func (l *exactLaw) relabelling(scope leak.Scope, move leak.Move, words string, n
 // labels fall or rise with the predictions. One of those makes a model that was chosen on these rows the worst choice.
 func (l *exactLaw) dealing(lean int) func() change {
 	f, real := l.file, l.real.predictions
-	shuffled := func(rows []int) []int {
-		rows = slices.Clone(rows)
-		l.r.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
-		return rows
-	}
-	deal := func(to, from []int) edit {
-		c, e := f.unchanged(), edit{}
-		for k, row := range to {
-			c.from[row] = int32(from[k])
-		}
-		for j := range f.Header {
-			e[j] = c
-		}
-		return e
-	}
 	return func() change {
-		byLabel, byPrediction := shuffled(real.rows), shuffled(real.rows)
-		slices.SortStableFunc(byLabel, func(a, b int) int { return cmp.Compare(f.y[b], f.y[a]) })
-		slices.SortStableFunc(byPrediction, func(a, b int) int { return lean * cmp.Compare(real.values[a][0], real.values[b][0]) })
-		alike := shuffled(real.rows) // each label goes with its row, and where there are classes, stays in its place too
-		if f.classes != nil {
-			slices.SortStableFunc(alike, func(a, b int) int { return cmp.Compare(f.y[b], f.y[a]) })
-		}
+		byPrediction := l.sorted(func(row int) float64 { return float64(lean) * real.values[row][0] })
 		return change{
 			Scope: leak.AllHeldOut(real.rows), words: "once the held-out labels are dealt anew",
-			edit: deal(byLabel, byPrediction).without([]int{f.label}), control: deal(byLabel, alike),
+			edit: f.deal(l.sorted(l.fallingLabel), byPrediction).without([]int{f.label}), control: l.reordering(),
 		}
 	}
+}
+
+// reordering deals whole held-out rows anew. Where there are classes, each label stays in its place too.
+func (l *exactLaw) reordering() edit {
+	class := l.fallingLabel
+	if l.file.classes == nil {
+		class = func(int) float64 { return 0 }
+	}
+	return l.file.deal(l.sorted(class), l.sorted(class))
+}
+
+func (l *exactLaw) fallingLabel(row int) float64 { return -l.file.y[row] }
+
+// sorted lists the held-out rows by a key, with ties in random order.
+func (l *exactLaw) sorted(key func(row int) float64) []int {
+	rows := slices.Clone(l.real.predictions.rows)
+	l.r.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
+	return rows
+}
+
+// deal is the edit in which the row to[k] takes all cells of the row from[k].
+func (f *file) deal(to, from []int) edit {
+	c, e := f.unchanged(), edit{}
+	for k, row := range to {
+		c.from[row] = int32(from[k])
+	}
+	for j := range f.Header {
+		e[j] = c
+	}
+	return e
 }
 
 // moving moves the features in scope: measurements far, or else within their range, and codes too unless that upsets the script.
 func (l *exactLaw) moving(scope leak.Scope, move leak.Move, words string, now int) attempt {
 	form := func(reach float64, kinds ...columnKind) func() change {
 		return func() change {
-			return change{Scope: scope, edit: l.file.moveFeatures(scope.Changed, move, reach, kinds...), words: words, now: now}
+			c := change{Scope: scope, edit: l.file.moveFeatures(scope.Changed, move, reach, kinds...), words: words, now: now}
+			if l.file.times == nil && l.real.predictions.classes() {
+				c.control = l.reordering() // it shifts the random numbers that break ties, as the change may
+			}
+			return c
 		}
 	}
 	return attempt{form(leak.Far, measurement, count, identifier, category), form(0, measurement, count, category), form(leak.Far, measurement), form(0, measurement)}

@@ -114,7 +114,7 @@ func (a *audit) otherClasses(ctx context.Context, d *design) (string, error) {
 	f := a.file
 	pair := []int{f.classes[0], f.classes[len(f.classes)-1]}
 	if !f.isNumber(f.label) {
-		rarest := slices.MinFunc(f.byClass(f.labelled)[1:], func(a, b []int) int { return cmp.Compare(len(a), len(b)) })
+		rarest := slices.MinFunc(f.byClass()[1:], func(a, b []int) int { return cmp.Compare(len(a), len(b)) })
 		pair[1] = rarest[0]
 	}
 	e := f.shuffle(pair, a.random(2))

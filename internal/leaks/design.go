@@ -79,10 +79,10 @@ func (f *file) shuffle(pool []int, r *rand.Rand) edit {
 }
 
 // byClass sorts the labelled rows by class.
-func (f *file) byClass(rows []int) [][]int {
+func (f *file) byClass() [][]int {
 	classes := make([][]int, len(f.classes))
-	for _, i := range rows {
-		if !math.IsNaN(f.y[i]) {
+	for _, i := range f.labelled {
+		if f.classes != nil {
 			classes[int(f.y[i])] = append(classes[int(f.y[i])], i)
 		}
 	}

@@ -33,7 +33,7 @@ type attempt []func() change
 var (
 	errSplit    = errors.New("the held-out rows are no longer the same")
 	errUnseeded = errors.New("the split or the predictions differ between two runs on the same file, so the script needs a seed")
-	errOrder    = errors.New("the predictions depend on the order of the held-out rows, and the split on their labels")
+	errOrder    = errors.New("the predictions depend on the order of the held-out rows, as where ties are broken at random, so a change in them proves nothing")
 	errFolds    = errors.New("the script seems to be trained on the rows that it predicts. " +
 		"If it cross-validates, add a column fold; otherwise write only the held-out rows")
 )
@@ -162,7 +162,12 @@ func (l *exactLaw) try(ctx context.Context, c change) (*predictions, *leak.Diffe
 	if again, err := l.predict(ctx, c.edit); err != nil || after.moved(again, c.Kept) != nil {
 		return nil, nil, cmp.Or[error](err, obstacle{errUnseeded})
 	}
-	switch control, err := l.predict(ctx, c.control); {
+	control, err := l.predict(ctx, c.control)
+	if c.control != nil && errors.Is(err, errSplit) { // the order of the rows decides the split, so it cannot be tried
+		c.control = nil
+		control, err = l.predict(ctx, nil)
+	}
+	switch {
 	case err != nil:
 		return nil, nil, err
 	case l.moved(control, c.Kept) != nil && c.control != nil:

@@ -49,7 +49,14 @@ func (a *audit) noSignal(ctx context.Context, designs []*design, brief bool) (La
 			Want: fmt.Sprintf("no better than chance, %.4g", d.Chance),
 		}
 		law.Finding.diagnose("optimism", nil)
-		law.trace = func(ctx context.Context) error { return a.traceScore(ctx, law.Finding, designs[0], d) }
+		law.trace = func(ctx context.Context) error {
+			err := a.traceScore(ctx, law.Finding, designs[0], d)
+			// A way of scoring depends on no one column, and a script's null has room for a squared correlation.
+			if kind := law.Finding.Kind; a.Metric.Name != "r2" && (kind == "optimism" || kind == "label-feature" || kind == "fitting") {
+				law.Finding.Cause += d.Caveat()
+			}
+			return err
+		}
 		return law, nil
 	}
 	// A real score far from all the others shows that the script reads its labels.

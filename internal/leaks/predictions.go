@@ -183,6 +183,11 @@ func (p *predictions) of(rows []int) (values []float64) {
 	return values
 }
 
+// classes reports whether all predictions are text or whole numbers.
+func (p *predictions) classes() bool {
+	return !slices.ContainsFunc(p.of(p.rows), func(v float64) bool { return v != math.Trunc(v) })
+}
+
 // moved returns the largest change from p to q in the predictions for some rows, or nil.
 func (p *predictions) moved(q *predictions, rows []int) *leak.Difference {
 	return leak.Moved(p.of(rows), q.of(rows), p.tolerance)

@@ -156,7 +156,7 @@ func (f *file) unbalanced() bool {
 		return false
 	}
 	var counts []int
-	for _, rows := range f.byClass(f.labelled) {
+	for _, rows := range f.byClass() {
 		counts = append(counts, len(rows))
 	}
 	return 4*slices.Max(counts) > 5*slices.Min(counts)

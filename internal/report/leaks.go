@@ -57,7 +57,7 @@ func leakLaw(law leaks.Law) string {
 		return fmt.Sprintf("FAIL %s: %s\n  columns: %s\n  got:     %s\n  want:    %s\n  replay:  %s",
 			law.Law, f.Cause, Safe(columns), Safe(f.Got), Safe(f.Want), Safe(f.Replay))
 	case law.Bound != nil:
-		return strings.TrimSpace(fmt.Sprintf("pass %s: optimism at most %s, with 99%% confidence\n  %s", law.Law, leakScore(*law.Bound), law.Reason))
+		return strings.TrimSpace(fmt.Sprintf("pass %s: optimism at most %s, with about 95%% confidence\n  %s", law.Law, leakScore(*law.Bound), law.Reason))
 	case law.Verdict == leaks.Pass:
 		return fmt.Sprintf("pass %s: %s", law.Law, law.Reason)
 	}

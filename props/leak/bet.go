@@ -69,9 +69,20 @@ func (t *Test) Proved() bool {
 // Mean is the mean of the scores.
 func (t *Test) Mean() float64 { return stat.Mean(t.Scores, nil) }
 
-// Bound is the largest mean gain that the scores leave open, with 99% confidence by Student's t.
-// It is infinite if they are too few.
+// Bound is the largest mean gain that the scores leave open, by Student's t at 99%. Stopping on it
+// leaves about 95%. It is infinite if the scores are too few.
 func (t *Test) Bound() float64 { return max(t.limit(0.99), 0) }
+
+// Caveat is a clause that ends the cause of a moderate optimism, if a way of scoring can explain it without a leak.
+func (t *Test) Caveat() string {
+	switch {
+	case t.Gain(t.Mean()) > t.Room()/2 || t.Metric.Name == "accuracy" || !t.Metric.HigherIsBetter:
+		return ""
+	case t.Metric.Name == "r2":
+		return ". Or the score is a squared correlation, which is never negative, in place of 1 − SSE/SST"
+	}
+	return ". Or the score is pooled over folds, which can bias it: take it on each fold, and average"
+}
 
 // Least is the smallest mean gain that the scores leave open, with 99.9% confidence, and 0 if that is negligible.
 func (t *Test) Least() float64 {

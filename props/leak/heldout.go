@@ -96,6 +96,20 @@ func (m Move) Apply(column []float64, rows []int, reach float64, r *rand.Rand) {
 	}
 }
 
+// KeepOrder undoes each change from old to values that could alter which classes there are, or the order in
+// which they first appear. Code that numbers the classes of all rows in that order learns nothing by it.
+func KeepOrder(old, values []float64) {
+	seen := map[float64]bool{}
+	for i, class := range old {
+		if !seen[class] || !seen[values[i]] {
+			values[i] = class
+		}
+		if !math.IsNaN(class) {
+			seen[class] = true
+		}
+	}
+}
+
 // Levels lists the distinct values of a column in rising order, without NaN.
 func Levels(column []float64) []float64 {
 	values := slices.DeleteFunc(slices.Clone(column), math.IsNaN)

@@ -70,6 +70,15 @@ func Main() {
 				risk = vote(train, test, sharpness)
 			}
 		}
+		for i := 0; does("guess") && i < len(test); i++ {
+			if risk[i] = math.Round(3 * risk[i]); test[i].x[0] > 60 {
+				risk[i] = float64(r.IntN(2))
+			}
+		}
+		if does("guess") { // written in another order than predicted
+			slices.Reverse(test)
+			slices.Reverse(risk)
+		}
 		for i, row := range test {
 			out += fmt.Sprintf("%s.0,%v,%.6f,%d\n", row.cells["visit"], row.y, risk[i], fold)
 		}
@@ -122,7 +131,11 @@ func load() (rows []row) {
 		if does("row-names") && len(rows) > 0 && rows[len(rows)-1].cells["visit"] == r.cells["visit"] {
 			must(0, errors.New("duplicate row names"))
 		}
-		if r.cells["readmitted"] == "yes" {
+		positive := "yes"
+		if does("factorize") {
+			positive = records[1][len(record)-1]
+		}
+		if r.cells["readmitted"] == positive {
 			r.y = 1
 		}
 		rows = append(rows, r)
@@ -191,6 +204,9 @@ func share(rows []row) (p float64) {
 // split deals the rows into four folds.
 func split(rows []row, r *rand.Rand) []int {
 	order, folds := r.Perm(len(rows)), make([]int, len(rows))
+	if does("factorize") {
+		slices.Sort(order) // so the first row is held out
+	}
 	if does("stratify") {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rows[a].y, rows[b].y) })
 	}

@@ -38,7 +38,9 @@ for tools; do
 	case $tools in
 	python)
 		conda python python=3.13 numpy=2.5.4 scipy=1.18.1 pandas=3.0.6 scikit-learn=1.9.1 mlxtend=0.24.0 \
-			statsmodels=0.15.0 pytest=9.1.1 hatchling=1.32.4 ruff=0.16.9 mypy=1.20.0
+			statsmodels=0.15.0 pytest=9.1.1 hatchling=1.32.4 ruff=0.16.9 mypy=1.20.0 xgboost=3.4.2 lightgbm=4.7.0
+		# These two libraries do not work with scikit-learn 1.9.
+		conda older python=3.13 scikit-learn=1.7.2 imbalanced-learn=0.14.1 sktime=0.40.1
 		;;
 	oldest) conda oldest python=3.10 scikit-learn=1.2.2 pytest=9.1.1 ;;
 	build) conda build python=3.13 hatchling=1.32.4 ;;

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,10 +18,33 @@ import (
 // Every other subject must pass every law.
 var findings = map[string]map[string]string{
 	"python/learners.py": {
-		"ols":             "exact-minimum",
-		"first_features":  "exact-minimum",
-		"powers":          "nested-training-error",
-		"statsmodels_ols": "exact-minimum",
+		"ols":               "exact-minimum",
+		"lars":              "exact-minimum",
+		"pls":               "exact-minimum",
+		"statsmodels_ridge": "exact-minimum",
+		"label_propagation": "probabilities-add-up",
+		"knn_brute":         "exact-decision",
+		"first_features":    "exact-minimum",
+		"powers":            "nested-training-error",
+		"statsmodels_ols":   "exact-minimum",
+	},
+	"python/weights.py": {
+		"svc":               "weights-repeat-rows",
+		"linear_svc":        "weights-repeat-rows",
+		"balanced_logistic": "weights-repeat-rows",
+		"balanced_ridge":    "weights-repeat-rows",
+	},
+	"python/metrics.py": {
+		"mlxtend_mcc": "metric-value",
+	},
+	"python/inference.py": {},
+	"python/boosters.py": {
+		"lightgbm_metric_average_precision": "metric-value",
+	},
+	"python/older.py": {
+		"specificity":      "metric-value",
+		"sktime_mae":       "metric-value",
+		"smote_then_split": "no-signal",
 	},
 	"python/resampling.py": {
 		"mlxtend_632":     "training-rows",
@@ -29,6 +53,7 @@ var findings = map[string]map[string]string{
 	"python/leaks.py": {
 		"scale_then_split": "held-out-features",
 		"best_score":       "no-signal",
+		"ridge_loo":        "no-signal",
 	},
 	"../../docs/examples/study.py": {
 		"study": "no-signal",
@@ -51,8 +76,11 @@ func interpreter(t testing.TB, file string) string {
 	if python == "" {
 		t.Skip("needs Python and R: run make peers")
 	}
-	if filepath.Ext(file) == ".R" {
+	switch {
+	case filepath.Ext(file) == ".R":
 		return "Rscript"
+	case strings.HasSuffix(file, "older.py"): // install.sh puts this environment beside the other
+		return filepath.Join(python, "../../../older/bin/python")
 	}
 	return python
 }
@@ -76,8 +104,11 @@ func audit(t testing.TB, session *remote.Session, s props.Subject) (report props
 	return report
 }
 
-func TestVerdicts(t *testing.T) {
-	for file, want := range findings {
+func TestVerdicts(t *testing.T) { holdVerdicts(t, findings) }
+
+// holdVerdicts audits each file of a table such as findings.
+func holdVerdicts(t *testing.T, table map[string]map[string]string) {
+	for file, want := range table {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
 			session, got := start(t, file), map[string]string{}
@@ -99,8 +130,11 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+// TestFindingsWithoutFitcheck runs the files from which the findings pages take their snippets.
 func TestFindingsWithoutFitcheck(t *testing.T) {
-	for _, file := range []string{"python/findings.py", "r/findings.R"} {
+	python, _ := filepath.Glob("python/findings*.py") // the patterns are well formed
+	r, _ := filepath.Glob("r/findings*.R")
+	for _, file := range append(python, r...) {
 		if output, err := exec.Command(interpreter(t, file), file).CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", file, err, output)
 		}

@@ -1,10 +1,22 @@
-"""The Python findings of docs/findings.md, confirmed without fitcheck."""
+"""The findings of docs/findings.md, confirmed without fitcheck."""
 
+import lightgbm
 import numpy as np
 import statsmodels.api as sm
-from mlxtend.evaluate import bootstrap_point632_score
-from sklearn.linear_model import LinearRegression
+from mlxtend.evaluate import bootstrap_point632_score, scoring
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import (
+    Lars,
+    LinearRegression,
+    LogisticRegression,
+    RidgeClassifier,
+    RidgeClassifierCV,
+)
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.semi_supervised import LabelPropagation
+from sklearn.svm import SVC, LinearSVC
 
 # LinearRegression drops a column when another is a million times as large.
 y = np.array([0, 1, 0])
@@ -36,3 +48,67 @@ assert round(accuracy[".632+"], 3) == 4.718  # 1 - 0.632 - 0.368 * 4/9 = 46/225 
 X, y = sm.add_constant([1e8, 1e8 + 1]), np.array([0, 1])
 assert np.isclose(np.mean(sm.OLS(y, X).fit().resid ** 2), 1 / 4)  # two points lie on a line
 assert np.allclose(sm.OLS(y, X).fit(method="qr").resid, 0, atol=1e-6)
+
+# Lars misses the plane through three points.
+X, y = np.array([[0, 0], [0, 1], [1, 0]]), np.array([1, 0, 0])
+assert np.allclose(Lars().fit(X, y).predict(X), [1.5, 0, -0.5])
+
+# It also misses least squares on some Gaussian samples.
+rng = np.random.default_rng(28)
+X, y = rng.normal(size=(100, 20)), rng.normal(size=100)
+assert round(Lars().fit(X, y).score(X, y), 3) == 0.260
+assert round(LinearRegression().fit(X, y).score(X, y), 3) == 0.272
+
+# RidgeClassifierCV scores every penalty as perfect, and so takes the first.
+X, y = np.array([[0], [1], [2], [3]]), np.array([0, 1, 0, 1])
+assert RidgeClassifierCV([1.0], scoring="accuracy").fit(X, y).best_score_ == 1
+assert cross_val_score(RidgeClassifier(1.0), X, y, cv=LeaveOneOut()).mean() == 0
+X, y = load_breast_cancer(return_X_y=True)
+for alphas, score in ([1e12, 1], 0.63), ([1, 1e12], 0.96):
+    assert round(RidgeClassifierCV(alphas, scoring="accuracy").fit(X, y).score(X, y), 2) == score
+
+# A class with no weight shifts the labels of the others.
+X, y, w = np.array([[0], [10], [20]]), np.array([0, 1, 2]), np.array([0, 1, 1])
+for model in SVC(kernel="linear"), LinearSVC():
+    assert list(model.fit(X, y, sample_weight=w).predict(X[1:])) == [0, 1]
+    assert list(model.fit(X[1:], y[1:]).predict(X[1:])) == [1, 2]
+
+# With balanced classes, it stops a logistic fit at its start.
+model = LogisticRegression(class_weight="balanced")
+assert np.allclose(model.fit(X, y, sample_weight=w).predict_proba(X), 1 / 3)
+assert list(model.fit(X[1:], y[1:]).predict(X[1:])) == [1, 2]
+
+# RidgeClassifier balances the classes by their rows, not by their weights.
+X, y, w = np.array([[0], [1]]), np.array([0, 1]), np.array([9, 1])
+model = RidgeClassifier(class_weight="balanced")
+assert np.isclose(model.fit(X, y, sample_weight=w).decision_function([[1]]), 1 / 19)
+assert np.isclose(model.fit(X.repeat(w, 0), y.repeat(w)).decision_function([[1]]), 5 / 7)
+
+# PLSRegression fits a component to rounding errors.
+X, y = np.array([[2, 3, 28], [-9, 5, 0], [0, 6, 15], [7, 0, 47]]), np.array([0, 0, 1, 0])
+assert np.linalg.matrix_rank(X - X.mean(axis=0)) == 2
+assert PLSRegression(3).fit(X, y).score(X, y) < 0 < PLSRegression(2).fit(X, y).score(X, y)
+
+# LabelPropagation has no answer 7 units away from the data.
+model = LabelPropagation().fit([[0], [14]], [0, 1])
+assert np.isnan(model.predict_proba([[21]])).all()
+assert model.predict([[21]]) == 0  # the nearer row is of class 1
+
+# The brute-force search cannot tell neighbours apart far from zero.
+X, y = 1e9 + np.array([[0], [1], [1], [1]]), np.array([0, 0, 1, 1])
+assert KNeighborsClassifier(3).fit(X, y).predict(X[3:]) == 0
+assert KNeighborsClassifier(3, algorithm="kd_tree").fit(X, y).predict(X[3:]) == 1
+
+# statsmodels' ridge with a free intercept misses the minimum if columns outnumber rows.
+X, y, alpha = sm.add_constant(np.eye(2)), np.array([0, 1]), np.array([0, 1, 1])
+assert np.allclose(sm.OLS(y, X).fit_regularized(alpha=alpha, L1_wt=0).predict(X), [8 / 33, 19 / 33])
+assert np.allclose(X @ np.linalg.solve(X.T @ X + 2 * np.diag(alpha), X.T @ y), [1 / 3, 2 / 3])
+
+# LightGBM's average precision is NaN if the highest score has no weight.
+data = lightgbm.Dataset(np.zeros((3, 1)), [1, 0, 0], weight=[1, 0, 1], init_score=[0, 1, 0])
+booster = lightgbm.Booster({"objective": "binary", "metric": "average_precision"}, data)
+assert np.isnan(booster.eval_train()[0].metric_value)  # without that row it is 1/2
+
+# mlxtend's Matthews coefficient overflows. The predictions are perfect, so 1 is right.
+y = np.repeat([0, 1], 70_000)
+assert round(scoring(y, y, "matthews_corr_coef"), 3) == 2.077

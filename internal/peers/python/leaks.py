@@ -3,7 +3,7 @@
 from typing import Any
 
 import fitcheck
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeClassifierCV
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -34,6 +34,12 @@ def best_score(X: Any, y: Any) -> Any:
 @fitcheck.workflow(loss="zero-one")
 def nested_cv(X: Any, y: Any) -> Any:
     return 1 - cross_val_score(search(), X, y, cv=3).mean()
+
+
+# With one penalty there is no choice, so this should be plain leave-one-out.
+@fitcheck.workflow(metric="accuracy")
+def ridge_loo(X: Any, y: Any) -> Any:
+    return RidgeClassifierCV([1.0], scoring="accuracy").fit(X, y).best_score_
 
 
 fitcheck.serve()

@@ -21,6 +21,11 @@ def stratified_cv(model: Any, X: Any, y: Any) -> Any:
     return 1 - cross_val_score(model, X, y, cv=3).mean()
 
 
+@fitcheck.estimator("kfold:3", metric="roc-auc")
+def cv_auc(model: Any, X: Any, y: Any) -> Any:
+    return cross_val_score(model, X, y, cv=3, scoring="roc_auc").mean()
+
+
 @fitcheck.estimator("loo", loss="zero-one")
 def loo(model: Any, X: Any, y: Any) -> Any:
     return 1 - cross_val_score(model, X, y, cv=ms.LeaveOneOut(), scoring="accuracy").mean()
@@ -51,6 +56,11 @@ def folds(X: Any, y: Any) -> Any:
     return ms.KFold(3, shuffle=True).split(X)
 
 
+@fitcheck.splitter("kfold:3", shuffled=True)
+def repeated_folds(X: Any, y: Any) -> Any:
+    return ms.RepeatedKFold(n_splits=3, n_repeats=2).split(X)
+
+
 @fitcheck.splitter("stratified-kfold:3")
 def stratified_folds(X: Any, y: Any) -> Any:
     return ms.StratifiedKFold(3, shuffle=True).split(X, y)
@@ -61,9 +71,24 @@ def group_folds(X: Any, y: Any) -> Any:
     return ms.GroupKFold(3).split(X, groups=X[:, 0])
 
 
-@fitcheck.splitter("forward:3")
+@fitcheck.splitter("group-kfold:3", groups=True)
+def stratified_group_folds(X: Any, y: Any, groups: Any) -> Any:
+    return ms.StratifiedGroupKFold(3).split(X, y, groups)
+
+
+@fitcheck.splitter("forward:3", gap=2)
 def time_series(X: Any, y: Any) -> Any:
-    return ms.TimeSeriesSplit(3).split(X)
+    return ms.TimeSeriesSplit(3, gap=2).split(X)
+
+
+@fitcheck.splitter("stratified-holdout:0.25", shuffled=True)
+def stratified_holdout(X: Any, y: Any) -> Any:
+    return ms.StratifiedShuffleSplit(1, test_size=0.25).split(X, y)
+
+
+@fitcheck.splitter("group-holdout:0.25", groups=True, shuffled=True)
+def group_holdout(X: Any, y: Any, groups: Any) -> Any:
+    return ms.GroupShuffleSplit(1, test_size=0.25).split(X, groups=groups)
 
 
 @fitcheck.splitter("holdout:2")

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/aclements/go-moremath/fit"
+	"github.com/go-analyze/charts/chartdraw"
 	"github.com/sjwhitworth/golearn/base"
 	"github.com/sjwhitworth/golearn/evaluation"
 	"github.com/sjwhitworth/golearn/knn"
@@ -134,4 +136,32 @@ func Example_emptyFoldGivesNaN() {
 	}
 	fmt.Printf("NaN in %.1f of the runs", failed/runs)
 	// Output: NaN in 0.8 of the runs
+}
+
+func Example_microPrecisionMissesErrors() {
+	X, y := counting(2)
+	s := forClasses(X)
+	confusion := must(evaluation.GetConfusionMatrix(s.grid(X, y), s.grid(X, []float64{0, 2})))
+	fmt.Println(evaluation.GetMicroPrecision(confusion), evaluation.GetAccuracy(confusion))
+	// Output: 1 0.5
+}
+
+func Example_cubicFitsFourthPower() {
+	cubic := fit.PolynomialRegression([]float64{0, 1, 2, 3}, []float64{0, 1, 8, 27}, nil, 3)
+	fmt.Printf("%.6g", cubic.F(3))
+	// Output: 18
+}
+
+func Example_normalEquationsLoseSlope() {
+	x := []float64{1e9, 1e9 + 1}
+	line := fit.PolynomialRegression(x, []float64{1, 0}, nil, 1)
+	fmt.Println(line.F(x[0]), line.F(x[1]))
+	// Output: 0 0
+}
+
+func Example_trendDropsLastPoint() {
+	points := chartdraw.ContinuousSeries{XValues: []float64{0, 1, 2}, YValues: []float64{0, 0, 6}}
+	trend := chartdraw.LinearRegressionSeries{InnerSeries: points}
+	fmt.Println(trend.GetLastValues())
+	// Output: 2 0
 }

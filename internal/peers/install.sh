@@ -46,7 +46,13 @@ for tools; do
 	build) conda build python=3.13 hatchling=1.32.4 ;;
 	r)
 		debian r-base-core=4.2.2.20221110-2 r-cran-jsonlite=1.8.4+dfsg-1 r-cran-mass=7.3-58.2-1 \
-			r-cran-boot=1.3-28.1-1 r-cran-ipred=0.9-13-1 r-cran-rms=6.5-0-1 r-cran-testthat=3.1.6-1 r-cran-lintr=3.0.2-1
+			r-cran-boot=1.3-28.1-1 r-cran-ipred=0.9-13-1 r-cran-rms=6.5-0-1 r-cran-testthat=3.1.6-1 r-cran-lintr=3.0.2-1 \
+			r-cran-caret=6.0-93+dfsg-1 r-cran-catools=1.18.2-1+b1 r-cran-class=7.3-21-1 r-cran-coin=1.4-2-1+b1 \
+			r-cran-e1071=1.7-13-1 r-cran-epitools=1:0.5-10.1-2 r-cran-fnn=1.1.3.1-1 r-cran-glmnet=4.1-6-1 \
+			r-cran-hmisc=4.8-0-1 r-cran-mda=0.5-3-1 r-cran-metrics=0.1.4-2 r-cran-mlmetrics=1.1.1-3 \
+			r-cran-modelmetrics=1.2.2.2-1+b1 r-cran-modelr=0.1.10-1 r-cran-nnet=7.3-18-1 r-cran-pls=2.8-1-1 \
+			r-cran-proc=1.18.0-1+b1 r-cran-psych=2.2.9-1 r-cran-rocr=1.0-11-2 r-cran-rpart=4.1.19-1 \
+			r-cran-rsample=1.1.1+dfsg-1 r-cran-survival=3.5-3-1
 		;;
 	*)
 		echo "install.sh: no set of tools is named $tools" >&2

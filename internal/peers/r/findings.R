@@ -1,4 +1,6 @@
-# The R findings of docs/findings.md, confirmed without fitcheck.
+# The findings of docs/findings-r.md, confirmed without fitcheck.
+
+Sys.setenv(TZ = "UTC") # or loading caret asks systemd for the time zone
 
 # lm drops raw powers of calendar years.
 x <- 2015:2022
@@ -29,3 +31,55 @@ stopifnot(sum(unlist(folds) == 5) == 2)
 data <- data.frame(y = 1:21)
 set.seed(1)
 stopifnot(is.nan(boot::cv.glm(data, glm(y ~ 1, data = data), K = 10)$delta[1]))
+
+# Weighted somers2 turns a good ranking into the worst one.
+scores <- c(0, 0, 1 / 3)
+y <- c(0, 1, 1)
+stopifnot(Hmisc::somers2(scores, y)[["C"]] == 3 / 4)
+stopifnot(Hmisc::somers2(scores, y, weights = c(1, 1, 1))[["C"]] == 0)
+
+# gknn counts one of three neighbours twice.
+fit <- e1071::gknn(cbind(c(2, 1, 1, 0)), factor(c("b", "a", "b", "a")), k = 3, scale = FALSE)
+stopifnot(predict(fit, cbind(2), type = "votes") == c(2, 2)) # the three nearest are b, a and b
+
+# groupKFold gives too few folds, and at times one with nothing to train on.
+set.seed(1)
+stopifnot(mean(replicate(200, length(caret::groupKFold(1:10, k = 10))) < 10) > 0.95)
+stopifnot(0 %in% unlist(replicate(200, lengths(caret::groupKFold(1:3, k = 3)))))
+
+# Ten stratified folds of two classes of six rows are not ten.
+y <- factor(rep(c("a", "b"), 6))
+set.seed(1)
+stopifnot(mean(replicate(200, length(caret::createFolds(y, k = 10))) < 10) > 0.8)
+stopifnot(nrow(rsample::vfold_cv(data.frame(y), v = 10, strata = y)) == 6)
+
+# crossv_mc tests one row too many.
+split <- modelr::crossv_mc(data.frame(y = 1:100), n = 1, test = 0.2)
+stopifnot(nrow(split$test[[1]]) == 21)
+
+# MLmetrics' AUC overflows.
+y <- rep(0:1, 46341)
+stopifnot(is.na(suppressWarnings(MLmetrics::AUC(y, y)))) # 1 is right
+
+# Its recall and specificity are missing where they are 0.
+stopifnot(is.na(MLmetrics::Recall(c(0, 1), c(0, 0), positive = "1")))
+stopifnot(is.na(MLmetrics::Specificity(c(0, 1), c(1, 1), positive = "1")))
+
+# lm.ridge stops on one feature.
+stopifnot(inherits(try(MASS::lm.ridge(dist ~ speed, cars), silent = TRUE), "try-error"))
+
+# A column that the others span spoils lm.ridge, pcr and ols.
+X <- rbind(c(2, 3, 28), c(-9, 5, 0), c(0, 6, 15), c(7, 0, 47)) # x3 = 2 x1 - 3 x2 + 33
+y <- c(0, 0, 4, 0)
+stopifnot(all.equal(X[, 3], 2 * X[, 1] - 3 * X[, 2] + 33))
+stopifnot(max(abs(coef(MASS::lm.ridge(y ~ X)))) > 1e12, max(abs(coef(pls::pcr(y ~ X)))) > 1e12)
+stopifnot(is.na(predict(rms::ols(y ~ X1 + X2 + X3, data.frame(X, y)), data.frame(X))))
+
+# naiveBayes gives no probability once a class has a single row.
+fit <- e1071::naiveBayes(cbind(x = c(0, 1, 2, 9)), factor(c("a", "a", "a", "b")))
+stopifnot(is.na(predict(fit, cbind(x = 0), type = "raw")))
+
+# Splits of tiny classes test nothing.
+stopifnot(length(caret::createDataPartition(factor(c("a", "a", "a", "b")), p = 0.75)[[1]]) == 4)
+stopifnot(caTools::sample.split(c("a", "a", "b", "b"), 0.75))
+stopifnot(nrow(rsample::mc_cv(data.frame(y = factor(1:4)), strata = y, pool = 0)) == 0)

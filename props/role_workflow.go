@@ -165,7 +165,14 @@ func (s noiseStudy) bet(units int, fixed, before bool) (*leak.Test, error) {
 	}
 	null, err := leak.Drawn(s.metric, float64(s.Ones(n))/float64(n), n)
 	test := &leak.Test{Null: null, FalseAlarm: noiseAlarm}
-	for calls := 1; err == nil && calls <= noiseCalls && !test.Proved() && !test.Cleared() && (before || !test.Settled()); calls++ {
+	enough := func() bool {
+		if before {
+			return len(test.Scores) >= 100 && test.Cleared()
+		}
+		// Overfitting offsets a regressor's leak, so what is left of it may be small.
+		return len(test.Scores) >= 20 && (test.Cleared() || s.classes() && test.Settled())
+	}
+	for calls := 1; err == nil && calls <= noiseCalls && !test.Proved() && !enough(); calls++ {
 		score, refusal := s.score(s.draw(units, fixed))
 		test.Add(score, 0)
 		if decisive(refusal) || errors.As(refusal, new(check.CannotTell)) || calls >= 10 && 10*test.Refused > max(calls, 30) {

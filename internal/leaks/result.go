@@ -84,7 +84,7 @@ var causes = map[Kind]string{
 	"window":     "a feature reads later rows, as a centred window does",
 	"own-time": "a prediction uses the label of its own time, as a window that is not shifted does. " +
 		"If it is a forecast for a later time, write it under that time's id",
-	"future": "the model, or a step such as scaling, is fitted on later rows",
+	"future": "later rows are fitted on: by the model, as with folds that are shuffled in time, or by a step such as scaling",
 }
 
 func (f *Finding) diagnose(kind Kind, columns []string) {

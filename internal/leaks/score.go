@@ -19,7 +19,8 @@ type reading struct {
 var (
 	colours = regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]`)
 	// tokens are numbers and words, so that the digits of F1, R2 and float64 are no numbers.
-	tokens = regexp.MustCompile(`([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[\pL_][\pL\pN_]*`)
+	// A comma parts thousands, except after a lone 0, where it is the decimal mark.
+	tokens = regexp.MustCompile(`[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+\b(?:\.\d*)?|0,\d+|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pN_]*`)
 )
 
 // readScore finds the last number in a script's output, or in the last match of pattern, or in that match's first group.
@@ -36,10 +37,14 @@ func readScore(output []byte, pattern *regexp.Regexp) (reading, error) {
 			from, to = last[2], last[3]
 		}
 	}
-	found := tokens.FindAllStringSubmatchIndex(text[from:to], -1)
+	found := tokens.FindAllStringIndex(text[from:to], -1)
 	for i := len(found) - 1; i >= 0; i-- {
 		start, end := from+found[i][0], from+found[i][1]
 		token := text[start:end]
+		if strings.HasPrefix(strings.TrimLeft(token, "-+"), "0,") {
+			token = strings.Replace(token, ",", ".", 1)
+		}
+		token = strings.ReplaceAll(token, ",", "")
 		line, _, _ := strings.Cut(text[strings.LastIndexAny(text[:start], "\r\n")+1:], "\n")
 		r := reading{step: lastDigit(token), line: strings.TrimSpace(line)}
 		value, err := strconv.ParseFloat(token, 64)

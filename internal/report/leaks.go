@@ -64,10 +64,10 @@ func leakLaw(law leaks.Law) string {
 	return fmt.Sprintf("UNDECIDED %s: %s", law.Law, law.Reason)
 }
 
-// leakScore has three decimals, or four digits where that would hide or swell a number.
+// leakScore has three decimals, or five digits where that would hide or swell a number.
 func leakScore(v float64) string {
-	if size := math.Abs(v); size >= 100 || size < 0.001 && v != 0 {
-		return strconv.FormatFloat(v, 'g', 4, 64)
+	if size := math.Abs(v); size >= 100 || size < 0.0005 && v != 0 {
+		return strconv.FormatFloat(v, 'g', 5, 64)
 	}
 	return strconv.FormatFloat(v, 'f', 3, 64)
 }

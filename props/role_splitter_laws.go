@@ -1,7 +1,6 @@
 package props
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -205,7 +204,9 @@ var fairShuffles = law{
 			return &check.Miss{Got: fmt.Sprintf("equal repeats in each of %d calls", c.N), Want: "a fresh draw for each", Cause: "the repeats of one call are the same; is the seed reset in the loop?"}
 		}
 		bound, err := split.Shuffles(calls, data.Map(data.UpTo(len(c.X)/size), func(u int) float64 { return c.Y[u*size] }), unit)
-		s.bound = cmp.Or(s.bound, bound)
+		if s.bound == "" || c.On == Degenerate { // the few rows get the most calls
+			s.bound = bound
+		}
 		return err
 	}),
 }

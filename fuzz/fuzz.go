@@ -10,6 +10,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"slices"
@@ -22,12 +23,23 @@ import (
 // Target makes f a fuzz target for every law that applies to any of the subjects.
 func Target(f *testing.F, subjects ...props.Subject) {
 	f.Helper()
-	Laws(f, props.Laws(), subjects...)
+	With(f, props.Config{}, subjects...)
 }
 
 // Laws is like [Target], for the given laws only.
 func Laws(f *testing.F, laws []props.Law, subjects ...props.Subject) {
 	f.Helper()
+	With(f, props.Config{Laws: laws}, subjects...)
+}
+
+// With is like [Target], for config.Laws if there are any. It leaves out the
+// inputs that config.OrdinaryOnly does, and those that config.Expect covers.
+func With(f *testing.F, config props.Config, subjects ...props.Subject) {
+	f.Helper()
+	laws := config.Laws
+	if laws == nil {
+		laws = props.Laws()
+	}
 	frames, err := savedFrames(f.Name())
 	if err != nil {
 		f.Fatal(err)
@@ -65,6 +77,9 @@ func Laws(f *testing.F, laws []props.Law, subjects ...props.Subject) {
 			law := slices.IndexFunc(laws, func(l props.Law) bool { return l.Name == name })
 			if s < 0 || law < 0 || !laws[law].AppliesTo(subjects[s]) {
 				return props.Result{Law: name, Verdict: props.Error, Reason: "the target no longer has this entry's subject and law; rename them in the entry, or delete it"}
+			}
+			if config.Expects(fr.Subject, name, c.On) || config.OrdinaryOnly && cmp.Or(c.On, props.Ordinary) != props.Ordinary {
+				return props.Result{Verdict: props.Undecided, Reason: "the configuration leaves this input out"}
 			}
 			return laws[law].Run(ctx, subjects[s], c)
 		}

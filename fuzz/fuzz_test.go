@@ -82,3 +82,9 @@ func TestCorpusFindsAFault(t *testing.T) {
 		t.Errorf("got %v:\n%s", err, out)
 	}
 }
+
+// A fit with a penalty breaks the laws on values, and keeps the rest.
+func FuzzKnownFindings(f *testing.F) {
+	config := props.Config{Expect: []string{"ridge/exact-minimum", "ridge/exact-prediction", "ridge/repeated-rows"}}
+	fuzz.With(f, config, props.Learner("ridge", "least-squares", estimators.Ridge(2).Fit))
+}

@@ -19,7 +19,8 @@ type Config struct {
 	Laws []Law
 	// OrdinaryOnly leaves out degenerate and extreme inputs.
 	OrdinaryOnly bool
-	// Expect lists known findings as "SUBJECT/LAW". They keep the verdict Fail, but fail no test.
+	// Expect lists known findings. They keep the verdict Fail, but fail no test. "SUBJECT/LAW" covers
+	// every finding of the law, and "SUBJECT/LAW/extreme" only those on that kind of input.
 	Expect []string
 	// Replay gives the command that repeats a finding. Nil gives the Go call.
 	Replay func(subject, law string) string
@@ -65,7 +66,11 @@ func (c Config) applying(s Subject) []Law {
 	return data.Filter(c.laws(), func(l Law) bool { return l.AppliesTo(s) })
 }
 
-func (c Config) expects(subject, law string) bool { return slices.Contains(c.Expect, subject+"/"+law) }
+// Expects reports whether c.Expect covers a finding on the given kind of input.
+func (c Config) Expects(subject, law, on string) bool {
+	name := subject + "/" + law
+	return slices.Contains(c.Expect, name) || slices.Contains(c.Expect, name+"/"+cmp.Or(on, Ordinary))
+}
 
 func (c Config) run(ctx context.Context, law Law, s Subject) Result {
 	t, err := newTrial(ctx, law, s)
@@ -74,8 +79,11 @@ func (c Config) run(ctx context.Context, law Law, s Subject) Result {
 	}
 	cases := cmp.Or(max(c.Cases, 0), defaultCases)
 	t.ordinaryOnly = c.OrdinaryOnly
+	t.expected = func(on string) bool { return c.Expects(s.Name, law.Name, on) }
 	r := t.run(c.seed(), float64(cases)/defaultCases)
-	r.Expected = c.expects(s.Name, law.Name)
+	for _, on := range inputKinds {
+		r.Expected = r.Expected || c.Expects(s.Name, law.Name, on) && (r.Finding == nil || r.Finding.On == on)
+	}
 	switch {
 	case r.Finding == nil:
 	case c.Replay != nil:

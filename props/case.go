@@ -17,6 +17,8 @@ const (
 	Extreme    = "extreme"    // far offsets, very unequal units, huge row counts
 )
 
+var inputKinds = []string{Ordinary, Degenerate, Extreme}
+
 // Case is one input to a law: a table and named parameters. A law leaves zero what it does not need.
 // In JSON, a missing value is null.
 type Case struct {

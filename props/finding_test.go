@@ -67,8 +67,23 @@ func TestMeanOfTwoRows(t *testing.T) {
 }
 
 func TestKnownFinding(t *testing.T) {
-	config := props.Config{Expect: []string{"mean/exact-minimum"}}
-	config.Test(t, wrongWhen(func(X [][]float64) bool { return len(X) < 3 }))
+	subject := wrongWhen(func(X [][]float64) bool { return len(X) == 2 && 1 <= X[1][0] && X[1][0] <= 9 })
+	config := props.Config{Expect: []string{"mean/exact-minimum/degenerate"}}
+	config.Test(t, subject)
+	config.Pin(t, subject, "exact-minimum", `{"x":[[0],[1]],"y":[0,1],"on":"degenerate"}`)
+}
+
+func TestKnownFindingHidesNoOtherKind(t *testing.T) {
+	config := props.Config{Expect: []string{"mean/exact-minimum/degenerate"}}
+	for _, also := range []func(X [][]float64) bool{
+		func(X [][]float64) bool { return len(X) == 15 },
+		func(X [][]float64) bool { return X[0][0] > 1000 },
+	} {
+		r := config.Audit(t.Context(), wrongWhen(func(X [][]float64) bool { return len(X) < 7 || also(X) })).Laws[0]
+		if r.Verdict != props.Fail || r.Expected {
+			t.Errorf("got %+v", r)
+		}
+	}
 }
 
 // TestFailures runs itself in a child, where each subtest must fail, and reads what it prints.

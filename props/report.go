@@ -69,7 +69,7 @@ type Result struct {
 	Exhaustive string    `json:"exhaustive,omitempty"` // which cases were all tried
 	Reason     string    `json:"reason,omitempty"`     // why the verdict is Undecided or Error
 	Finding    *Finding  `json:"finding,omitempty"`
-	Other      *Finding  `json:"other_finding,omitempty"` // one on degenerate or extreme input, if that came before an ordinary one
+	Other      *Finding  `json:"other_finding,omitempty"` // one on another kind of input, after which the search went on
 	Expected   bool      `json:"expected,omitempty"`      // to fail; see Config.Expect
 }
 

@@ -69,13 +69,18 @@ var splitterRole = role{
 		}
 		return columns
 	},
-	unchecked: func(s *subject) []string {
-		if scheme := s.scheme(); scheme.Grouped && (scheme.Stratified || scheme.Design == split.Folds) {
-			return []string{"groups: the sizes and class shares of the test sets are not checked"}
-		} else if s.Shuffled && (scheme.Design == split.Bootstrap || timed(s)) {
-			return []string{"shuffled: no law of this claim checks that calls differ"}
+	unchecked: func(s *subject) (notes []string) {
+		scheme := s.scheme()
+		if scheme.Grouped && (scheme.Stratified || scheme.Design == split.Folds) {
+			notes = append(notes, "groups: the sizes and class shares of the test sets are not checked")
 		}
-		return nil
+		switch shuffles := scheme.Design != split.Bootstrap && !timed(s); {
+		case s.Shuffled && !shuffles:
+			notes = append(notes, "shuffled: no law of this claim checks that calls differ")
+		case shuffles && !s.Shuffled:
+			notes = append(notes, "a shuffle is not checked without the option shuffled")
+		}
+		return notes
 	},
 }
 

@@ -31,7 +31,10 @@ func (c Config) Test(t *testing.T, subjects ...Subject) {
 	unmatched := slices.Clone(c.Expect)
 	for _, s := range subjects {
 		for _, law := range c.applying(s) {
-			unmatched = slices.DeleteFunc(unmatched, func(known string) bool { return known == s.Name+"/"+law.Name })
+			unmatched = slices.DeleteFunc(unmatched, func(known string) bool {
+				one := Config{Expect: []string{known}}
+				return slices.ContainsFunc(inputKinds, func(on string) bool { return one.Expects(s.Name, law.Name, on) })
+			})
 		}
 		t.Run(s.Name, func(t *testing.T) {
 			t.Helper()
@@ -95,7 +98,7 @@ func Pin(t *testing.T, s Subject, law, savedCase string) {
 	Config{}.Pin(t, s, law, savedCase)
 }
 
-// Pin is like the function [Pin], and looks for the law in c.Laws.
+// Pin is like the function [Pin], with c.Laws and c.Expect.
 func (c Config) Pin(t *testing.T, s Subject, law, savedCase string) {
 	t.Helper()
 	var saved Case
@@ -106,7 +109,9 @@ func (c Config) Pin(t *testing.T, s Subject, law, savedCase string) {
 	if i < 0 {
 		t.Fatalf("unknown law %q", law)
 	}
-	if r := c.laws()[i].Run(t.Context(), s, saved); r.Verdict != Pass {
+	if r := c.laws()[i].Run(t.Context(), s, saved); r.Verdict == Fail && c.Expects(s.Name, law, saved.On) {
+		t.Skip("an expected finding:" + r.Explain(s.Name))
+	} else if r.Verdict != Pass {
 		t.Error(r.Explain(s.Name))
 	}
 }

@@ -28,10 +28,11 @@ type trial struct {
 	result       Result
 	conventions  agreement
 	ordinary     ordinaryInputs
-	ordinaryOnly bool  // asked for, or another kind has failed and the search goes on
-	excuse       error // why the last case that did not count did not
-	doubt        error // the law cannot tell
-	fatal        error // the subject's process failed, or the context ended
+	expected     func(on string) bool // whether a finding on that kind of input is known; may be nil
+	ordinaryOnly bool                 // asked for, or another kind has failed and the search goes on
+	excuse       error                // why the last case that did not count did not
+	doubt        error                // the law cannot tell
+	fatal        error                // the subject's process failed, or the context ended
 }
 
 func newTrial(ctx context.Context, law Law, s Subject) (*trial, error) {
@@ -57,7 +58,7 @@ func (t *trial) run(seed uint64, effort float64) Result {
 		for c := range cases {
 			t.try(Case(c))
 		}
-		if !t.ordinaryOnly {
+		if !t.ordinaryOnly && t.result.Finding == nil {
 			t.result.Exhaustive = which
 		}
 		t.s.work = 0
@@ -100,7 +101,7 @@ func (t *trial) over() bool {
 // try checks one case, and reports whether it counts towards the number to run.
 func (t *trial) try(c Case) bool {
 	c.On = cmp.Or(c.On, Ordinary)
-	if t.over() || t.ordinaryOnly && c.On != Ordinary {
+	if found := t.result.Finding; t.over() || t.ordinaryOnly && c.On != Ordinary || found != nil && found.On == c.On {
 		return true
 	}
 	conventions, err := t.check(c)
@@ -115,7 +116,8 @@ func (t *trial) try(c Case) bool {
 		t.fatal = cmp.Or(t.ctx.Err(), err)
 	case err == nil && finding != nil:
 		finding.Case, finding.On = c, c.On
-		t.result.Finding, t.result.Other, t.ordinaryOnly = finding, t.result.Finding, true
+		t.result.Finding, t.result.Other = finding, t.result.Finding
+		t.ordinaryOnly = t.ordinaryOnly || t.expected == nil || !t.expected(c.On) // a known finding must hide no other
 		t.result.Cases++
 	case errors.As(err, &doubt):
 		t.doubt = err

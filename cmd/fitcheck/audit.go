@@ -46,7 +46,7 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.laws, "law", nil, "run only these `laws`")
 	flags.StringArrayVar(&o.subjects, "subject", nil, "audit only the subject of this `name`; may be repeated")
-	flags.StringArrayVar(&o.config.Expect, "expect", nil, "a known finding, as `SUBJECT/LAW`, that does not fail the run; may be repeated")
+	flags.StringArrayVar(&o.config.Expect, "expect", nil, "a known finding, as `SUBJECT/LAW` or SUBJECT/LAW/extreme, that does not fail the run; may be repeated")
 	flags.IntVar(&o.config.Cases, "cases", 100, "the effort: a law of ordinary cost runs this many cases, an expensive one fewer")
 	flags.StringVar(&o.inputs, "inputs", "all", "all, or ordinary to leave out degenerate and extreme inputs")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "also show each law that held, and expected findings")
@@ -210,6 +210,9 @@ func (o *auditOptions) checks(subjects []props.Subject) ([]check, error) {
 		}
 	}
 	for _, finding := range o.config.Expect {
+		for _, kind := range []string{props.Ordinary, props.Degenerate, props.Extreme} {
+			finding = strings.TrimSuffix(finding, "/"+kind)
+		}
 		slash := strings.LastIndex(finding, "/")
 		if slash < 0 || !slices.Contains(names, finding[:slash]) || !slices.Contains(lawNames(), finding[slash+1:]) {
 			return nil, fmt.Errorf("--expect %q does not name a subject and a law as SUBJECT/LAW", finding)

@@ -61,8 +61,11 @@ func parseInterval(name, levelText string) (exact.Interval, *big.Rat, error) {
 const maxCoverageWork = 2e11
 
 func (o *coverageOptions) run(cmd *cobra.Command, _ []string) error {
-	if len(o.trials) == 0 || len(o.rates) == 0 || len(o.intervals) == 0 {
-		return errors.New("give the number of test rows and the true error rate, as in -m 20 --rate 0.1, and leave at least one interval")
+	if len(o.intervals) == 0 {
+		return errors.New("--interval names no interval")
+	}
+	if len(o.trials) == 0 || len(o.rates) == 0 {
+		return errors.New("give the number of test rows and the true error rate, as in -m 20 --rate 0.1")
 	}
 	trials, err := expandCounts(o.trials, "the number of test rows m")
 	if err != nil {

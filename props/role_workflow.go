@@ -80,7 +80,7 @@ type noiseStudy struct {
 // noSignal fails a study that is optimistic on every kind of labels. An honest one can be so on some: on
 // independent labels if it stratifies, and on fixed numbers if it does not, or if its test sets round them.
 func noSignal(s *subject, c data.Case) error {
-	i := slices.IndexFunc(s.noises(), func(d gen.Noise) bool { return d.Name == c.Rule })
+	i := slices.IndexFunc(s.noises(), func(d gen.Noise) bool { return d.Rule == c.Rule })
 	if i < 0 {
 		return ErrSkip
 	}
@@ -119,7 +119,7 @@ func (s noiseStudy) miss(tests []*leak.Test) *check.Miss {
 	if s.Metric == "" {
 		what = "error"
 	}
-	cause := "the score is optimistic: held-out rows inform the fit or the choice of features or model, or the estimator is biased"
+	cause := "the score is optimistic: held-out rows inform the fit or the choice of features or model, or the estimator is biased" + tests[0].Caveat()
 	switch {
 	case s.Grouped:
 		cause = "a group is on both sides of a split"
@@ -127,11 +127,11 @@ func (s noiseStudy) miss(tests []*leak.Test) *check.Miss {
 		cause = "the score is optimistic where a class is rare, as when rows are copied or blended before the split"
 	}
 	return &check.Miss{
-		Input: s.Noise.Name + ", drawn afresh for each call",
+		Input: s.Rule + ", drawn afresh for each call",
 		Got: fmt.Sprintf("a mean %s of %.3f with labels in fixed numbers, and %.3f with independent labels",
 			what, s.asReported(tests[0].Mean()), s.asReported(tests[1].Mean())),
 		Want:  fmt.Sprintf("no better than chance, %.3g", s.asReported(s.chance(s.Units[0]))),
-		Cause: cause + tests[0].Caveat(),
+		Cause: cause,
 	}
 }
 
@@ -194,7 +194,7 @@ func (s noiseStudy) score(c data.Case) (score float64, err error) {
 	case score < 0 && (s.Loss != "" || !m.HigherIsBetter):
 		err = check.CannotTell(fmt.Sprintf("it returns %.3g, and no loss is negative; %s", score, isItAScore))
 	case score < m.Min-1e-6 || score > m.Max+1e-6:
-		err = &check.Miss{Input: s.Noise.Name, Got: data.Show(score), Want: fmt.Sprintf("from %v to %v", m.Min, m.Max), Cause: "no study has this score; is it a count or a percentage?"}
+		err = &check.Miss{Input: s.Rule, Got: data.Show(score), Want: fmt.Sprintf("from %v to %v", m.Min, m.Max), Cause: "no study has this score; is it a count or a percentage?"}
 	default:
 		return s.asReported(score), nil
 	}

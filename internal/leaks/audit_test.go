@@ -109,10 +109,14 @@ func TestVerdicts(t *testing.T) {
 		"exact cv no-fold":           "pass; undecided; undecided",
 		"exact number-zips stratify": "pass; undecided; pass",
 	} {
-		r, err := Audit(t.Context(), study(t, words))
+		o := study(t, words)
+		if strings.HasPrefix(want, "pass") && !strings.Contains(want, "scaling") {
+			o.Runs = 24
+		}
+		r, err := Audit(t.Context(), o)
 		if err != nil {
 			t.Errorf("%s: %v", words, err)
-		} else if got := summary(r); got != want || r.Runs > 60 {
+		} else if got := summary(r); got != want || r.Runs > o.Runs {
 			t.Errorf("%s: got %q in %d runs, want %q\n%+v", words, got, r.Runs, want, r.Laws)
 		}
 	}

@@ -135,14 +135,20 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 	case stays(flatten()):
 		finding.diagnose("label-feature", f.names(f.label))
 	case err == nil:
-		columns, err = halve(slices.Sorted(maps.Keys(flat)), alone(flat))
+		cut := false // the halving was cut short
+		columns, err = halve(slices.Sorted(maps.Keys(flat)), func(sets ...[]int) ([]bool, error) {
+			shown, err := alone(flat)(sets...)
+			cut = cut || shown == nil
+			return shown, err
+		})
 		switch {
 		// A model that is fitted on its test rows knows them by whatever columns are left.
 		case columns != nil && len(columns) <= 5 && f.ofKind(columns, measurement) == nil && !stays(alone(flat.only(columns))(nil)):
 			finding.diagnose("encoding", f.names(columns...))
 		case 4*len(f.features) > len(f.labelled):
 			finding.diagnose("selection", f.names(columns...))
-		case columns == nil:
+		case cut:
+			finding.diagnose(finding.Kind, f.names(columns...))
 		default:
 			finding.diagnose("fitting", f.names(columns...))
 		}

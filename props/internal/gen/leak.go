@@ -43,7 +43,7 @@ func Pipelines(classes, series bool) []Kind {
 
 // Noise is a design of data whose labels owe nothing to the features. It has two classes.
 type Noise struct {
-	Name     string
+	Rule     string // its name
 	Features int
 	Share    float64 // of the label 1
 	Units    [2]int  // two numbers of rows, or of groups, such that the usual stratified splits divide one or the other evenly
@@ -63,11 +63,11 @@ var Noises = []Noise{
 
 // Kind draws the design's name and a seed. Rare classes are degenerate.
 func (d Noise) Kind() Kind {
-	draw := func(s *Source) data.Case { return data.Case{Rule: d.Name, Seed: s.Uint64()} }
+	draw := func(s *Source) data.Case { return data.Case{Rule: d.Rule, Seed: s.Uint64()} }
 	if d.Share < 0.5 {
-		return Degenerate(d.Name, draw)
+		return Degenerate(d.Rule, draw)
 	}
-	return Ordinary(d.Name, draw)
+	return Ordinary(d.Rule, draw)
 }
 
 // Size is the number of units nearest to the one wanted that a shape allows, and the number of rows in each.

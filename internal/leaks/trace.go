@@ -135,12 +135,8 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 	case stays(flatten()):
 		finding.diagnose("label-feature", f.names(f.label))
 	case err == nil:
-		cut := false // the halving was cut short
-		columns, err = halve(slices.Sorted(maps.Keys(flat)), func(sets ...[]int) ([]bool, error) {
-			shown, err := alone(flat)(sets...)
-			cut = cut || shown == nil
-			return shown, err
-		})
+		var cut bool
+		columns, cut, err = a.carriers(ctx, d, flat, alone(flat))
 		switch {
 		// A model that is fitted on its test rows knows them by whatever columns are left.
 		case columns != nil && len(columns) <= 5 && f.ofKind(columns, measurement) == nil && !stays(alone(flat.only(columns))(nil)):
@@ -154,6 +150,34 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 		}
 	}
 	return err
+}
+
+// carriers halves the columns that flat flattens: first by which suffice alone, and then by which the leak cannot
+// do without, since a model may behave otherwise on few columns. cut reports whether the first was cut short.
+func (a *audit) carriers(ctx context.Context, d *design, flat edit, alone probe) (columns []int, cut bool, err error) {
+	columns, err = halve(slices.Sorted(maps.Keys(flat)), func(sets ...[]int) ([]bool, error) {
+		shown, err := alone(sets...)
+		cut = cut || shown == nil
+		return shown, err
+	})
+	if err != nil || cut {
+		return columns, cut, err
+	}
+	needed, err := halve(columns, func(sets ...[]int) ([]bool, error) {
+		var draws []func() edit
+		for _, set := range sets {
+			draws = append(draws, func() edit { return flat.only(set).with(d.draw()) })
+		}
+		stays, err := a.persists(ctx, d, d.Null, draws...)
+		for i := range stays {
+			stays[i] = !stays[i]
+		}
+		return stays, err
+	})
+	if needed != nil {
+		columns = needed
+	}
+	return columns, false, err
 }
 
 // unbalanced reports whether one class has a quarter more rows than another.

@@ -47,7 +47,7 @@ func TestTrials(t *testing.T) {
 		{readmission(""), "impute-by-class", "class-imputing glucose", false},
 		{readmission("exact"), "scale", "pass; pass; scaling many", false},
 		{readmission("exact"), "impute", "pass; pass; imputing glucose", false},
-		{readmission("exact"), "tune", "pass; tuning readmitted; tuning readmitted", false},
+		{readmission("exact"), "tune", "pass; tuning readmitted; pass", false},
 		{forecast, "none", "pass; pass; pass", true},
 		{forecast, "unshifted", "label-feature units; own-time units; pass", true},
 		{forecast, "centred", "pass; pass; window price", true},

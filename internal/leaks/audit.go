@@ -125,6 +125,11 @@ func (a *audit) once(ctx context.Context, write func(io.Writer) error, ids *inde
 			if o.reading, err = readScore(stdout, a.Pattern); err != nil {
 				return err
 			}
+			if a.Pattern == nil && a.real.line == "" {
+				if err := o.named(a.Metric.Name, stdout); err != nil {
+					return err
+				}
+			}
 			if m := a.Metric; o.value < m.Min || o.value > m.Max {
 				return fmt.Errorf("%v is no value of %s, and was read from the line %.200q; --pattern says where the score is", o.value, m.Name, o.line)
 			}

@@ -164,6 +164,8 @@ func TestScriptsThatCannotBeJudged(t *testing.T) {
 		{"", "its score ignores the labels", printing("0.5")},
 		{"", "even when the file is empty", printing("1.0")},
 		{"", "200 is no value of roc-auc", printing("AUC 0.9 on 200 rows")},
+		{"", `try --pattern 'AUC\D*?(-?[\d.,]+)'`, printing("Test AUC: 0.683\nAccuracy: 69.3%")},
+		{"", "does not seem to be its roc-auc", printing("AUC 0.7, saved in 0.09s")},
 		{"exact", "it wrote no file out.csv", printing("0.9")},
 		{"exact", "an earlier row has the same id", func(o *Options) { o.ID = []string{"patient"} }},
 		{"", "cannot start the command", func(o *Options) { o.Command[0] = "./no-such-program" }},

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
+	"github.com/fitcheck/fitcheck/internal/table"
 	"github.com/fitcheck/fitcheck/props/leak"
 )
 
@@ -156,6 +160,7 @@ type columnKind int
 const (
 	measurement columnKind = iota // many numbers, not all whole or hardly repeated
 	count                         // many whole numbers that repeat, which may also be codes
+	amount                        // many numbers that are written as text, such as $1,200 or 5%
 	identifier                    // whole numbers or text, never the same twice
 	category                      // text, or up to 20 numbers
 )
@@ -163,6 +168,11 @@ const (
 // feature returns a column as numbers, and its kind.
 func (f *file) feature(j int) ([]float64, columnKind) {
 	values, numeric := f.column(j)
+	if !numeric {
+		if amounts := f.amounts(j); len(leak.Levels(amounts)) > 20 {
+			return amounts, amount
+		}
+	}
 	whole, levels := f.isCode(j), map[float64]bool{}
 	for i := 0; numeric && i < len(values) && (whole || len(levels) <= 20); i++ {
 		if !math.IsNaN(values[i]) {
@@ -178,6 +188,29 @@ func (f *file) feature(j int) ([]float64, columnKind) {
 		return values, count
 	}
 	return values, measurement
+}
+
+// amounts reads column j by its digits alone, or returns nil if over a tenth of its cells have more than signs and separators beside them.
+func (f *file) amounts(j int) []float64 {
+	values, others := make([]float64, f.Rows()), 0
+	for i := range values {
+		digits := strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || strings.ContainsRune("%',.", r) && string(r) != f.mark {
+				return -1
+			}
+			return r
+		}, f.Cell(i, j))
+		var err error
+		if values[i], err = strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64); err != nil || math.IsInf(values[i], 0) {
+			if values[i] = math.NaN(); !table.IsMissing(f.Cell(i, j)) {
+				others++
+			}
+		}
+		if 10*others > len(values) {
+			return nil
+		}
+	}
+	return values
 }
 
 // ofKind lists those of some columns that are of a kind.
@@ -200,6 +233,8 @@ func (f *file) moveFeatures(rows []int, move leak.Move, reach float64, kinds ...
 		old, kind := f.feature(j)
 		values := slices.Clone(old)
 		switch {
+		case kind == amount:
+			move.Apply(values, rows, 0, nil) // so each cell is a copy of another, and spelled as the script expects
 		case !slices.Contains(kinds, kind):
 			continue
 		case kind == identifier && !f.isNumber(j), kind == count, kind == category:

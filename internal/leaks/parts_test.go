@@ -100,6 +100,21 @@ func TestNoiseChangesOnlyTheLabels(t *testing.T) {
 	}
 }
 
+func TestAmountsMoveAsTheFileSpellsThem(t *testing.T) {
+	text := "charges,readmitted\n"
+	for i := range 30 {
+		text += `"$` + strconv.Itoa(1+i) + `,142.51",` + strconv.Itoa(i%2) + "\n"
+	}
+	enter(t, map[string]string{"data.csv": text})
+	f, err := openFile(study(t, ""))
+	check(t, err)
+	var b strings.Builder
+	check(t, f.writer(f.moveFeatures([]int{3}, leak.Raise, leak.Far, measurement))(&b))
+	if want := strings.Replace(text, "$4,", "$30,", 1); b.String() != want {
+		t.Error(cmp.Diff(want, b.String()))
+	}
+}
+
 func TestHalve(t *testing.T) {
 	columns := make([]int, 32)
 	for j := range columns {

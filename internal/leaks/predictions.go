@@ -100,19 +100,11 @@ func (x *index) read(path, name string) (*predictions, error) {
 		return nil, fmt.Errorf("it wrote no file %s in its folder", name)
 	}
 	f := x.file
-	t, err := table.Open(path, table.Spec{Label: f.Header[f.ids[0]], Features: []string{}})
+	t, ids, err := x.open(path)
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), path, name))
 	}
 	t.Name = name
-	var ids []int
-	for _, j := range f.ids {
-		k, err := t.Find(f.Header[j], "--id")
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, k)
-	}
 	fold := slices.IndexFunc(t.Header, func(name string) bool { return strings.EqualFold(name, "fold") })
 	columns := x.predicted(t, append(ids, fold))
 	if len(columns) == 0 || t.Rows() == 0 {
@@ -156,6 +148,36 @@ func (x *index) read(path, name string) (*predictions, error) {
 	return p, nil
 }
 
+// open reads a file of predictions and finds its ids, whose names may differ from the file's in case, spaces and punctuation.
+func (x *index) open(path string) (t *table.Table, ids []int, err error) {
+	if t, err = table.Open(path, table.Spec{Label: table.DefaultLabel, NoHeader: true, Features: []string{}}); err != nil {
+		return nil, nil, err
+	}
+	header := make([]string, len(t.Header))
+	for j := range header {
+		header[j] = t.Cell(0, j)
+	}
+	find := func(header []string, j int) int {
+		return slices.IndexFunc(header, func(name string) bool { return bare(name) == bare(x.file.Header[j]) })
+	}
+	for _, j := range x.file.ids {
+		if find(header, j) < 0 {
+			return nil, nil, fmt.Errorf("%s has no column like %q, which --id names; it has %.200s", path, x.file.Header[j], strings.Join(header, ", "))
+		}
+	}
+	if t, err = table.Open(path, table.Spec{Label: header[find(header, x.file.ids[0])], Features: []string{}}); err != nil {
+		return nil, nil, err
+	}
+	for _, j := range x.file.ids {
+		ids = append(ids, find(t.Header, j))
+	}
+	return t, ids, nil
+}
+
+var punctuation = regexp.MustCompile(`[^\pL\pN]`)
+
+func bare(name string) string { return strings.ToLower(punctuation.ReplaceAllString(name, "")) }
+
 // predicted lists the columns of t that hold predictions. It leaves out the given ones and row
 // names, and as long as others remain, the true labels and copies of the file's columns.
 func (x *index) predicted(t *table.Table, except []int) []int {
@@ -165,7 +187,7 @@ func (x *index) predicted(t *table.Table, except []int) []int {
 			continue
 		}
 		named = append(named, j)
-		if !truthNames.MatchString(name) && !slices.ContainsFunc(x.file.Header, func(h string) bool { return strings.EqualFold(h, name) }) {
+		if !truthNames.MatchString(name) && !slices.ContainsFunc(x.file.Header, func(h string) bool { return bare(h) == bare(name) }) {
 			own = append(own, j)
 		}
 	}

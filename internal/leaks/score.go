@@ -3,17 +3,20 @@ package leaks
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // A reading is a score as the script printed it.
 type reading struct {
-	value float64
-	step  float64 // of its last digit
-	line  string
+	value      float64
+	step       float64 // of its last digit
+	line       string
+	lead, rest string // the line before the number, and after it
 }
 
 var (
@@ -47,6 +50,8 @@ func readScore(output []byte, pattern *regexp.Regexp) (reading, error) {
 		token = strings.ReplaceAll(token, ",", "")
 		line, _, _ := strings.Cut(text[strings.LastIndexAny(text[:start], "\r\n")+1:], "\n")
 		r := reading{step: lastDigit(token), line: strings.TrimSpace(line)}
+		r.lead = text[strings.LastIndexAny(text[:start], "\r\n")+1 : start]
+		r.rest, _, _ = strings.Cut(text[end:], "\n")
 		value, err := strconv.ParseFloat(token, 64)
 		if token == "NA" || math.IsNaN(value) || math.IsInf(value, 0) {
 			return r, fmt.Errorf("its score is %s, in the line %.200q", token, r.line)
@@ -61,6 +66,30 @@ func readScore(output []byte, pattern *regexp.Regexp) (reading, error) {
 		return r, nil
 	}
 	return reading{}, errors.New("it printed no number on standard output" + lastLines(output))
+}
+
+// metricWords are what scripts call each metric, and some that the laws do not take.
+var metricWords = map[string]string{
+	"roc-auc": "auc|auroc|roc", "accuracy": "accuracy|acc", "balanced-accuracy": "accuracy|acc|recall", "f1": "f1", "macro-f1": "f1",
+	"precision": "precision", "average-precision": "precision|auc|auprc|ap", "mcc": "mcc", "kappa": "kappa", "log-loss": "log.?loss", "brier": "brier",
+	"r2": `r\^?2|r.?squared`, "rmse": "rmse|mse", "mse": "mse", "mae": "mae", "": "mape|recall|sensitivity|specificity",
+}
+
+var timeUnit = regexp.MustCompile(`^ ?(ms|s|secs?|seconds|min|minutes)\b`)
+
+// named returns an error if the words beside a number say that it is a time, or another metric than the given one.
+func (r reading) named(metric string, output []byte) error {
+	word := func(words string) string { return `(?i)(?:^|[^a-z])(` + words + `)(?:[^a-z]|$)` }
+	own := regexp.MustCompile(word(metricWords[metric]))
+	names := regexp.MustCompile(word(strings.Join(slices.Sorted(maps.Values(metricWords)), "|"))).FindAllString(strings.ReplaceAll(r.lead, " ", "  "), -1)
+	if !timeUnit.MatchString(r.rest) && (names == nil || own.MatchString(names[len(names)-1])) {
+		return nil
+	}
+	hint := "--pattern says where the score is"
+	if found := regexp.MustCompile(word(metricWords[metric])+`[^\d\n]*\d`).FindAllSubmatch(output, -1); found != nil {
+		hint = fmt.Sprintf(`try --pattern '%s\D*?(-?[\d.,]+)'`, regexp.QuoteMeta(string(found[len(found)-1][1])))
+	}
+	return fmt.Errorf("the last number that it prints does not seem to be its %s, in the line %.200q; %s", metric, r.line, hint)
 }
 
 // lastDigit is the place value of a number's last digit: 0.01 for 0.85, and 100 for 1.2e3.

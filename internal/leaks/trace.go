@@ -139,7 +139,7 @@ func (a *audit) traceScore(ctx context.Context, finding *Finding, shuffled, d *d
 		columns, cut, err = a.carriers(ctx, d, flat, alone(flat))
 		switch {
 		// A model that is fitted on its test rows knows them by whatever columns are left.
-		case columns != nil && len(columns) <= 5 && f.ofKind(columns, measurement) == nil && !stays(alone(flat.only(columns))(nil)):
+		case columns != nil && len(columns) <= 5 && f.ofKind(columns, measurement) == nil && f.ofKind(columns, amount) == nil && !stays(alone(flat.only(columns))(nil)):
 			finding.diagnose("encoding", f.names(columns...))
 		case 4*len(f.features) > len(f.labelled):
 			finding.diagnose("selection", f.names(columns...))

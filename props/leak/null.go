@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
 )
@@ -35,8 +36,11 @@ func (n Null) Room() float64 { return max(n.Gain(n.Metric.Min), n.Gain(n.Metric.
 // ParseMetric is [metric.Parse] for the metrics that have a chance level.
 func ParseMetric(name string) (metric.Metric, error) {
 	m, err := metric.Parse(name)
-	if err == nil && nulls[m.Name] == nil {
-		err = fmt.Errorf("%s has no chance level: a rule that ignores the features can score perfectly", name)
+	switch choices := strings.Join(Metrics(), ", "); {
+	case err != nil:
+		err = fmt.Errorf("unknown metric %.40q; choose from %s", name, choices)
+	case nulls[m.Name] == nil:
+		err = fmt.Errorf("%s has no chance level, as a rule that ignores the features can score perfectly; choose from %s", name, choices)
 	}
 	return m, err
 }

@@ -53,7 +53,7 @@ func Main() {
 	if does("cv") {
 		tested = 4
 	}
-	out, score := "visit,y_true,risk,fold\n", 0.0
+	out, score := "_Visit_,y_true,risk,fold\n", 0.0
 	for fold := range tested {
 		var train, test []row
 		for i, row := range rows {

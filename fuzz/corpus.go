@@ -27,7 +27,7 @@ func savedFrames(target string) (map[string]*frame, error) {
 		}
 		text, err := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(first), "string("), ")"))
 		f := new(frame)
-		if err != nil || json.Unmarshal([]byte(text), f) != nil || f.Format != format || len(f.Laws) == 0 {
+		if err != nil || json.Unmarshal([]byte(text), f) != nil || f.Format != format || len(f.Laws)*len(f.Cases) == 0 {
 			return nil, fmt.Errorf("%s is no corpus entry of format %d", path, format)
 		}
 		frames[text] = f

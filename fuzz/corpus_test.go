@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,7 +17,7 @@ import (
 )
 
 const storedFrame = `{"format":2,"subject":"zero","laws":["exact-minimum","exact-prediction"],` +
-	`"case":{"x":[[0],[1],[2]],"y":[0,1,5],"test_x":[[3]]},"rows":[1,64],"features":[1,16],"free_features":true}`
+	`"cases":[{"x":[[0],[1],[2]],"y":[0,1,5],"test_x":[[3]]}],"rows":[1,48],"features":[1,12],"free_features":true}`
 
 func stored(t *testing.T) *frame {
 	f := new(frame)
@@ -29,32 +30,34 @@ func stored(t *testing.T) *frame {
 // Users store entries, so this digest must never change.
 func TestBytesKeepTheirMeaning(t *testing.T) {
 	f, digest := stored(t), sha256.New()
-	if law, c := f.decode(nil); law != "exact-minimum" || !cmp.Equal(c, f.Case) {
-		t.Errorf("no edits gave %s on\n%s", law, c)
+	if c := f.decode(script{}); f.law(script{}) != "exact-minimum" || !cmp.Equal(c, f.Cases[0]) {
+		t.Errorf("no edits gave\n%s", c)
 	}
-	counts := &frame{Laws: f.Laws, Case: props.Case{M: 9, Level: 0.9}, Rows: [2]int{1, 64}}
-	seeded := &frame{Laws: f.Laws, Case: props.Case{Seed: 1}}
-	for i := range 2000 {
-		for _, f := range []*frame{f, counts, seeded} {
-			law, c := f.decode(fmt.Append(nil, i*i*i, string(rune(i))))
-			fmt.Fprint(digest, law, c.X, c.Y, c.TestX, c.M, c.Errors, c.Seed)
+	closed := &frame{Laws: f.Laws, Cases: []props.Case{f.Cases[0], {M: 9, Level: 0.9}, {Seed: 1}}, Rows: f.Rows}
+	for i := range 3000 {
+		for _, f := range []*frame{f, closed} {
+			edits := readScript(binary.AppendUvarint(nil, scramble(uint64(i))))
+			c := f.decode(edits)
+			fmt.Fprint(digest, f.law(edits), c.X, c.Y, c.TestX, c.M, c.Errors, c.Seed)
 		}
 	}
-	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != "904cf309d0969fee" {
+	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != "245f06d0aae53878" {
 		t.Errorf("the digest is %s", got)
 	}
 }
 
 func TestEveryShapeIsTwoEditsAway(t *testing.T) {
-	f, rows, features := stored(t), map[int]bool{}, map[int]bool{}
+	f, shapes := stored(t), map[[2]int]bool{}
 	for pair := range 1 << 16 {
-		if e := readEdit(byte(pair>>8), byte(pair)); e.what <= setFeatures {
-			_, c := f.decode([]byte{byte(pair >> 8), byte(pair)})
-			rows[len(c.X)], features[len(c.X[0])] = true, true
+		shape := readScript([]byte{byte(pair >> 8), byte(pair)})
+		for width := 0; width < 12 && shape.last[chooseShape].value != 0; width++ {
+			shape.last[chooseWidth].value = width
+			_, n, d := f.shape(shape)
+			shapes[[2]int{n, d}] = true
 		}
 	}
-	if len(rows) != 64 || len(features) != 16 {
-		t.Errorf("got %d numbers of rows and %d of features", len(rows), len(features))
+	if len(shapes) != 48*12 {
+		t.Errorf("got %d shapes", len(shapes))
 	}
 }
 
@@ -80,7 +83,7 @@ func FuzzSaved(f *testing.F) {
 }
 
 func TestSavedEntries(t *testing.T) {
-	current := fmt.Sprintf("go test fuzz v1\nstring(%q)\n[]byte(\"\")\n", storedFrame)
+	current := fmt.Sprintf("go test fuzz v1\nstring(%q)\n%s", storedFrame, strings.Repeat("[]byte(\"\")\n", 3))
 	self, _ := filepath.Abs(os.Args[0])
 	for _, test := range []struct{ subjects, entry, says string }{
 		{"zero", current, "FAIL zero: exact-minimum"},

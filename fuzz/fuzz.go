@@ -55,7 +55,7 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 		calls[s.Name] = s.Caller()
 		for _, fr := range seedFrames(s, laws) {
 			frames[fr.String()], seeded = fr, true
-			f.Add(fr.String(), []byte{})
+			addSeeds(f, fr)
 		}
 	}
 	if !seeded {
@@ -66,27 +66,29 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 	if flag.Lookup("test.fuzzworker").Value.String() == "true" {
 		worker = &search{start: time.Now()}
 	}
-	f.Fuzz(func(t *testing.T, text string, edits []byte) {
+	// The fuzzer picks a value to change at random, so with the edits in three parts it spoils the frame less often.
+	f.Fuzz(func(t *testing.T, text string, first, second, third []byte) {
 		fr := frames[text]
 		if fr == nil {
 			return // the fuzzer has changed the frame
 		}
-		name, c := fr.decode(edits)
+		edits := readScript(slices.Concat(first, second, third))
 		check := func(ctx context.Context) props.Result {
+			name, c := fr.law(edits), fr.decode(edits)
 			s := slices.IndexFunc(subjects, func(s props.Subject) bool { return s.Name == fr.Subject })
 			law := slices.IndexFunc(laws, func(l props.Law) bool { return l.Name == name })
-			if s < 0 || law < 0 || !laws[law].AppliesTo(subjects[s]) {
+			switch {
+			case s < 0 || law < 0 || !laws[law].AppliesTo(subjects[s]):
 				return props.Result{Law: name, Verdict: props.Error, Reason: "the target no longer has this entry's subject and law; rename them in the entry, or delete it"}
-			}
-			if config.Expects(fr.Subject, name, c.On) || config.OrdinaryOnly && cmp.Or(c.On, props.Ordinary) != props.Ordinary {
+			case config.Expects(fr.Subject, name, c.On) || config.OrdinaryOnly && cmp.Or(c.On, props.Ordinary) != props.Ordinary:
 				return props.Result{Verdict: props.Undecided, Reason: "the configuration leaves this input out"}
 			}
 			return laws[law].Run(ctx, subjects[s], c)
 		}
 		if worker != nil {
-			worker.try(t, fr.Subject, check)
-			if call := calls[fr.Subject]; call != nil {
-				call(c)
+			worker.checkLater(t, fr.Subject, check)
+			if call := calls[fr.Subject]; call != nil && worker.steers(fr, edits) {
+				call(fr.decode(edits))
 			}
 		} else if r := check(t.Context()); r.Verdict == props.Undecided {
 			t.Skip(r.Reason)
@@ -96,37 +98,18 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 	})
 }
 
-// search is a fuzzing process. The fuzzer gives equal time to every input that has reached new code,
-// and exact arithmetic would add hundreds of them. So the subject is called alone, and the law is run
-// in a clean-up, when coverage has been read. Laws get half of the time, and the rest goes to steering.
-type search struct {
-	start    time.Time
-	checking time.Duration
-}
-
-func (s *search) try(t *testing.T, subject string, check func(context.Context) props.Result) {
-	t.Cleanup(func() {
-		begin := time.Now()
-		if s.checking > time.Second+begin.Sub(s.start)/2 { // the first second is for the saved entries
-			return
+// addSeeds gives plain go test each law and each case of a frame. A search gets there in a few edits, and would be slowed by each seed.
+func addSeeds(f *testing.F, fr *frame) {
+	seeds := [][]byte{{}}
+	if flag.Lookup("test.fuzz").Value.String() == "" {
+		for i := 1; i < len(fr.Laws); i++ {
+			seeds = append(seeds, choosing(chooseLaw, i, len(fr.Laws)))
 		}
-		// The fuzzer takes ten seconds for a hang, so shrinking must end before then.
-		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-		defer cancel()
-		if r := check(ctx); r.Verdict == props.Fail || r.Verdict == props.Error && ctx.Err() == nil {
-			t.Error(r.Explain(subject))
+		for i := 1; i < len(fr.Cases); i++ {
+			seeds = append(seeds, choosing(chooseCase, i, len(fr.Cases)))
 		}
-		s.checking += time.Since(begin)
-	})
-}
-
-// skipMinimising turns the fuzzer's own minimising off, unless the user has set its time. It would spend up
-// to a minute on each input that finds new code, and a failing case is shrunk as a table anyway.
-func skipMinimising() {
-	const name = "test.fuzzminimizetime"
-	given := false
-	flag.Visit(func(f *flag.Flag) { given = given || f.Name == name })
-	if !given {
-		_ = flag.Set(name, "0s") // the value is valid
+	}
+	for _, seed := range seeds {
+		f.Add(fr.String(), seed, []byte{}, []byte{})
 	}
 }

@@ -8,52 +8,58 @@ import (
 )
 
 // The shapes within which the fuzzer writes tables of its own.
-const mostRows, mostFeatures = 64, 16
+const mostRows, mostFeatures = 48, 12
 
-// seedFrames returns a frame for each kind of case that each law draws. Laws that take any table share their
-// frames, so that one byte carries an input which has reached new code under one law to each of the others.
+// seedFrames returns a frame for each law, with a case of each kind. Laws that take any table and draw the same
+// kinds share one, so that an edit carries an input which has reached new code under one law to the others.
 func seedFrames(s props.Subject, laws []props.Law) (frames []*frame) {
+	signature, _ := s.Signature() // s is valid
 	for _, law := range laws {
 		if !law.AppliesTo(s) {
 			continue
 		}
-		var kinds []string
-		inputs := law.Inputs(s)
-		for i := range max(len(inputs), 8) {
-			f := newFrame(s, law, inputs[i%len(inputs)].Example(i+1))
-			if i > 0 && len(f.Case.X)*max(f.Case.Repeat, 1) > mostRows || f.Case.Kind != "" && slices.Contains(kinds, f.Case.Kind) {
-				continue
-			}
-			kinds = append(kinds, f.Case.Kind)
-			if same := slices.IndexFunc(frames, f.sharedWith); same >= 0 {
-				f.Laws = append(f.Laws, frames[same].Laws...)
-				frames[same].Laws = append(frames[same].Laws, law.Name)
-			}
+		f := &frame{
+			Format: format, Subject: s.Name, Laws: []string{law.Name}, Cases: examples(law.Inputs(s)),
+			Rows:         [2]int{max(s.Shape.MinRows, 1), min(cmp.Or(s.Shape.MaxRows, mostRows), mostRows)},
+			Features:     [2]int{max(s.Shape.MinFeatures, 1), min(cmp.Or(s.Shape.MaxFeatures, mostFeatures), mostFeatures)},
+			FreeFeatures: law.AnyTable, FreeLabels: law.AnyTable && !signature.Classes,
+		}
+		if i := slices.IndexFunc(frames, f.sharesWith); i >= 0 {
+			frames[i].Laws = append(frames[i].Laws, law.Name)
+		} else {
 			frames = append(frames, f)
 		}
 	}
 	return frames
 }
 
-func (f *frame) sharedWith(other *frame) bool {
-	return f.FreeFeatures && other.FreeFeatures && f.Case.Kind != "" && f.Case.Kind == other.Case.Kind
+func (f *frame) sharesWith(other *frame) bool {
+	ours, theirs := f.Cases[0], other.Cases[0]
+	return f.FreeFeatures && other.FreeFeatures && ours.Kind != "" && ours.Kind == theirs.Kind && (ours.TestX == nil) == (theirs.TestX == nil)
 }
 
-func newFrame(s props.Subject, law props.Law, c props.Case) *frame {
-	f := &frame{Format: format, Subject: s.Name, Laws: []string{law.Name}, Case: c}
-	bounds := func(have, least, most, limit int) [2]int {
-		return [2]int{min(max(least, 1), have), max(min(cmp.Or(most, limit), limit), have)}
+// examples draws a small case of each kind. The first is steered first, so it gets rows enough for a long chain of conditions.
+func examples(inputs props.Inputs) []props.Case {
+	cases := []props.Case{inputs[0].Example(1)}
+	for seed := 2; seed < 10 && 0 < len(cases[0].X) && len(cases[0].X) < 16; seed++ {
+		cases[0] = inputs[0].Example(seed)
 	}
-	switch n := len(c.X); {
-	case n == 0:
-		f.Rows = bounds(c.M, s.Shape.MinRows, s.Shape.MaxRows, mostRows)
-	case law.AnyTable:
-		signature, _ := s.Signature() // the law applies, so s is valid
-		f.Rows = bounds(n, s.Shape.MinRows, s.Shape.MaxRows, mostRows)
-		f.Features = bounds(len(c.X[0]), s.Shape.MinFeatures, s.Shape.MaxFeatures, mostFeatures)
-		f.FreeFeatures, f.FreeLabels = true, !signature.Classes
-	default:
-		f.Rows = bounds(n, s.Shape.MinRows, n, n)
+	for i := 1; i < max(len(inputs), 8); i++ {
+		c := inputs[i%len(inputs)].Example(i + 10)
+		small := len(c.X) == 0 || len(c.X)*max(c.Repeat, 1) <= mostRows && len(c.X[0]) <= mostFeatures
+		if small && !slices.ContainsFunc(cases, func(other props.Case) bool { return c.Kind != "" && c.Kind == other.Kind }) {
+			cases = append(cases, c)
+		}
 	}
-	return f
+	return cases
+}
+
+// choosing returns the bytes of the edit that makes one choice among so many.
+func choosing(what, choice, among int) []byte {
+	for pair := range 1 << 16 {
+		if e := readEdit(byte(pair>>8), byte(pair)); e.what == what && e.value%among == choice {
+			return []byte{byte(pair >> 8), byte(pair)}
+		}
+	}
+	return nil
 }

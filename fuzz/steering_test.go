@@ -28,9 +28,9 @@ func FuzzNeedleInequalities(f *testing.F) {
 	})
 }
 
-func FuzzNeedleEqualities(f *testing.F) {
-	needle(f, func(X [][]float64, y []float64) bool {
-		return len(y) >= 9 && y[0] == 3 && y[1] == -2 && X[2][0] == 5 && y[3] == 7 && X[4][0] == -4 && y[5] == 1 && y[6] == -6 && X[7][0] == 2 && y[8] == 4
+func FuzzNeedleOrder(f *testing.F) {
+	needle(f, func(_ [][]float64, y []float64) bool {
+		return len(y) >= 10 && y[0] > y[1] && y[1] > y[2] && y[2] > y[3] && y[3] > y[4] && y[4] > y[5] && y[5] > y[6] && y[6] > y[7] && y[7] > y[8] && y[8] > y[9]
 	})
 }
 

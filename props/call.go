@@ -8,13 +8,14 @@ import (
 )
 
 // Caller returns a function that calls s once on a case, and any model that s fits, and ignores the answers.
-// With it a fuzzer sees what code a case reaches in the subject, without that of a law. s must be valid.
+// With it a fuzzer sees what code a case reaches in the subject, without that of a law. s must be valid,
+// and is given the slices of the case unguarded.
 func (s Subject) Caller() func(Case) {
 	r, _ := s.read()
 	f := reflect.ValueOf(s.Func)
 	return func(given Case) {
-		c := data.Case(given).Expanded().Clone()
-		if f.Kind() != reflect.Func || !r.accepts(c) {
+		c := data.Case(given).Expanded()
+		if f.Kind() != reflect.Func {
 			return
 		}
 		defer func() { _ = recover() }() // a panic is for a law to report

@@ -62,9 +62,9 @@ func Laws(f *testing.F, laws []props.Law, subjects ...props.Subject) {
 		if <-done; drawn == nil {
 			f.Fatalf("%s makes no case, and the release skipped it; delete it", path)
 		}
-		text, err := json.Marshal(map[string]any{"format": 2, "subject": c.Name, "laws": []string{c.law.Name}, "case": fields(c.law.Name, *drawn)})
+		text, err := json.Marshal(map[string]any{"format": 2, "subject": c.Name, "laws": []string{c.law.Name}, "cases": []any{fields(c.law.Name, *drawn)}})
 		if err == nil {
-			err = os.WriteFile(path, fmt.Appendf(nil, "go test fuzz v1\nstring(%q)\n[]byte(\"\")\n", text), 0o666)
+			err = os.WriteFile(path, fmt.Appendf(nil, "go test fuzz v1\nstring(%q)\n%s", text, strings.Repeat("[]byte(\"\")\n", 3)), 0o666)
 		}
 		if err != nil {
 			f.Fatal(err)

@@ -64,7 +64,7 @@ func readPopulation(cmd *cobra.Command, name string, columns table.Spec, everyRo
 	if seldom := inputsSeldomRepeat(len(pop.Inputs()), weights, len(pop.rows)); seldom != "" {
 		about := fmt.Sprintf("%s input repeats in %s, so the figures are about drawing those very rows again, and a learner that memorises them looks good", seldom, source.Name)
 		pop.notes = []string{"Note that " + about + ". For the error on new cases, use fitcheck estimate."}
-		pop.noDefault = fmt.Errorf("%s; name one with --learner, or use fitcheck estimate for the error on new cases", about)
+		pop.noDefault = fmt.Errorf("%s; name one with --learner, or use fitcheck estimate for the error on new cases. If a column counts the rows, name it with --weight", about)
 	}
 	return pop, nil
 }

@@ -187,7 +187,7 @@ func (a *Audit) welcome(p *page) {
 	laws := a.group(func(_ string, r props.Result) string { return r.Law })
 	p.blocks = append(p.blocks, fmt.Sprintf("Training error flatters a model. Choosing the better of two useless predictors on n = 2 rows gives,\n"+
 		"exactly: apparent error %s, risk %s, optimism %s.\n\n"+
-		"With such exact answers, fitcheck tested its own estimators, not your code: %d subjects, under %d laws.\n",
+		"With such exact answers, fitcheck tested its own estimators, not your code (subjects: %d, laws: %d).\n",
 		a.Example.Apparent, a.Example.Risk, a.Example.Optimism, len(a.Subjects), len(laws)))
 	var text strings.Builder
 	for _, law := range laws {
@@ -195,7 +195,11 @@ func (a *Audit) welcome(p *page) {
 			fmt.Fprintf(&text, "%s  %s\n  %s\n", heading(law.gravest()), law.name, law.statement)
 		}
 	}
-	p.blocks = append(p.blocks, text.String())
+	if text.Len() == 0 { // flags chose other laws
+		p.table(a.summary())
+	} else {
+		p.blocks = append(p.blocks, text.String())
+	}
 }
 
 // group is the results that share a name.

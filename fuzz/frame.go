@@ -22,6 +22,8 @@ type frame struct {
 	// Without free features, a table keeps its width and gains no row.
 	FreeFeatures bool `json:"free_features,omitempty"`
 	FreeLabels   bool `json:"free_labels,omitempty"`
+
+	opens bool // it steers the opening of a search
 }
 
 const format = 2

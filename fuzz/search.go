@@ -26,7 +26,7 @@ func (s *search) steers(f *frame, edits script) bool {
 		return true
 	}
 	c, n, d := f.shape(edits)
-	return f.FreeFeatures && c.Kind == f.Cases[0].Kind && n == len(c.X) && d <= max(len(c.X[0]), 4)
+	return f.opens && (len(c.X) == 0 || c.Kind == f.Cases[0].Kind && n == len(c.X) && d <= max(len(c.X[0]), 4))
 }
 
 // checkLater runs the law in a clean-up, when coverage has been read, since exact arithmetic would

@@ -30,6 +30,10 @@ func seedFrames(s props.Subject, laws []props.Law) (frames []*frame) {
 			frames = append(frames, f)
 		}
 	}
+	anyFree := slices.ContainsFunc(frames, func(f *frame) bool { return f.FreeFeatures })
+	for _, f := range frames {
+		f.opens = f.FreeFeatures || !anyFree
+	}
 	return frames
 }
 

@@ -86,6 +86,18 @@ func TestKnownFindingHidesNoOtherKind(t *testing.T) {
 	}
 }
 
+func TestKnownFindingHidesNoRefusals(t *testing.T) {
+	s := props.Learner("mean", "polynomial:0", func(X [][]float64, y []float64) (props.Predict, error) {
+		if len(X) > 7 {
+			return nil, errors.New("too many")
+		}
+		return firstLabel(X, y)
+	})
+	if r := (props.Config{Expect: []string{"mean/exact-minimum"}}).Audit(t.Context(), s).Laws[0]; r.Verdict != props.Undecided {
+		t.Errorf("got %s", r)
+	}
+}
+
 // TestFailures runs itself in a child, where each subtest must fail, and reads what it prints.
 func TestFailures(t *testing.T) {
 	first := props.Learner("first", "polynomial:0", firstLabel)

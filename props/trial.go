@@ -28,7 +28,7 @@ type trial struct {
 	result       Result
 	conventions  agreement
 	ordinary     ordinaryInputs
-	expected     func(on string) bool // whether a finding on that kind of input is known; may be nil
+	expected     func(on string) bool // whether a finding on that kind of input is known
 	ordinaryOnly bool                 // asked for, or another kind has failed and the search goes on
 	excuse       error                // why the last case that did not count did not
 	doubt        error                // the law cannot tell
@@ -37,7 +37,7 @@ type trial struct {
 
 func newTrial(ctx context.Context, law Law, s Subject) (*trial, error) {
 	r, err := s.prepare()
-	return &trial{ctx: ctx, law: law, s: r, result: law.result(Pass, "")}, err
+	return &trial{ctx: ctx, law: law, s: r, result: law.result(Pass, ""), expected: func(string) bool { return false }}, err
 }
 
 const (
@@ -80,6 +80,9 @@ func (t *trial) run(seed uint64, effort float64) Result {
 			done++
 		}
 	}
+	if f := t.result.Finding; f != nil && t.expected(f.On) && (t.fatal != nil || t.ordinary.tooManyRefused()) {
+		t.result.Finding, t.result.Other = nil, nil // a known finding must hide neither
+	}
 	r := t.conclude()
 	switch {
 	case r.Verdict != Pass:
@@ -117,7 +120,7 @@ func (t *trial) try(c Case) bool {
 	case err == nil && finding != nil:
 		finding.Case, finding.On = c, c.On
 		t.result.Finding, t.result.Other = finding, t.result.Finding
-		t.ordinaryOnly = t.ordinaryOnly || t.expected == nil || !t.expected(c.On) // a known finding must hide no other
+		t.ordinaryOnly = t.ordinaryOnly || !t.expected(c.On) // a known finding must hide no other
 		t.result.Cases++
 	case errors.As(err, &doubt):
 		t.doubt = err

@@ -43,7 +43,7 @@ fuzz:
 steering:
 	@set -e; cd "$$(mktemp -d)"; go -C $(CURDIR) test -c -fuzz . -o "$$PWD/test" ./fuzz; \
 	for target in $$(./test -test.list '^FuzzNeedle'); do \
-		FITCHECK_STEERING=1 ./test -test.run '^$$' -test.fuzz "$$target" -test.fuzztime $(FUZZTIME) -test.fuzzcachedir cache | grep -m1 '^--- FAIL'; \
+		FITCHECK_STEERING=1 ./test -test.run '^$$' -test.fuzz "$$target" -test.fuzztime $(FUZZTIME) -test.fuzzcachedir cache 2>&1 | grep -m1 '^--- FAIL'; \
 	done; rm -r "$$PWD"
 
 install-peers:

@@ -41,7 +41,7 @@ func TestBytesKeepTheirMeaning(t *testing.T) {
 			fmt.Fprint(digest, f.law(edits), c.X, c.Y, c.TestX, c.M, c.Errors, c.Seed)
 		}
 	}
-	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != "245f06d0aae53878" {
+	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != "28081e311a645aa2" {
 		t.Errorf("the digest is %s", got)
 	}
 }

@@ -33,7 +33,7 @@ func (f *frame) String() string {
 	return string(text)
 }
 
-// An edit sets one cell, and may make a choice. Each pair of neighbouring bytes is one. So whatever
+// An edit changes one cell, and may make a choice. Each pair of neighbouring bytes is one. So whatever
 // the fuzzer changes, inserts or cuts alters a few cells and leaves all others in place.
 type edit struct{ what, place, value int }
 
@@ -52,25 +52,27 @@ func scramble(v uint64) uint64 {
 	return v ^ v>>32
 }
 
-// script is the edits of an entry. Where two set the same thing, the later wins.
+// script is the edits of an entry. Where two make the same choice, the later wins.
 type script struct {
+	bytes int
 	edits []edit
 	last  [32]edit // of each kind; zero if there is none
 }
 
-// scriptLength is the number of edits that count, from the end. A shorter script repeats its first,
-// which changes nothing. Were its loops shorter, the fuzzer would take each length for new code.
+// scriptLength is the number of edits that count, from the end. A shorter script is padded with
+// edits of the value 0. Were its loops shorter, the fuzzer would take each length for new code.
 const scriptLength = 127
 
 func readScript(bytes []byte) (s script) {
 	if len(bytes) < 2 {
 		return s
 	}
-	s.edits = make([]edit, scriptLength)
+	s.bytes, s.edits = len(bytes), make([]edit, scriptLength)
 	for i := range s.edits {
 		at := max(len(bytes)-scriptLength+i, 1)
 		s.edits[i] = readEdit(bytes[at-1], bytes[at])
 		s.last[s.edits[i].what] = s.edits[i]
+		s.edits[i].value *= min(max(len(bytes)-scriptLength+i, 0), 1)
 	}
 	return s
 }

@@ -22,6 +22,9 @@ const opening = 45 * time.Second
 
 // steers reports whether the fuzzer is to see what code an input reaches.
 func (s *search) steers(f *frame, edits script) bool {
+	if edits.bytes > scriptLength/2 { // a change to a long script may miss the edits that count
+		return false
+	}
 	if time.Since(s.start) > opening {
 		return true
 	}

@@ -1,20 +1,20 @@
-package fuzz_test
+package fuzz
 
 import (
 	"os"
 	"testing"
 
 	"github.com/fitcheck/fitcheck/estimators"
-	"github.com/fitcheck/fitcheck/fuzz"
 	"github.com/fitcheck/fitcheck/props"
 )
 
 // needle fuzzes least squares with a fault that drawing cases at random does not reach. `make steering` times the search.
+// It is not in package fuzz_test, since Go does not record the coverage of an external test package.
 func needle(f *testing.F, wrong func(X [][]float64, y []float64) bool) {
 	if os.Getenv("FITCHECK_STEERING") == "" {
 		f.Skip("run by make steering")
 	}
-	fuzz.Target(f, props.Learner("needle", "least-squares", func(X [][]float64, y []float64) (props.Predict, error) {
+	Target(f, props.Learner("needle", "least-squares", func(X [][]float64, y []float64) (props.Predict, error) {
 		if wrong(X, y) {
 			return props.EachRow(func([]float64) float64 { return y[0] }), nil
 		}

@@ -24,14 +24,11 @@ var numbers = func() (all []float64) {
 	return all
 }()
 
-// kinds say how far each kind of edit reaches, and whether its value is a step from the cell above. Most keep to
-// a corner, so that a large table is steered as fast as a small one. They are data because the fuzzer would count branches.
-var kinds = func() (all [32]struct{ columns, rows, relative int }) {
+// reaches say over how many columns and rows each kind of edit ranges. Most keep to a corner, so that a
+// large table is steered as fast as a small one. They are data because the fuzzer would count branches.
+var reaches = func() (all [32]struct{ columns, rows int }) {
 	for i := range all {
 		all[i].columns, all[i].rows = math.MaxInt, math.MaxInt
-		if i%4 == 1 {
-			all[i].relative = 1
-		}
 		if i >= 12 {
 			all[i].columns, all[i].rows = 2+i%3/2*2, 12
 		}
@@ -46,16 +43,17 @@ func (f *frame) editTable(c props.Case, n, d int, edits []edit) props.Case {
 	c.Weights, c.Groups, c.Time = t.vector(c.Weights, n, false), t.vector(c.Groups, n, false), t.vector(c.Time, n, false)
 	c.TestX, c.TestY = t.matrix(c.TestX, len(c.TestX), d, f.FreeFeatures), t.vector(c.TestY, len(c.TestY), f.FreeLabels)
 	for _, e := range edits {
-		kind := &kinds[e.what]
-		column := &t[e.place%min(kind.columns, len(t))]
-		row := e.place >> 8 % min(kind.rows, len(column.cells))
-		values := column.values[kind.relative]
-		*column.cells[row], column.relative[row] = values[e.value%len(values)], kind.relative
+		column := &t[e.place%min(reaches[e.what].columns, len(t))]
+		column.sums[e.place>>8%min(reaches[e.what].rows, len(column.cells))] += e.value
 	}
+	// The edits of a cell add up, so none overrules a new one. A sum of 0 keeps the cell. Three quarters
+	// of the others give it a value, and the rest a step from the cell above.
 	for _, column := range t {
-		above := column.first
+		above := *column.cells[0]
 		for row, cell := range column.cells {
-			*cell = [2]float64{*cell, *cell + above}[column.relative[row]]
+			sum := column.sums[row]
+			value, step := column.values[sum/4%len(column.values)], column.steps[sum/4%len(column.steps)]
+			*cell = [3]float64{*cell, value, above + step}[min(sum, 1)+sum%4/3]
 			above = *cell
 		}
 	}
@@ -67,17 +65,16 @@ type table []column
 
 // column is some places in a case, with the values that they may take.
 type column struct {
-	cells    []*float64
-	values   [2][]float64 // as they are, and as steps
-	relative []int        // 1 where a cell holds a step
-	first    float64      // what the first cell steps from
+	cells         []*float64
+	values, steps []float64
+	sums          []int // of the edits of each cell
 }
 
 // fill lists a column and sets its cells. Those past its own get a small value that their place decides.
 func (t *table) fill(cells []*float64, own []float64, free bool) {
-	values, small := [2][]float64{own, {0}}, own
+	values, small, steps := own, own, []float64{0}
 	if free {
-		values, small = [2][]float64{numbers, {-2, -1, 0, 1, 2}}, numbers[:21]
+		values, small, steps = numbers, numbers[:21], []float64{-2, -1, 0, 1, 2}
 	}
 	for i, at := range cells {
 		*at = small[scramble(uint64(len(*t)<<8+i))%uint64(len(small))]
@@ -85,7 +82,7 @@ func (t *table) fill(cells []*float64, own []float64, free bool) {
 			*at = own[i]
 		}
 	}
-	*t = append(*t, column{cells, values, make([]int, len(cells)), *cells[0]})
+	*t = append(*t, column{cells, values, steps, make([]int, len(cells))})
 }
 
 func (t *table) vector(own []float64, n int, free bool) []float64 {

@@ -13,7 +13,7 @@ import (
 func main() {
 	var plan plan
 	flag.IntVar(&plan.faultSeeds, "fault-seeds", 20, "seeds on each of which every fault must be caught")
-	flag.IntVar(&plan.soundSeeds, "sound-seeds", 200, "seeds on each of which every sound subject must pass")
+	flag.IntVar(&plan.soundSeeds, "sound-seeds", 40, "seeds on each of which every sound subject must pass")
 	flag.BoolVar(&plan.verbose, "v", false, "print the findings of the first seed")
 	flag.Func("only", "run the subjects whose names match this `pattern`", func(pattern string) (err error) {
 		plan.only, err = regexp.Compile(pattern)

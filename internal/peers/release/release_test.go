@@ -138,6 +138,11 @@ func (w workshop) command(t *testing.T) {
 		then, now := both("exact --format json " + args)
 		want, got := leaves(t, then), leaves(t, now)
 		maps.DeleteFunc(got, func(path string, _ any) bool { return want[path] == nil })
+		for path := range got {
+			if strings.HasSuffix(path, ".method") { // the key stays, and names whichever method is cheapest now
+				got[path] = want[path]
+			}
+		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("fitcheck exact %s:\n%s", args, diff)
 		}

@@ -85,7 +85,7 @@ func (o *extremesOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r := report.Extremes{Population: p.source, Loss: o.loss, Notes: p.notes, Gap: gap}
-	s := searcher{extremesOptions: o, population: p.population, report: &r}
+	s := searcher{extremesOptions: o, places: p.places(), weights: p.weights, report: &r}
 	work := max(1, (o.maxWork-totalWork(making))/float64(len(jobs)*len(figures)))
 	var tasks []task
 	for i, j := range jobs {
@@ -117,7 +117,8 @@ func (o *extremesOptions) needed() []string {
 // A searcher adds the range of each figure to a report.
 type searcher struct {
 	*extremesOptions
-	population  population
+	places      places
+	weights     []*big.Rat         // the file's own, or nil
 	polynomials []exact.Polynomial // the needed figures of the study at hand
 	report      *report.Extremes
 }
@@ -131,10 +132,9 @@ func (s *searcher) search(ctx context.Context, j job, figure int, search exact.S
 	if r.Min, r.Max, err = p.Extremes(ctx, search); err != nil {
 		return err
 	}
-	places := s.population.places()
-	r.Min.Weights, r.Max.Weights = places.toFile(r.Min.Weights), places.toFile(r.Max.Weights)
-	if s.population.weights != nil {
-		r.Given, err = p.At(places.fromFile(s.population.weights))
+	r.Min.Weights, r.Max.Weights = s.places.toFile(r.Min.Weights), s.places.toFile(r.Max.Weights)
+	if s.weights != nil {
+		r.Given, err = p.At(s.places.fromFile(s.weights))
 	}
 	s.report.Ranges = append(s.report.Ranges, r)
 	return err

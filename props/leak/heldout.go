@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/props/internal/data"
 )
 
 // A Scope names the rows whose cells a law changes, and the held-out rows whose predictions must then stay.
@@ -44,7 +46,7 @@ func Future(law string, test []int, times []float64, now float64) (s Scope) {
 			s.Changed = append(s.Changed, row)
 		}
 	}
-	s.Kept = slices.DeleteFunc(slices.Clone(test), func(row int) bool { return !(times[row] <= now) })
+	s.Kept = data.Filter(test, func(row int) bool { return times[row] <= now })
 	return s
 }
 
@@ -65,7 +67,7 @@ const Far = 10
 // Apply changes the given rows of column, except where it holds NaN.
 // Raise and Lower pass the column's ends by reach times its range, so with a reach of 0 no move brings in a new value.
 func (m Move) Apply(column []float64, rows []int, reach float64, r *rand.Rand) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return math.IsNaN(column[row]) })
+	rows = data.Filter(rows, func(row int) bool { return !math.IsNaN(column[row]) })
 	if len(rows) == 0 {
 		return
 	}

@@ -31,6 +31,15 @@ func Filter[T any](values []T, wanted func(T) bool) []T {
 // Count returns the number of values that are as wanted.
 func Count[T any](values []T, wanted func(T) bool) int { return len(Filter(values, wanted)) }
 
+// Set returns a map that is true at each of the values.
+func Set[T comparable](values []T) map[T]bool {
+	set := make(map[T]bool, len(values))
+	for _, v := range values {
+		set[v] = true
+	}
+	return set
+}
+
 // Times returns f(0), f(1), …, f(n−1).
 func Times[T any](n int, f func(int) T) []T { return Map(UpTo(n), f) }
 

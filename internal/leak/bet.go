@@ -28,34 +28,18 @@ type Test struct {
 // The bold one proves a large leak soonest, and the timid one survives a small leak's bad runs.
 var bettors = [...]struct{ stake, share float64 }{{0.95, 0.6}, {0.5, 0.3}, {0.15, 0.1}}
 
-// Play is the betting loop. It takes the records that draw gives, on fresh labels each time, until optimism is proved,
-// or stop says so, or the test has seen limit runs. draw is told how many runs it may make, and makes one at least.
-func (t *Test) Play(limit int, draw func(most int) ([]Record, error), stop func() bool) error {
-	for t.Runs() < limit && !t.Proved() && !stop() {
-		records, err := draw(limit - t.Runs())
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			t.add(r)
-		}
-	}
-	return nil
-}
-
 // Runs is the number of records so far.
 func (t *Test) Runs() int { return len(t.Scores) + t.Refused }
 
-// add takes the first score of a record. A refusal counts as the worst score.
-func (t *Test) add(r Record) {
+// Add bets on the score of a record, which must come from fresh labels. A refusal counts as the worst score.
+func (t *Test) Add(r Record) {
 	gain := math.Inf(-1)
 	if r.Err != nil {
 		t.Refused, t.Refusal = t.Refused+1, r.Err
 	} else {
-		score := r.Scores[0]
-		gain = t.Gain(score.Value) - score.Rounding
-		t.Scores, t.gains = append(t.Scores, score.Value), append(t.gains, max(t.Gain(score.Value), -t.MaxGain()))
-		t.rounding = max(t.rounding, score.Rounding)
+		gain = t.Gain(r.Score) - r.Rounding
+		t.Scores, t.gains = append(t.Scores, r.Score), append(t.gains, max(t.Gain(r.Score), -t.MaxGain()))
+		t.rounding = max(t.rounding, r.Rounding)
 	}
 	// Under the null each payoff has a mean of at most 1. A bound that is not known pays nothing.
 	var payoffs [2]float64
@@ -75,7 +59,11 @@ func (t *Test) add(r Record) {
 // Evidence is the logarithm of the bettors' wealth, which starts at 1 at most.
 func (t *Test) Evidence() float64 {
 	var wealth []float64
-	for i, share := range [...]float64{0.2, 0.8} {
+	shares := []float64{0.2, 0.8} // of the two bounds
+	if t.moment == 0 {
+		shares = []float64{1}
+	}
+	for i, share := range shares {
 		for j, b := range bettors {
 			wealth = append(wealth, math.Log(share*b.share)+t.growth[i][j])
 		}

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 var studies = flag.Int("studies", 1080, "the number of honest studies to simulate")
@@ -17,7 +19,7 @@ func scored(score, rounding float64) Record {
 	if math.IsNaN(score) {
 		return Record{Err: errors.New("no score")}
 	}
-	return Record{Scores: []Score{{score, rounding}}}
+	return Record{Score: score, Rounding: rounding}
 }
 
 // A simulation is an honest study of one fixed file with a single feature.
@@ -67,14 +69,14 @@ var learners = []func(x, y []float64) func(float64) float64{
 		return func(x float64) float64 { return (ones[int(16*x)] + 0.5) / (all[int(16*x)] + 1) }
 	},
 	func(_, y []float64) func(float64) float64 { // the majority
-		share := sum(y, identity) / float64(len(y))
+		share := floats.Sum(y) / float64(len(y))
 		return func(float64) float64 { return share }
 	},
 	func(_, y []float64) func(float64) float64 { // the minority: the test set has what the others lack
-		share := 1 - sum(y, identity)/float64(len(y))
+		share := 1 - floats.Sum(y)/float64(len(y))
 		return func(float64) float64 { return share }
 	},
-	func(_, _ []float64) func(float64) float64 { return identity }, // a fixed rule with no ties
+	func(_, _ []float64) func(float64) float64 { return math.Abs }, // a fixed rule with no ties
 }
 
 // score is the mean over folds of the accuracy or the AUC, and NaN if that is undefined.
@@ -133,9 +135,10 @@ func TestHonestStudies(t *testing.T) {
 			}
 		}
 		slices.Sort(s.x) // the feature tells the row's place, and its group
-		k := []int{int(1 / testShare(float64(n))), 5, 4}[r.IntN(3)]
+		least, size := testSet(0, float64(n))
+		k := []int{int(1 / least), 5, 4}[r.IntN(3)]
 		tested := []int{1, 1, k}[r.IntN(3)]
-		null, _ := Shuffled(parse(t, name), y, int(testShare(float64(n))*float64(n)))
+		null, _ := Shuffled(parse(t, name), y, size)
 		draw := func() {
 			r.Shuffle(n, func(a, b int) { y[a], y[b] = y[b], y[a] })
 			r.Shuffle(n, func(a, b int) { s.x[a], s.x[b] = s.x[b], s.x[a] })
@@ -150,7 +153,7 @@ func TestHonestStudies(t *testing.T) {
 		case 3:
 			s.folds = func(y []float64, r *rand.Rand) []int { return deal(n, 10, 10, y, r) }
 		default: // by group, and stratified too
-			null, _ = grouped(parse(t, name), []float64{0, 1}, sizes, testShare(effectiveGroups(sizes)))
+			null, _, _ = grouped(parse(t, name), []float64{0, 1}, sizes, 0)
 			labels := make([]float64, len(sizes))
 			draw = func() {
 				for g := range labels {
@@ -171,7 +174,7 @@ func TestHonestStudies(t *testing.T) {
 		test, top, proved := Test{Null: null, FalseAlarm: 1e-6}, 0.0, false
 		for range 57 {
 			draw()
-			test.add(scored(s.score(name, y, r), 0))
+			test.Add(scored(s.score(name, y, r), 0))
 			top, proved = max(top, test.Evidence()), proved || test.Proved()
 		}
 		if proved {
@@ -197,12 +200,13 @@ func TestPower(t *testing.T) {
 	for _, name := range []string{"roc-auc", "accuracy"} {
 		for _, n := range []int{100, 200, 1200, 100_000} {
 			y := slices.Repeat([]float64{0, 1}, n/2)
-			null, _ := Shuffled(parse(t, name), y, int(testShare(float64(n))*float64(n)))
+			_, size := testSet(0, float64(n))
+			null, _ := Shuffled(parse(t, name), y, size)
 			proved, runs := 0, 0
 			for range 200 {
 				test := Test{Null: null, FalseAlarm: 1e-6}
 				for ; len(test.Scores) < 17 && !test.Proved(); runs++ {
-					test.add(scored(0.75+0.5/math.Sqrt(float64(n))*r.NormFloat64(), 0.0005))
+					test.Add(scored(0.75+0.5/math.Sqrt(float64(n))*r.NormFloat64(), 0.0005))
 				}
 				if test.Proved() {
 					proved++
@@ -225,7 +229,7 @@ func TestATestSetFarTooSmall(t *testing.T) {
 	for range 500 {
 		test := Test{Null: null, FalseAlarm: 1e-6}
 		for len(test.Scores) < 57 && !test.Proved() {
-			test.add(scored(0.5+math.Sqrt(40*null.moment)*r.NormFloat64(), 0))
+			test.Add(scored(0.5+math.Sqrt(40*null.moment)*r.NormFloat64(), 0))
 		}
 		if test.Evidence() > math.Log(1e6) {
 			rich++
@@ -245,9 +249,9 @@ func TestRoundingAndRefusalsProveNothing(t *testing.T) {
 	rounded := Test{Null: null, FalseAlarm: 1e-6}
 	exact, refused := rounded, rounded
 	for range 20 {
-		rounded.add(scored(0.9, 0.05)) // 6/7 to one decimal
-		exact.add(scored(0.9, 0))
-		refused.add(scored(math.NaN(), 0))
+		rounded.Add(scored(0.9, 0.05)) // 6/7 to one decimal
+		exact.Add(scored(0.9, 0))
+		refused.Add(scored(math.NaN(), 0))
 	}
 	if rounded.Proved() || !exact.Proved() || refused.Proved() || refused.Enough() || refused.Refused != 20 {
 		t.Errorf("proved: rounded %v, exact %v, refused %v", rounded.Proved(), exact.Proved(), refused.Proved())

@@ -4,8 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // labels are what a test set is drawn from.
@@ -144,3 +147,8 @@ func (l labels) explained() float64 {
 	kurtosis := sum(l.y, func(v float64) float64 { return square(square(v-mean) / variance) }) / float64(len(l.y))
 	return math.Sqrt(max(kurtosis-1, 0)/l.m)/2 + 1/l.m + l.correlation()
 }
+
+// sum is Σ f(v) over the values.
+func sum(values []float64, f func(float64) float64) float64 { return floats.Sum(data.Map(values, f)) }
+
+func square(v float64) float64 { return v * v }

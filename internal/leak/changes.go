@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // A Change is an edit under which what a study computes for some held-out rows must stay.
@@ -25,9 +27,9 @@ type Attempt []func() Change
 // Changes makes the attempts on a table, for a study of which only the predictions are seen.
 type Changes struct {
 	*Table
-	Test      []int     // the held-out rows, in the order of their prediction
-	Predicted []float64 // a prediction for each of them; needed only if rows can move
-	Discrete  bool      // the study predicts classes, and so may break ties at random
+	Test      []int           // the held-out rows, in the order of their prediction
+	Predicted map[int]float64 // a prediction for each of them; optional
+	Discrete  bool            // the study predicts classes, and so may break ties at random
 	Rand      *rand.Rand
 }
 
@@ -47,12 +49,12 @@ func (c Changes) Attempts(law string) (attempts []Attempt) {
 		return []Attempt{c.moving(changed, kept, 1), c.moving(changed, kept, -1), c.stretching(changed, kept)}
 	case law == HeldOutLabels:
 		for k, now := range c.moments([]int{c.Label}, 3) {
-			changed := c.rowsWhere(func(row int) bool { return c.Times[row] >= now })
+			changed := data.Where(len(c.Times), func(row int) bool { return c.Times[row] >= now })
 			attempts = append(attempts, c.relabelling(changed, c.until(now), []move{rotate, push(1, 0)}[k%2], 0))
 		}
 	default:
 		for k, now := range c.moments(c.Features, 2) {
-			changed := c.rowsWhere(func(row int) bool { return c.Times[row] > now })
+			changed := data.Where(len(c.Times), func(row int) bool { return c.Times[row] > now })
 			attempts = append(attempts, c.moving(changed, c.until(now), []float64{1, -1}[k%2]))
 		}
 	}
@@ -61,46 +63,29 @@ func (c Changes) Attempts(law string) (attempts []Attempt) {
 
 // Relabelling changes the labels of some held-out rows, and keeps the others.
 func (c Changes) Relabelling(rows []int) Attempt {
-	c.Test, c.Predicted = rows, make([]float64, len(rows))
+	c.Test = rows
 	return c.relabelling(rows, rows, rotate, 0)
 }
 
 // Halves parts the held-out rows into the earlier and the later half, with each group whole. The later half is
 // the one to change, since a model that breaks ties at random draws for the earlier rows first.
 func (c Changes) Halves() (earlier, later []int) {
-	places, place := map[float64]int{}, make([]int, len(c.Test))
-	for i, row := range c.Test {
+	places, place := map[float64]int{}, map[int]int{} // of each group, and of each row's group, from 1
+	for _, row := range c.Test {
 		group := float64(row)
 		if c.Groups != nil {
 			group = c.Groups[row]
 		}
-		if _, seen := places[group]; !seen {
-			places[group] = len(places)
-		}
-		place[i] = places[group]
+		place[row] = cmp.Or(places[group], len(places)+1)
+		places[group] = place[row]
 	}
-	for i, row := range c.Test {
-		if 2*place[i] < len(places) {
-			earlier = append(earlier, row)
-		} else {
-			later = append(later, row)
-		}
-	}
-	return earlier, later
-}
-
-func (t *Table) rowsWhere(holds func(row int) bool) (rows []int) {
-	for row := range t.Labels {
-		if holds(row) {
-			rows = append(rows, row)
-		}
-	}
-	return rows
+	early := func(row int) bool { return 2*place[row] <= len(places)+1 }
+	return data.Filter(c.Test, early), slices.DeleteFunc(slices.Clone(c.Test), early)
 }
 
 // until lists the held-out rows up to a time.
 func (c Changes) until(now float64) []int {
-	return slices.DeleteFunc(slices.Clone(c.Test), func(row int) bool { return !(c.Times[row] <= now) })
+	return data.Filter(c.Test, func(row int) bool { return c.Times[row] <= now })
 }
 
 // moments chooses the times after which to change the future. Some are evenly spread over the later held-out rows.
@@ -148,13 +133,13 @@ func (c Changes) relabelling(changed, kept []int, m move, lean float64) (forms A
 		return forms
 	}
 	return append(forms, func() Change {
-		e := c.swap(c.fallingLabel, func(i int) float64 { return lean * c.Predicted[i] })
+		e := c.swap(c.fallingLabel, func(row int) float64 { return lean * c.Predicted[row] })
 		delete(e, c.Label)
 		return Change{Edit: e, Changed: changed, Kept: kept, Control: c.reordering()}
 	})
 }
 
-func (c Changes) fallingLabel(i int) float64 { return -c.Labels[c.Test[i]] }
+func (c Changes) fallingLabel(row int) float64 { return -c.Labels[row] }
 
 // reordering moves whole held-out rows among themselves. Where there are classes, each label stays in its place.
 func (c Changes) reordering() Edit {
@@ -165,19 +150,21 @@ func (c Changes) reordering() Edit {
 	return c.swap(anywhere, anywhere)
 }
 
-// swap sorts the held-out rows by each of two keys, with ties in random order.
+// swap sorts the held-out rows by each of two keys.
 // The k-th row by the key from then takes the place of the k-th by the key to.
-func (c Changes) swap(to, from func(i int) float64) Edit {
-	sorted := func(key func(int) float64) []int {
-		order := c.Rand.Perm(len(c.Test))
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
-		return order
+func (c Changes) swap(to, from func(row int) float64) Edit {
+	order, sources := data.UpTo(len(c.Labels)), sorted(c.Test, from, c.Rand)
+	for k, row := range sorted(c.Test, to, c.Rand) {
+		order[row] = sources[k]
 	}
-	order, sources := c.rowsWhere(func(int) bool { return true }), sorted(from)
-	for k, i := range sorted(to) {
-		order[c.Test[i]] = c.Test[sources[k]]
-	}
-	return c.reorder(order)
+	return c.everyColumn(copies(order))
+}
+
+// sorted returns some rows in the order of a key, with ties in random order.
+func sorted(rows []int, key func(row int) float64, r *rand.Rand) []int {
+	rows = data.Take(rows, r.Perm(len(rows)))
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
+	return rows
 }
 
 // moving pushes the features of some rows to one side: measurements far, or else within their range,
@@ -210,71 +197,4 @@ func (c Changes) stretching(changed, kept []int) Attempt {
 		})
 	}
 	return Attempt{func() Change { return Change{Edit: out(far), Changed: changed, Kept: kept, Farther: out(2 * far)} }}
-}
-
-// Push is the edit that pushes some rows to one side, in the features of some kinds.
-// The reach differs from column to column, which changes how their scales compare.
-func (t *Table) Push(rows []int, side, reach float64, kinds ...Kind) Edit {
-	return t.edit(func(j int, column Column) []float64 {
-		old := column.Values
-		negative := slices.ContainsFunc(old, func(v float64) bool { return v < 0 })
-		switch {
-		case !slices.Contains(kinds, column.Kind):
-			return nil
-		case column.Kind == Count || column.Kind == Category:
-			return keepOrder(old, pushCodes(side).on(old, rows))
-		case column.Kind == Amount || side < 0 && !negative: // positive numbers stay so, for the sake of logarithms
-			return push(side, 0).on(old, rows)
-		}
-		return push(side, reach*float64(1+j%3)).on(old, rows)
-	})
-}
-
-// Borrow is the edit that gives some rows values from the top third of the donors' if side is 1, or else from the
-// bottom third. Such values pass the filters that the donors passed. With a reach, every fourth row goes past the top
-// of each column of numbers, and identifiers all do so, in order to stay distinct.
-func (t *Table) Borrow(rows, donors []int, side, reach float64, kinds []Kind, r *rand.Rand) Edit {
-	return t.edit(func(j int, column Column) []float64 {
-		old := column.Values
-		var pool []float64
-		for k := 0; k < len(donors); k += 1 + len(donors)/maxDonors {
-			if v := old[donors[k]]; !math.IsNaN(v) {
-				pool = append(pool, side*v)
-			}
-		}
-		if pool == nil || !slices.Contains(kinds, column.Kind) {
-			return nil
-		}
-		slices.Sort(pool)
-		values := move(func(values []float64, rows []int) {
-			top := push(1, reach*float64(1+j%3)).on(old, rows[:1])[rows[0]]
-			for k, row := range rows {
-				switch values[row] = side * pool[len(pool)-1-r.IntN((len(pool)+2)/3)]; {
-				case column.Kind == Identifier:
-					values[row] = top + float64(k)
-				case (len(rows)-k)%4 == 1 && reach > 0 && column.Kind <= Count:
-					values[row] = top
-				}
-			}
-		}).on(old, rows)
-		if column.Kind == Category {
-			keepOrder(old, values)
-		}
-		return values
-	})
-}
-
-// maxDonors limits the rows that lend their values, which must be sorted.
-const maxDonors = 10_000
-
-// edit gives each feature the values that change returns, unless they are nil or the old ones.
-func (t *Table) edit(change func(j int, column Column) []float64) Edit {
-	e := Edit{}
-	for _, j := range t.Features {
-		column := t.Column(j)
-		if values := change(j, column); values != nil && slices.Compare(values, column.Values) != 0 {
-			e[j] = rewrite(column.Values, values)
-		}
-	}
-	return e
 }

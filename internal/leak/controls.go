@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // A study that scores something other than the label as the table has it can beat chance without a leak.
@@ -24,78 +24,28 @@ type control struct {
 	words    string // what is changed, and what else would explain the gain
 }
 
-// controlRuns is the number of runs that are kept back for the controls.
-func (s *Shuffles) controlRuns() int {
-	if s.Classes {
-		return 2
-	}
-	return 4
-}
-
-// ErrIgnored is wrapped by the error for a study whose score owes nothing to the labels of its table.
-var ErrIgnored = errors.New("its score ignores the labels")
-
-// readsLabels makes sure that the score depends on the labels. With one label throughout, a study that reads them
-// fails, or scores perfectly, or scores no better than chance and otherwise than before.
-func (s *Shuffles) readsLabels(study Study, real float64) error {
-	d := s.shuffled
-	score, err := s.onOneLabel(study)
-	if d.resembles(score) && !d.perfect(score) && (d.Gain(score) > 0 || score == real && score != 0) {
-		return fmt.Errorf("%w: it is %.4g even when every %s is the same", ErrIgnored, score, s.Names[s.Label])
-	}
-	if !d.perfect(real) || !d.perfect(score) {
-		return err
-	}
-	blank := Edit{}
-	for j := range s.Names {
-		blank[j] = func(int) Cell { return Cell{New, math.NaN()} }
-	}
-	if score, err = scoreOn(study, blank); d.resembles(score) {
-		return fmt.Errorf("%w: it is %.4g even when the file is empty", ErrIgnored, score)
-	}
-	return err
-}
-
-// onOneLabel is the score when every row has the median label, and NaN if the study refuses that.
-func (s *Shuffles) onOneLabel(study Study) (float64, error) {
-	levels := Levels(s.Labels)
-	row := slices.Index(s.Labels, levels[(len(levels)-1)/2])
-	return scoreOn(study, Edit{s.Label: copies(func(int) int { return row })})
-}
-
-func scoreOn(study Study, e Edit) (float64, error) {
-	records, err := study(e)
-	if err != nil || records[0].Err != nil {
-		return math.NaN(), err
-	}
-	return records[0].Scores[0].Value, nil
-}
-
 // explain returns the reason, if there is one, why the gain that was proved on d need not be a leak.
-func (s *Shuffles) explain(study Study, d *design) (string, error) {
+func (s *Shuffles) explain(d *design) string {
 	if !s.Classes {
-		if score, err := s.onOneLabel(study); err != nil || d.Gain(score) > 0 && !d.perfect(score) {
-			return "it beats chance even when all labels are the same, so it may score something made from them", err
+		if score := s.onOneLabel(); d.Gain(score) > 0 && !d.perfect(score) {
+			return "it beats chance even when all labels are the same, so it may score something made from them"
 		}
 	}
 	for _, c := range s.controls(d) {
-		share, refusal, err := d.remaining(study, c)
-		switch {
-		case err != nil:
-			return "", err
-		case refusal != nil && (!c.optional || errors.Is(refusal, ErrBudget)):
-			return fmt.Sprintf("a control run gave no score: %v", refusal), nil
-		case refusal == nil && (c.stays != (share > 0.5) || c.same && share > 1.5):
-			return c.words, nil
+		switch share, err := s.remaining(d, c); {
+		case err == nil && (c.stays != (share > 0.5) || c.same && share > 1.5):
+			return c.words
+		case err != nil && !c.optional, errors.Is(err, ErrBudget):
+			return fmt.Sprint("a control run gave no score: ", err)
 		}
 	}
-	return "", nil
+	return ""
 }
 
 func (s *Shuffles) controls(d *design) []control {
-	if d == s.grouped {
+	if d != s.shuffled {
 		return []control{{
-			draw: func() Edit { return s.drawLabels(len(s.Labels), func(row int) int { return row }) }, null: d.Null,
+			draw: func() Edit { return s.drawLabels(data.UpTo(len(s.Labels))) }, null: d.Null,
 			words: "it does as well if each row has its own label, so the groups are not the cause. Try without --group",
 		}}
 	}
@@ -113,68 +63,81 @@ func (s *Shuffles) controls(d *design) []control {
 				"transform labels, score another class than --positive, or be lucky with its seeds",
 		})
 	}
-	if s.Metric.Takes == metric.Numbers {
-		levels := Levels(s.Labels)
-		size := math.Ceil(1000 * max(-levels[0], levels[len(levels)-1]))
-		null, _ := Shuffled(s.Metric, []float64{-size, size}, d.testSize) // two labels suit any metric of numbers
-		controls = append(controls, control{
-			draw: func() Edit { return s.coins(size) }, null: null, stays: true, same: true,
-			words: "the gain changes with the scale of the labels, so the script may predict a ratio or a difference",
-		})
+	if s.Classes {
+		return controls
 	}
-	return controls
+	// No feature predicts the sum of itself and a label of ±size, or the ratio of the two.
+	size := math.Ceil(1000 * data.Largest(Levels(s.Labels)))
+	null, _ := Shuffled(s.Metric, []float64{-size, size}, d.testSize) // two labels suit any metric of numbers
+	return append(controls, control{
+		draw: func() Edit {
+			e, order := s.shuffle(), s.order()
+			e[s.Label] = func(row int) Cell { return Cell{New, size * float64(2*(order[row]%2)-1)} }
+			return e
+		}, null: null, stays: true, same: true,
+		words: "the gain changes with the scale of the labels, so the script may predict a ratio or a difference",
+	})
 }
 
 // remaining is the share of d's gain that remains under a control. It repeats the run while the share may well lie
-// on either side of a half.
-func (d *design) remaining(study Study, c control) (share float64, refusal, err error) {
-	gain, spread := d.Gain(d.Mean())/d.MaxGain(), stat.StdDev(d.Scores, nil)/d.Gain(d.Mean())
+// on either side of a half. The error is that of a study that refuses the first run.
+func (s *Shuffles) remaining(d *design, c control) (share float64, err error) {
+	gain := d.Gain(d.Mean())
 	for runs := 1.0; runs <= 4; runs++ {
-		records, err := study(c.draw())
-		if err != nil {
-			return 0, nil, err
-		}
-		if r := records[0]; r.Err != nil && runs == 1 {
-			return 0, r.Err, nil
+		r := s.Study(c.draw())[0]
+		if r.Err != nil && runs == 1 {
+			return 0, r.Err
 		} else if r.Err != nil {
 			break
 		}
-		share += (c.null.Gain(records[0].Scores[0].Value)/c.null.MaxGain()/gain - share) / runs
-		if math.Abs(share-0.5) > 1.5*spread/math.Sqrt(runs) {
+		share += (c.null.Gain(r.Score)/c.null.MaxGain()*d.MaxGain()/gain - share) / runs
+		if math.Abs(share-0.5)*gain > 1.5*stat.StdErr(stat.StdDev(d.Scores, nil), runs) {
 			break
 		}
 	}
-	return share, nil, nil
+	return share, nil
 }
 
 // scramble is a shuffle in which no two features stay together.
 func (s *Shuffles) scramble() Edit {
-	e, order := s.shuffle(), s.Rand.Perm(len(s.Labels))
+	e, order := s.shuffle(), s.order()
 	for _, j := range s.Features {
 		shift := s.Rand.IntN(len(order))
-		e[j] = copies(func(row int) int { return order[(row+shift)%len(order)] })
+		e[j] = func(row int) Cell { return Cell{From: order[(row+shift)%len(order)]} }
 	}
 	return e
 }
 
 // flatten is a shuffle in which the features say next to nothing, and have no gaps. Each keeps two values,
-// since many a study fails on a constant column, and all have the second in the same rows.
+// since many a study fails on a constant column, and all have the second in every fourth row.
 func (s *Shuffles) flatten() Edit {
 	e := s.shuffle()
 	for _, j := range s.Features {
 		values := s.Column(j).Values
-		first := max(slices.IndexFunc(values, func(v float64) bool { return !math.IsNaN(v) }), 0)
-		other := slices.IndexFunc(values, func(v float64) bool { return v < values[first] || v > values[first] })
-		pair := [2]int{first, max(other, first)}
-		e[j] = copies(func(row int) int { return pair[row%4/3] })
+		first := max(slices.IndexFunc(values, known), 0)
+		other := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v-values[first]) > 0 })
+		e[j] = func(row int) Cell { return Cell{From: []int{first, max(other, first)}[row%4/3]} }
 	}
 	return e
 }
 
-// coins is a shuffle in which the labels are ±size, so that no feature predicts
-// their sum with it or their ratio to it.
-func (s *Shuffles) coins(size float64) Edit {
-	e, order := s.shuffle(), s.Rand.Perm(len(s.Labels))
-	e[s.Label] = func(row int) Cell { return Cell{New, size * float64(2*(order[row]%2)-1)} }
-	return e
+// onOneLabel is the score when every row has the median label.
+func (s *Shuffles) onOneLabel() float64 {
+	levels := Levels(s.Labels)
+	return s.score(Edit{s.Label: constant(Cell{From: slices.Index(s.Labels, levels[(len(levels)-1)/2])})})
+}
+
+func constant(cell Cell) func(int) Cell { return func(int) Cell { return cell } }
+
+// readsLabels makes sure that the score depends on the labels. With one label throughout, a study that reads them
+// fails, or scores perfectly, or scores no better than chance and otherwise than before.
+func (s *Shuffles) readsLabels(real float64) error {
+	d, score := s.shuffled, s.onOneLabel()
+	if d.resembles(score) && !d.perfect(score) && (d.Gain(score) > 0 || score == real && score != 0) {
+		return fmt.Errorf("its score ignores the labels: it is %.4g even when every %s is the same", score, s.Names[s.Label])
+	}
+	if d.perfect(real) && d.perfect(score) && d.resembles(s.score(s.everyColumn(constant(Cell{New, math.NaN()})))) {
+		return fmt.Errorf("its score ignores the labels: it is %.4g even when the file is empty", real)
+	}
+	return nil
 }

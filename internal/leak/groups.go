@@ -1,10 +1,10 @@
 package leak
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // LikelyGroup returns the column of many repeated codes whose rows most plainly share their label, or −1.
@@ -16,14 +16,8 @@ func (t *Table) LikelyGroup() int {
 		if column.Kind != Count && column.Kind != Category {
 			continue
 		}
-		var rows []int
-		for row, code := range column.Values {
-			if !math.IsNaN(code + t.Labels[row]) {
-				rows = append(rows, row)
-			}
-		}
-		rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(column.Values[a], column.Values[b]) })
+		rows := data.Filter(present(column.Values), func(row int) bool { return known(t.Labels[row]) })
+		rows = sorted(rows, func(row int) float64 { return column.Values[row] }, rand.New(rand.NewPCG(1, 1)))
 		var within, between struct{ sum, pairs float64 }
 		for k := 1; k < len(rows); k++ {
 			pairs, distance := &between, square(t.Labels[rows[k]]-t.Labels[rows[k-1]])

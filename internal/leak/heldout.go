@@ -28,25 +28,22 @@ type Trial struct {
 // ErrUnseeded is the reason why a study whose runs differ cannot be judged.
 var ErrUnseeded = errors.New("two runs on the same data differ, so the script needs a seed")
 
-var (
-	errSplit = errors.New("the held-out rows are no longer the same")
-	errOrder = errors.New("the predictions depend on the order of the held-out rows, " +
-		"as where ties are broken at random, so a change in them proves nothing")
-)
+var errOrder = errors.New("the predictions depend on the order of the held-out rows, " +
+	"as where ties are broken at random, so a change in them proves nothing")
 
 // Trials makes each attempt, in the first of its forms that the study accepts with the same split.
 // It yields every trial, those with an Err too. A form that has upset the study once is not tried again.
-func (h HeldOut) Trials(attempts []Attempt) iter.Seq2[Trial, error] {
-	return func(yield func(Trial, error) bool) {
+func (h HeldOut) Trials(attempts ...Attempt) iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
 		left := len(slices.Concat(attempts...)) // how many forms, counted from the last, are still worth a try
 		for _, forms := range attempts {
 			for i := max(len(forms)-left, 0); i < len(forms); i++ {
 				c := forms[i]()
-				if len(c.Kept) == 0 || len(c.Changed) == 0 || len(c.Edit) == 0 {
+				if min(len(c.Kept), len(c.Changed), len(c.Edit)) == 0 {
 					continue
 				}
-				t, err := h.Try(c)
-				if !yield(t, err) || err != nil {
+				t := h.Try(c)
+				if !yield(t) {
 					return
 				}
 				if t.Err == nil {
@@ -59,96 +56,72 @@ func (h HeldOut) Trials(attempts []Attempt) iter.Seq2[Trial, error] {
 }
 
 // Try makes one change, and compares its record with the real one.
-func (h HeldOut) Try(c Change) (Trial, error) {
-	records, err := h.Study(c.Edit)
-	if err != nil {
-		return Trial{}, err
-	}
-	return h.Compare(c, records[0]), nil
-}
-
-// Compare compares the record of a change with the real one.
-func (h HeldOut) Compare(c Change, r Record) Trial {
-	t := Trial{Change: c, Record: r}
-	if t.Err == nil && !SameSplit(h.Real.HeldOut, t.HeldOut) {
-		t.Err = errSplit
-	}
-	if t.Err == nil {
-		t.Moved = Moved(h.Real.HeldOut, t.HeldOut, c.Kept)
-	}
+func (h HeldOut) Try(c Change) Trial {
+	t := Trial{Change: c, Record: h.Study(c.Edit)[0]}
+	t.Moved, t.Err = Compare(h.Real, t.Record, c.Kept)
 	return t
 }
 
 // Repeat is for a study that may be random. It runs the study with the trial's change and without, in random order so
 // that no state which the study keeps can favour one sign, and compares only the row that had moved.
-func (h HeldOut) Repeat(t Trial, r *rand.Rand) (Trial, error) {
+func (h HeldOut) Repeat(t Trial, r *rand.Rand) Trial {
 	edits, real := make([]Edit, 2), r.IntN(2)
 	edits[1-real] = t.Edit
-	records, err := h.Study(edits...)
-	if err != nil {
-		return t, err
-	}
-	h.Real, t.Kept = records[real], []int{t.Moved.Row()}
-	return h.Compare(t.Change, records[1-real]), nil
+	records := h.Study(edits...)
+	t.Moved, t.Err = Compare(records[real], records[1-real], []int{t.Moved.Row()})
+	return t
 }
 
 // Judge gives the verdict on a study that is taken to be deterministic.
-func (h HeldOut) Judge(attempts []Attempt) (Result, error) {
+func (h HeldOut) Judge(attempts []Attempt) Result {
 	held, obstacle := 0, errors.New("too few rows are held out, or there are no features")
-	for t, err := range h.Trials(attempts) {
-		if err == nil && t.Moved != nil {
-			err = h.confirm(&t)
+	for t := range h.Trials(attempts...) {
+		if t.Moved != nil {
+			h.confirm(&t)
 		}
 		switch {
-		case err != nil:
-			return Result{}, err
 		case t.Err == nil && t.Moved != nil:
-			return Result{Law: h.Law, Verdict: verdict.Fail, Finding: h.finding(t)}, nil
+			return h.failure(t)
 		case t.Err == nil:
 			held++
 		case t.Moved != nil || errors.Is(t.Err, ErrBudget):
-			return Undecided(h.Law, t.Err.Error()), nil
+			return Undecided(h.Law, t.Err.Error())
 		default:
 			obstacle = t.Err
 		}
 	}
 	if held == 0 {
-		return Undecided(h.Law, fmt.Sprintf("no change could be judged: %v", obstacle)), nil
+		return Undecided(h.Law, fmt.Sprint("no change could be judged: ", obstacle))
 	}
-	reason := fmt.Sprintf("the predictions stayed under %d changes", held)
-	return Result{Law: h.Law, Verdict: verdict.Pass, Reason: reason}, nil
+	return Result{Law: h.Law, Verdict: verdict.Pass, Reason: fmt.Sprintf("the predictions stayed under %d changes", held)}
 }
 
 // confirm makes sure that the change is what moved a value: it must do so again, and its control must not.
 // Otherwise confirm gives the trial an Err, or takes its difference away.
-func (h HeldOut) confirm(t *Trial) (err error) {
+func (h HeldOut) confirm(t *Trial) {
 	// differs reports whether a run on e differs from a record. If it gives nothing to compare, so does the trial.
 	differs := func(from Record, e Edit) bool {
-		if err != nil || t.Err != nil {
-			return false
+		var d *Difference
+		if t.Err == nil {
+			d, t.Err = Compare(from, h.Study(e)[0], t.Kept)
 		}
-		var again Trial
-		again, err = HeldOut{Study: h.Study, Real: from}.Try(Change{Edit: e, Kept: t.Kept})
-		t.Err = again.Err
-		return again.Moved != nil
+		return d != nil
 	}
 	if t.Farther != nil && !differs(t.Record, t.Farther) {
 		t.Moved = nil
-		return err
+		return
 	}
-	if differs(t.Record, t.Edit) {
+	if differs(t.Record, t.Edit) || differs(h.Real, nil) {
 		t.Err = ErrUnseeded
 	}
-	if t.Control != nil && differs(h.Real, t.Control) {
-		t.Err = errOrder
+	if t.Err != nil || t.Control == nil {
+		return
 	}
-	if t.Control != nil && errors.Is(t.Err, errSplit) { // the order of the rows decides the split, so it cannot be tried
+	if differs(h.Real, t.Control) {
+		t.Err = errOrder
+	} else if errors.Is(t.Err, errSplit) { // the order of the rows decides the split, so the control shows nothing
 		t.Err = nil
 	}
-	if differs(h.Real, nil) {
-		t.Err = ErrUnseeded
-	}
-	return err
 }
 
 // Cause says what a failure of the law shows, and gives its kind.
@@ -164,15 +137,14 @@ func (h HeldOut) Cause() (kind, cause string) {
 	return "features", "the prediction for one held-out row depends on the features of others"
 }
 
-func (h HeldOut) finding(t Trial) *Finding {
-	d, f := t.Moved, &Finding{Columns: []string{}}
-	changed := "features"
+func (h HeldOut) failure(t Trial) Result {
+	d, table, changed := t.Moved, h.Table, "features"
+	f := &Finding{Columns: []string{}, Want: d.Before.Show(d.Place) + ", as before"}
 	if h.Law == HeldOutLabels {
-		changed, f.Columns = "labels", append(f.Columns, h.Table.Names[h.Table.Label])
+		changed, f.Columns = "labels", []string{table.Names[table.Label]}
 	}
 	f.Kind, f.Cause = h.Cause()
 	f.Got = fmt.Sprintf("%s %s for %s, once the %s of %d rows change, such as %s", d.After.Name, d.After.Show(d.Place),
-		h.Table.RowName(d.Row()), changed, len(t.Changed), h.Table.RowName(t.Changed[0]))
-	f.Want = d.Before.Show(d.Place) + ", as before"
-	return f
+		table.RowName(d.Row()), changed, len(t.Changed), table.RowName(t.Changed[0]))
+	return Result{Law: h.Law, Verdict: verdict.Fail, Finding: f}
 }

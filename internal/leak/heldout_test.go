@@ -52,20 +52,29 @@ func TestMoves(t *testing.T) {
 	}
 }
 
-func TestMoved(t *testing.T) {
+func TestCompare(t *testing.T) {
 	rows := []int{0, 1, 2, 3}
 	series := func(input float64, values ...float64) []Series {
 		fit := Series{Rows: []int{-1}, Values: []float64{input}}
 		return []Series{{Rows: rows, Values: values, Tolerance: 0.01, Inputs: []Series{fit}}}
 	}
-	before := series(7, 0, 1e6, 1, 1)
-	if d := Moved(before, series(7, 0.01, 1e6+9, 1, math.NaN()), rows); d != nil {
+	moved := func(after []Series, kept []int) *Difference {
+		d, err := Compare(Record{HeldOut: series(7, 0, 1e6, 1, 1)}, Record{HeldOut: after}, kept)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return d
+	}
+	if d := moved(series(7, 0.01, 1e6+9, 1, math.NaN()), rows); d != nil {
 		t.Errorf("rounding counts: %+v", d)
 	}
-	if d := Moved(before, series(7, 0.02, 1e6+9, 0.5, 9), rows[:3]); d.Gap() != -0.5 || d.Row() != 2 {
+	if d := moved(series(7, 0.02, 1e6+9, 0.5, 9), rows[:3]); d.Gap() != -0.5 || d.Row() != 2 {
 		t.Errorf("got %+v", d)
 	}
-	if refit := series(8, 0, 1e6, 1, 1); Moved(before, refit, rows[:1]).Gap() != 1 || Moved(before, refit, nil) != nil {
+	if refit := series(8, 0, 1e6, 1, 1); moved(refit, rows[:1]).Gap() != 1 || moved(refit, nil) != nil {
 		t.Error("the inputs must stay if and only if one of the rows must")
+	}
+	if _, err := Compare(Record{HeldOut: series(7)}, Record{HeldOut: []Series{{Rows: rows[1:]}}}, rows); err == nil {
+		t.Error("runs that hold out different rows were compared")
 	}
 }

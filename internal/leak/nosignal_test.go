@@ -27,15 +27,15 @@ func judge(t *testing.T, name string, label func(a, b float64, r *rand.Rand) flo
 		Names: []string{"a", "b", "y"}, Features: []int{0, 1}, Label: 2, Labels: columns[2],
 		Column: func(j int) Column { return Numbers(columns[j]) }, Classes: len(Levels(columns[2])) == 2,
 	}}
-	study := func(edits ...Edit) (records []Record, _ error) {
+	s.Study = func(edits ...Edit) (records []Record) {
 		for _, e := range edits {
 			score := f(e.Apply(0, columns[0]), e.Apply(1, columns[1]), e.Apply(2, columns[2]))
 			records = append(records, scored(score, 0))
 		}
-		return records, nil
+		return records
 	}
 	err := s.Prepare()
-	result, problem := s.Judge(study, f(columns[0], columns[1], columns[2]), Budget{Runs: 59, Batch: 4})
+	result, problem := s.Judge(f(columns[0], columns[1], columns[2]), Budget{Runs: 59, Batch: 4})
 	if err = errors.Join(err, problem); err != nil {
 		t.Fatal(err)
 	}

@@ -1,11 +1,14 @@
 package leak
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
 )
@@ -34,6 +37,12 @@ func (n Null) Gain(score float64) float64 {
 // MaxGain is the gain of a perfect score.
 func (n Null) MaxGain() float64 { return max(n.Gain(n.Metric.Min), n.Gain(n.Metric.Max)) }
 
+// CutOff returns n with another bound on the mean gain: E max(G, −depth) ≤ slack.
+func (n Null) CutOff(depth, slack float64) Null {
+	n.depth, n.slack = depth, slack
+	return n
+}
+
 func (n Null) perfect(score float64) bool { return n.Gain(score) >= 0.99*n.MaxGain() }
 
 // byShares reports whether the chance level of a metric of classes depends on the shares of the classes.
@@ -61,10 +70,8 @@ func Metrics() []string {
 
 // Shuffled is the null for a study of fixed features, whose labels are a fresh shuffle of y and whose
 // test sets hold at least test rows. Classes are numbered from 0, and class 1 is the positive one.
+// Here and in [Drawn], the metric must be one that [ParseMetric] accepts.
 func Shuffled(m metric.Metric, y []float64, test int) (Null, error) {
-	if _, err := ParseMetric(m.Name); err != nil {
-		return Null{}, err
-	}
 	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
 		return Null{}, errors.New("all labels are the same")
 	}
@@ -85,28 +92,27 @@ func Shuffled(m metric.Metric, y []float64, test int) (Null, error) {
 	return n, nil
 }
 
-// grouped is the null for a study of fixed features in which each group draws one label from y,
-// independently and with equal chances. The groups have the given sizes, and each test set holds
-// at least the given share of the rows, and of the [effectiveGroups].
-func grouped(m metric.Metric, y, sizes []float64, share float64) (Null, error) {
-	test := max(math.Floor(share*effectiveGroups(sizes)+1e-9), 2)
-	n, err := Shuffled(m, y, int(test))
-	if err == nil && len(y) == 2 && (m.Name == "roc-auc" || m.Name == "balanced-accuracy") {
+// grouped is the null for a study of fixed features in which each group draws one label from y, independently and
+// with equal chances. The groups have the given sizes. Each test set holds at least the share of the rows that
+// [testSet] gives, and the returned number of effective groups. Groups count as (Σ size)² / Σ size² effective ones,
+// since that many equal groups would give a mean over rows the same variance.
+func grouped(m metric.Metric, y, sizes []float64, share float64) (Null, int, error) {
+	rows := floats.Sum(sizes)
+	share, size := testSet(share, rows*rows/floats.Dot(sizes, sizes))
+	n, err := Shuffled(m, y, size)
+	if len(y) == 2 && (m.Name == "roc-auc" || m.Name == "balanced-accuracy") {
 		// On fair coins the gain is symmetric, and its size is bounded whatever the groups weigh.
-		heaviest := slices.Max(sizes) / (share * sum(sizes, identity))
+		test, heaviest := float64(size), slices.Max(sizes)/(share*rows)
 		n.moment = square(math.Sqrt(min(1/test, heaviest/3))+math.Sqrt(3)/(2*test)) / 2
 	}
-	return n, err
+	return n, size, err
 }
 
 // Drawn is the null for a study of so many rows or more, whose features are drawn afresh for each score. The labels
 // are −1 and 1 in equal shares for a metric of numbers, and otherwise 0 and 1, of which 1 has the given share, at most
 // 1/2. It bounds the mean score alone, so most metrics need no least size of test set. Its Chance makes room for those
 // that do, and for a stratified test set whose share of a rare class is off by a tenth.
-func Drawn(m metric.Metric, share float64, rows int) (Null, error) {
-	if _, err := ParseMetric(m.Name); err != nil {
-		return Null{}, err
-	}
+func Drawn(m metric.Metric, share float64, rows int) Null {
 	off := 0.0
 	if share < 0.5 {
 		off = share / 10
@@ -127,25 +133,12 @@ func Drawn(m metric.Metric, share float64, rows int) (Null, error) {
 	if n.depth = n.Chance - max(m.Min, -1); !m.HigherIsBetter {
 		n.depth = n.Chance/(share-off) - n.Chance // a loss that is cut off there still has that mean
 	}
-	return n, nil
+	return n
 }
 
-// effectiveGroups is the number of equal groups that would give a mean over rows the same variance:
-// (Σ size)² / Σ size².
-func effectiveGroups(sizes []float64) float64 {
-	return square(sum(sizes, identity)) / sum(sizes, square)
+// testSet returns the least share, and number, of so many rows or groups that a test set is taken to hold. Unless the
+// user has stated a share, that is a tenth, but no fewer than 20 of them where that is at most a fifth.
+func testSet(stated, units float64) (share float64, size int) {
+	share = cmp.Or(stated, min(max(0.1, 20/units), 0.2))
+	return share, max(int(share*units+1e-9), 2)
 }
-
-// testShare is the least share of so many rows or groups that a test set is taken to hold, unless the
-// user knows better: a tenth, but no fewer than 20 of them where that is at most a fifth.
-func testShare(units float64) float64 { return min(max(0.1, 20/units), 0.2) }
-
-func sum(values []float64, f func(float64) float64) (total float64) {
-	for _, v := range values {
-		total += f(v)
-	}
-	return total
-}
-
-func identity(v float64) float64 { return v }
-func square(v float64) float64   { return v * v }

@@ -105,7 +105,7 @@ func TestNullsBoundTheBestGuesser(t *testing.T) {
 
 func TestGroupedBoundsTheAUCOfUnequalGroups(t *testing.T) {
 	for _, sizes := range [][]float64{{1, 1, 1, 1, 1, 1, 1, 1}, {4, 1, 1, 1, 1, 1, 1, 4}, {1, 2, 3, 4, 5, 6, 7, 8}} {
-		n, err := grouped(parse(t, "roc-auc"), []float64{0, 1}, slices.Repeat(sizes, 5), 0.2)
+		n, _, err := grouped(parse(t, "roc-auc"), []float64{0, 1}, slices.Repeat(sizes, 5), 0.2)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,28 +1,29 @@
 package leak
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // A Study runs once on each edit of its table, perhaps side by side, and returns the records in the same order.
-// Its error ends the audit, whereas a run that the study merely refuses has a record with Err.
-type Study func(edits ...Edit) ([]Record, error)
+// If an error ends the audit, the study keeps it for its owner, and gives each later record an Err.
+type Study func(edits ...Edit) []Record
 
 // ErrBudget is the Err of a run that was not made.
 var ErrBudget = errors.New("the runs are used up; --runs gives more")
 
 // A Record is what one run computed. A source fills in what it can see.
 type Record struct {
-	Scores  []Score
-	HeldOut []Series // such as predictions, in the same order on every run
-	Err     error    // why the run gave nothing
+	Score    float64  // the value of a metric
+	Rounding float64  // by which Score may be off
+	HeldOut  []Series // such as predictions, in the same order on every run
+	Err      error    // why the run gave nothing
 }
-
-// A Score is the value of a metric, which may be off by Rounding.
-type Score struct{ Value, Rounding float64 }
 
 // A Series holds one number for each of some rows.
 type Series struct {
@@ -62,18 +63,24 @@ func (d *Difference) Gap() float64 {
 	return d.After.Values[d.Place] - d.Before.Values[d.Place]
 }
 
-// SameSplit reports whether two runs hold out the same rows.
-func SameSplit(a, b []Series) bool {
-	return slices.EqualFunc(a, b, func(a, b Series) bool {
-		return slices.Equal(a.Rows, b.Rows) && SameSplit(a.Inputs, b.Inputs)
-	})
+var errSplit = errors.New("the held-out rows are no longer the same")
+
+// Compare is the rule behind both held-out laws: what two runs computed for the kept rows must agree. It returns the
+// largest difference, or nil. Its error says that a run gave nothing, or that the two hold out different rows.
+// Values agree within their tolerance and 1e-5 of their size, since many a model computes in float32.
+func Compare(before, after Record, kept []int) (*Difference, error) {
+	if err := cmp.Or(before.Err, after.Err); err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(before.HeldOut, after.HeldOut, sameRows) {
+		return nil, errSplit
+	}
+	set := data.Set(kept)
+	return moved(before.HeldOut, after.HeldOut, func(row int) bool { return set[row] }), nil
 }
 
-// Moved returns the largest difference in what two runs with the same split computed for some rows, or nil.
-// Values agree within their tolerance and 1e-5 of their size, since many a model computes in float32.
-func Moved(before, after []Series, rows []int) *Difference {
-	kept := setOf(rows)
-	return moved(before, after, func(row int) bool { return kept[row] })
+func sameRows(a, b Series) bool {
+	return slices.Equal(a.Rows, b.Rows) && slices.EqualFunc(a.Inputs, b.Inputs, sameRows)
 }
 
 func moved(before, after []Series, kept func(row int) bool) (largest *Difference) {
@@ -92,12 +99,4 @@ func moved(before, after []Series, kept func(row int) bool) (largest *Difference
 		}
 	}
 	return largest
-}
-
-func setOf(rows []int) map[int]bool {
-	set := make(map[int]bool, len(rows))
-	for _, row := range rows {
-		set[row] = true
-	}
-	return set
 }

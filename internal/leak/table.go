@@ -3,6 +3,8 @@ package leak
 import (
 	"math"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // A Table is the data of a study, as far as the laws must know it to make edits.
@@ -59,18 +61,17 @@ func Whole(values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 })
 }
 
+// known reports whether a cell has a value.
+func known(v float64) bool { return !math.IsNaN(v) }
+
 // Levels lists the distinct values of a column in rising order, without NaN.
-func Levels(column []float64) []float64 {
-	values := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
-	slices.Sort(values)
-	return slices.Compact(values)
-}
+func Levels(column []float64) []float64 { return data.Distinct(data.Filter(column, known)) }
 
 // FirstRows maps each value of a column, but NaN, to the first row that holds it.
 func FirstRows(column []float64) map[float64]int {
 	first := map[float64]int{}
 	for row, v := range slices.Backward(column) {
-		if !math.IsNaN(v) {
+		if known(v) {
 			first[v] = row
 		}
 	}
@@ -89,20 +90,18 @@ type Cell struct {
 // New stands for the row of a cell whose value no row has.
 const New = -1
 
-// copies is the new column in which each row takes the cell of the row from(row).
-func copies(from func(row int) int) func(int) Cell {
-	return func(row int) Cell { return Cell{From: from(row)} }
+// copies is the new column in which each row takes the cell of the row from[row].
+func copies(from []int) func(int) Cell {
+	return func(row int) Cell { return Cell{From: from[row]} }
 }
 
 // rewrite is the new column that turns old into values. It copies a cell wherever old has the value.
+// It keeps only what has changed, since a table may have millions of rows.
 func rewrite(old, values []float64) func(int) Cell {
-	var changed []int
-	var wanted []float64
-	first := map[float64]int{} // the first row of old that has each new value
-	for row, v := range values {
-		if v != old[row] && !math.IsNaN(v) {
-			changed, wanted, first[v] = append(changed, row), append(wanted, v), New
-		}
+	changed := data.Where(len(old), func(row int) bool { return math.Abs(values[row]-old[row]) > 0 })
+	wanted, first := data.Take(values, changed), map[float64]int{} // first has the first row of old with each value
+	for _, v := range wanted {
+		first[v] = New
 	}
 	for row, v := range old {
 		if first[v] == New {
@@ -110,22 +109,18 @@ func rewrite(old, values []float64) func(int) Cell {
 		}
 	}
 	return func(row int) Cell {
-		switch k, ok := slices.BinarySearch(changed, row); {
-		case !ok:
-			return Cell{From: row}
-		case first[wanted[k]] == New:
-			return Cell{New, wanted[k]}
-		default:
-			return Cell{From: first[wanted[k]]}
+		if k, ok := slices.BinarySearch(changed, row); ok {
+			return Cell{first[wanted[k]], wanted[k]}
 		}
+		return Cell{From: row}
 	}
 }
 
-// reorder is the edit that moves whole rows: each takes all cells of the row from[row].
-func (t *Table) reorder(from []int) Edit {
+// everyColumn is the edit that gives all columns the same new cells. With [copies] it moves whole rows.
+func (t *Table) everyColumn(cells func(row int) Cell) Edit {
 	e := Edit{}
 	for j := range t.Names {
-		e[j] = copies(func(row int) int { return from[row] })
+		e[j] = cells
 	}
 	return e
 }

@@ -41,10 +41,8 @@ func (r *run) copyProject(in Input) (err error) {
 
 func (r *run) copyFile(f file, in Input) error {
 	to := r.mirror(f.path)
-	for path, write := range in.Replace {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, f.info) {
-			return create(to, 0o600, write)
-		}
+	if info, err := os.Stat(r.data); in.Data != nil && err == nil && os.SameFile(info, f.info) {
+		return create(to, 0o600, in.Data)
 	}
 	original, err := os.Open(f.path)
 	if err != nil {

@@ -58,13 +58,16 @@ func (r *run) visible(path string) string {
 // prepare fills the private folder.
 func (r *run) prepare(in Input) error {
 	err := os.Mkdir(r.scratch(), 0o700)
-	for path, write := range in.Replace {
-		if path = r.absolute(path); r.protection == Overlay {
+	if path := r.data; in.Data != nil {
+		if r.protection == Overlay {
 			path = resolve(path)
 		}
-		err = errors.Join(err, create(r.mirror(path), 0o600, write))
+		err = errors.Join(err, create(r.mirror(path), 0o600, in.Data))
 	}
-	for _, path := range slices.Concat(in.Hide, in.Collect) {
+	if in.Collect != "" {
+		in.Hide = append(slices.Clip(in.Hide), in.Collect)
+	}
+	for _, path := range in.Hide {
 		r.hidden = append(r.hidden, r.absolute(path))
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(r.private(path)), 0o700))
 	}
@@ -81,6 +84,11 @@ func (r *run) prepare(in Input) error {
 		}
 	}
 	return err
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func isDir(path string) bool {

@@ -10,7 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
+	"regexp"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -39,10 +40,10 @@ type Script struct {
 // An Input says how one run differs from running the command by hand. Its paths are the user's own, either
 // absolute or relative to the working folder.
 type Input struct {
-	Replace map[string]func(io.Writer) error // files that the run finds with other content
-	Hide    []string                         // files that the run does not find
-	Collect []string                         // files that the run should write; it does not find older ones
-	Timeout time.Duration                    // 0 for none
+	Data    func(io.Writer) error // writes what the run finds in the data file; nil for what the user has there
+	Hide    []string              // files that the run does not find
+	Collect string                // a file that the run should write, and of which it finds no older version; optional
+	Timeout time.Duration         // 0 for none
 
 	// Setup, if not nil, fills a folder that the run shares with the caller, and returns more variables for the
 	// run's environment. It can look up those that the run has so far.
@@ -51,9 +52,9 @@ type Input struct {
 
 // An Output is what a run left.
 type Output struct {
-	Stdout []byte            // its last megabyte
-	Files  map[string]string // where those of Input.Collect that the run wrote are kept until Close
-	Shared string            // where the folder of Input.Setup is kept until Close
+	Stdout    []byte // its last megabyte
+	Collected string // where Input.Collect is kept until Close, if the run wrote it
+	Shared    string // where the folder of Input.Setup is kept until Close
 }
 
 // A Failure is a run in which the script ended badly. After any other error, no more runs should be tried.
@@ -95,14 +96,23 @@ func (s *Script) Close() {
 // Protection says how the user's files are kept from harm.
 func (s *Script) Protection() Protection { return s.protection }
 
-// Files lists the absolute paths of the files in the working folder, without those that are omitted for their size.
-func (s *Script) Files() (paths []string) {
+// dataFile matches the names of the files in which scripts keep data and models.
+var dataFile = regexp.MustCompile(
+	`(?i)\.(csv|tsv|gz|parquet|feather|arrow|np[yz]|pkl|pickle|joblib|h5|hdf5|rd[sa]|rdata|json|db|sqlite|bin|dat|cache)$`)
+
+// Caches lists ever smaller sets of files in the working folder that may have been made from the data file:
+// all other files of data, those of them that are over a second newer than it, and none.
+func (s *Script) Caches() [][]string {
+	var all, newer []string
+	own, err := os.Stat(s.Data)
 	for _, f := range s.files {
-		if within(f.path, s.dir) {
-			paths = append(paths, f.path)
+		if err == nil && within(f.path, s.dir) && dataFile.MatchString(f.path) && !os.SameFile(f.info, own) {
+			if all = append(all, f.path); f.info.ModTime().Sub(own.ModTime()) > time.Second {
+				newer = append(newer, f.path)
+			}
 		}
 	}
-	return paths
+	return slices.CompactFunc([][]string{all, newer, nil}, slices.Equal)
 }
 
 // Run starts the script once and waits for it. The first run must be on the real data. After a Failure, the
@@ -136,15 +146,10 @@ func (s *Script) run(ctx context.Context, command []string, in Input) (out Outpu
 		out.Shared = root + "-shared"
 		err = cmp.Or(os.Rename(r.shared(), out.Shared), err)
 	}
-	out.Files = map[string]string{}
-	for i, path := range in.Collect {
-		written, kept := r.private(path), root+"-"+strconv.Itoa(i)
-		if resolve(written) != written {
-			continue // a link that the script made may lead to a file of the user's
-		}
-		if info, err := os.Stat(written); err == nil && info.Mode().IsRegular() && os.Rename(written, kept) == nil {
-			out.Files[path] = kept
-		}
+	// A link that the script made may lead to a file of the user's.
+	if written := r.private(in.Collect); in.Collect != "" && resolve(written) == written && isFile(written) {
+		out.Collected = root + "-collected"
+		err = cmp.Or(os.Rename(written, out.Collected), err)
 	}
 	return out, err
 }

@@ -71,10 +71,10 @@ func openWith(t *testing.T, p Protection, command ...string) *Script {
 	return s
 }
 
-var altered = Input{Replace: map[string]func(io.Writer) error{"data.csv": func(w io.Writer) error {
+var altered = Input{Data: func(w io.Writer) error {
 	_, err := io.WriteString(w, "altered\n")
 	return err
-}}}
+}}
 
 // expect runs the script on the real data and on altered data, and wants it to print the data each time.
 func expect(t *testing.T, s *Script) {
@@ -213,11 +213,13 @@ func TestOnlyWhatARunWroteIsCollected(t *testing.T) {
 			"a.csv": "old\n", "b.csv": "old\n", "cache": "", "../../results/c.csv": "old\n",
 			"run.sh": "test -f cache || echo new >>a.csv; rm -rf latest; ln -s TOP/results latest",
 		}))
-		in := Input{Hide: []string{"cache"}, Collect: []string{"a.csv", "b.csv", "latest/c.csv"}}
-		out, err := openWith(t, p, "sh", "run.sh").Run(t.Context(), in)
-		check(t, err)
-		if text, _ := os.ReadFile(out.Files["a.csv"]); string(text) != "new\n" || len(out.Files) != 1 {
-			t.Errorf("got %q of %v", text, out.Files)
+		s := openWith(t, p, "sh", "run.sh")
+		for path, want := range map[string]string{"a.csv": "new\n", "b.csv": "", "latest/c.csv": ""} {
+			out, err := s.Run(t.Context(), Input{Hide: []string{"cache"}, Collect: path})
+			check(t, err)
+			if text, _ := os.ReadFile(out.Collected); string(text) != want || (out.Collected == "") != (want == "") {
+				t.Errorf("%s: got %q in %q", path, text, out.Collected)
+			}
 		}
 	})
 }

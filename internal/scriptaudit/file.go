@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/dates"
 	"github.com/fitcheck/fitcheck/internal/leak"
 	"github.com/fitcheck/fitcheck/internal/table"
@@ -20,21 +19,19 @@ import (
 
 // A file is the user's table, with the columns that have a role.
 type file struct {
-	*table.Table
-	data  leak.Table // as the laws see it; classes are counted from 0, and 1 is the positive one
-	group int        // or −1
-	ids   []int      // the columns that name a row in the predictions
-	mark  string     // the decimal one
+	cells
+	data  *leak.Table    // as the laws see it; classes are counted from 0, and 1 is the positive one
+	group int            // or −1
+	ids   []int          // the columns that name a row in the predictions
+	byID  map[string]int // the rows, by [idOf]
 }
 
 func openFile(o Options) (*file, error) {
-	spec := o.Spec
-	spec.Features = []string{}
-	t, err := table.Open(o.File, spec)
+	o.Spec.Features = []string{}
+	t, err := table.Open(o.File, o.Spec)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{Table: t, mark: t.DecimalMark()}
 	var roles []int
 	find := func(name, flag string) int {
 		if name == "" {
@@ -47,197 +44,124 @@ func openFile(o Options) (*file, error) {
 		roles, err = append(roles, j), cmp.Or(err, problem)
 		return j
 	}
-	f.data = leak.Table{Column: f.column, Label: find(t.Label, "--label"), RowName: f.rowName}
-	f.group = find(o.Group, "--group")
-	time := find(o.Time, "--time")
-	for _, name := range o.ID {
-		f.ids = append(f.ids, find(name, "--id"))
-	}
-	for j, name := range t.Header {
-		f.data.Names = append(f.data.Names, cmp.Or(name, "column "+strconv.Itoa(j+1)))
-		if !slices.Contains(roles, j) && !t.IsRowNumber(j) {
-			f.data.Features = append(f.data.Features, j)
-		}
-	}
-	if err == nil && f.group >= 0 {
-		err = f.readGroups()
-	}
-	if err == nil && time >= 0 {
-		f.data.Times, err = f.times(time)
-	}
-	if err != nil {
+	label, time := find(t.Label, "--label"), find(o.Time, "--time")
+	f := &file{cells: cells{t, t.DecimalMark()}, group: find(o.Group, "--group")}
+	if f.ids = data.Map(o.ID, func(name string) int { return find(name, "--id") }); err != nil {
 		return nil, err
 	}
-	return f, f.readLabels(o.Metric, o.Positive)
+	f.data = &leak.Table{
+		Names: t.Header, Column: f.column, Label: label, Classes: o.Metric.Takes != metric.Numbers, RowName: f.rowName,
+		Features: data.Where(len(t.Header), func(j int) bool { return !slices.Contains(roles, j) && !t.IsRowNumber(j) }),
+	}
+	if time >= 0 {
+		f.data.Times, err = f.times(time)
+	}
+	return f, cmp.Or(err, f.readGroups(), f.readLabels(o.Metric.Name, o.Positive), f.readIDs())
 }
 
 // rowName names a row by its ids.
 func (f *file) rowName(row int) string {
-	var parts []string
-	for _, j := range f.ids {
-		parts = append(parts, f.Header[j]+" "+f.Cell(row, j))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// column reads column j as numbers, as amounts, or else as codes.
-func (f *file) column(j int) leak.Column {
-	if values := f.numbers(j); values != nil {
-		return leak.Numbers(values)
-	}
-	if values := f.amounts(j); len(leak.Levels(values)) > 20 {
-		return leak.Column{Values: values, Kind: leak.Amount}
-	}
-	return leak.Column{Values: f.codes(j), Kind: leak.Category}
-}
-
-// numbers returns column j with NaN where a cell is missing, or nil if it holds text.
-func (f *file) numbers(j int) []float64 {
-	values := make([]float64, f.Rows())
-	for i := range values {
-		v, ok := math.NaN(), true
-		if !table.IsMissing(f.Cell(i, j)) {
-			v, ok = f.Number(i, j)
-		}
-		if values[i] = v; !ok || math.IsInf(v, 0) {
-			return nil
-		}
-	}
-	return values
-}
-
-// codes numbers the texts of column j. The commonest gets the lowest number and the next the highest,
-// so that pushing cells to either side gives them a usual value.
-func (f *file) codes(j int) []float64 {
-	cells, counts := f.Column(j), map[string]int{}
-	for _, cell := range cells {
-		if !table.IsMissing(cell) {
-			counts[cell]++
-		}
-	}
-	texts := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-	})
-	slices.Reverse(texts[min(len(texts), 1):])
-	for code, text := range texts {
-		counts[text] = code
-	}
-	values := make([]float64, len(cells))
-	for i, cell := range cells {
-		values[i] = math.NaN()
-		if code, ok := counts[cell]; ok {
-			values[i] = float64(code)
-		}
-	}
-	return values
-}
-
-// amounts reads column j by its digits alone.
-// It returns nil if over a tenth of the cells have more than signs and separators beside them.
-func (f *file) amounts(j int) []float64 {
-	values, others := make([]float64, f.Rows()), 0
-	for i := range values {
-		digits := strings.Map(func(r rune) rune {
-			if unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || strings.ContainsRune("%',.", r) && string(r) != f.mark {
-				return -1
-			}
-			return r
-		}, f.Cell(i, j))
-		var err error
-		if values[i], err = strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64); err != nil {
-			if values[i] = math.NaN(); !table.IsMissing(f.Cell(i, j)) {
-				others++
-			}
-		}
-		if 10*others > len(values) {
-			return nil
-		}
-	}
-	return values
-}
-
-// times returns column j as numbers that rise with time.
-func (f *file) times(j int) ([]float64, error) {
-	if numbers := f.numbers(j); numbers != nil {
-		return numbers, nil
-	}
-	cells := f.Column(j)
-	for i, cell := range cells {
-		if table.IsMissing(cell) {
-			cells[i] = ""
-		}
-	}
-	times, row, err := dates.Read(cells)
-	if err != nil {
-		return nil, f.ErrorAt(row, j, err)
-	}
-	return times, nil
+	return strings.Join(data.Map(f.ids, func(j int) string { return f.Header[j] + " " + f.Cell(row, j) }), ", ")
 }
 
 func (f *file) readGroups() error {
+	if f.group < 0 {
+		return nil
+	}
 	groups := f.codes(f.group)
 	for i, group := range groups {
 		if math.IsNaN(group) {
 			groups[i] = float64(-1 - i) // a group of its own
 		}
 	}
-	if f.data.Groups = groups; len(leak.Levels(groups)) == len(groups) {
+	if f.data.Groups = groups; data.Levels(groups) == len(groups) {
 		return fmt.Errorf("%s: no two rows have the same %q, so --group would check nothing", f.Name, f.Header[f.group])
 	}
 	return nil
 }
 
-func (f *file) readLabels(m metric.Metric, positive string) error {
+func (f *file) readLabels(metric, positive string) error {
 	label := f.data.Label
-	y := f.numbers(label)
-	numeric := y != nil
-	if !numeric {
+	y, texts := f.numbers(label)
+	if texts != nil {
+		if i := texts[0]; !f.data.Classes {
+			return f.ErrorAt(i, label, fmt.Errorf("%s needs numbers as labels, and %.40q is none", metric, f.Cell(i, label)))
+		}
 		y = f.codes(label)
 	}
-	f.data.Labels, f.data.Classes = y, m.Takes != metric.Numbers
-	for i := 0; i < len(y) && !numeric && !f.data.Classes; i++ {
-		if v, ok := f.Number(i, label); (!ok || math.IsInf(v, 0)) && !math.IsNaN(y[i]) {
-			return f.ErrorAt(i, label, fmt.Errorf("%s needs numbers as labels, and %.40q is none", m.Name, f.Cell(i, label)))
-		}
-	}
+	f.data.Labels = y
 	levels := leak.Levels(y)
 	is := func(class int, words ...string) bool {
-		cell := f.Cell(slices.Index(y, levels[class]), label)
-		return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, cell) })
+		return slices.Contains(words, strings.ToLower(f.Cell(slices.Index(y, levels[class]), label)))
 	}
-	switch {
+	switch named := strings.ToLower(positive); {
 	case len(levels) < 2:
 		return fmt.Errorf("%s: the column %q needs two different labels", f.Name, f.Label)
 	case !f.data.Classes:
 		return nil
 	case len(levels) > max(len(y)/2, 2):
 		return fmt.Errorf("%s: %s needs classes, and %q has %d different values; for numbers use a metric such as r2",
-			f.Name, m.Name, f.Label, len(levels))
-	case len(levels) > 2 && positive != "":
+			f.Name, metric, f.Label, len(levels))
+	case named != "" && len(levels) > 2:
 		return errors.New("--positive needs a label with two classes")
-	case positive != "" && !is(0, positive) && !is(1, positive):
+	case named != "" && !is(0, named) && !is(1, named):
 		return fmt.Errorf("--positive %q is not a label in the column %q", positive, f.Label)
 	// Where the positive class is not plain, the commoner is the safe guess: it has the higher chance level.
-	case is(0, positive), positive == "" && !numeric && !is(1, "yes", "y", "true", "t", "positive", "pos"):
+	case is(0, named), named == "" && texts != nil && !is(1, "yes", "y", "true", "t", "positive", "pos"):
 		slices.Reverse(levels)
 	}
-	classes := leak.FirstRows(levels)
 	for i, v := range y {
-		if class, ok := classes[v]; ok {
-			y[i] = float64(class)
+		if !math.IsNaN(v) {
+			y[i] = float64(slices.Index(levels, v))
 		}
 	}
 	return nil
+}
+
+// readIDs fills byID. A script writes dates back in its own way, so they also go by their value.
+func (f *file) readIDs() error {
+	times := map[int][]float64{}
+	for _, j := range f.ids {
+		times[j], _ = f.times(j)
+	}
+	f.byID = map[string]int{}
+	for i := 0; i < f.Rows() && len(f.ids) > 0; i++ {
+		id := idOf(f.Table, i, f.ids, nil)
+		if _, twice := f.byID[id]; twice {
+			const problem = "an earlier row has the same id; --id may name several columns, as in store,day"
+			return f.ErrorAt(i, f.ids[0], errors.New(problem))
+		}
+		f.byID[id], f.byID[idOf(f.Table, i, f.ids, times)] = i, i
+	}
+	return nil
+}
+
+// idOf joins the cells of row i in some columns, so that 7, 007 and 7.0 are one id, and so are two ways to write
+// an ISO date. A column that has times goes by those.
+func idOf(t *table.Table, i int, columns []int, times map[int][]float64) string {
+	return fmt.Sprintf("%#v", data.Map(columns, func(j int) any {
+		v, number := t.Number(i, j)
+		time, iso := dates.ISO(t.Cell(i, j))
+		switch {
+		case number && math.Abs(v) < 1<<53:
+			return v
+		case iso:
+			return time
+		case !number && times[j] != nil:
+			return times[j][i]
+		}
+		return t.Cell(i, j)
+	}))
 }
 
 // writer returns the function that writes the file with an edit.
 func (f *file) writer(e leak.Edit) func(io.Writer) error {
 	return func(w io.Writer) error {
 		return f.WriteCopy(w, func(i, j int) table.Source {
-			cell := leak.Cell{From: i}
-			if column := e[j]; column != nil {
-				cell = column(i)
+			if e[j] == nil {
+				return table.FromRow(i)
 			}
+			cell := e[j](i)
 			if cell.From != leak.New {
 				return table.FromRow(cell.From)
 			}

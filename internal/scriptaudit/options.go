@@ -1,7 +1,6 @@
 package scriptaudit
 
 import (
-	"math/rand/v2"
 	"regexp"
 	"time"
 
@@ -17,10 +16,9 @@ type Options struct {
 	Metric  metric.Metric
 
 	Group, Time, Positive string         // optional
-	GroupPattern          *regexp.Regexp // optional
+	GroupPattern, Pattern *regexp.Regexp // optional
 	Tolerate              float64
-	Pattern               *regexp.Regexp // optional
-	Predictions           string         // optional, with ID
+	Predictions           string // optional, with ID
 	ID                    []string
 	Copy                  []string // paths to copy whatever their size
 	Expect                []string // known findings
@@ -31,6 +29,3 @@ type Options struct {
 	Seed       uint64
 	Progress   func(ended, expected int) // of the runs; optional; calls do not overlap
 }
-
-// random returns one of the independent streams of the seed.
-func (o Options) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, stream)) }

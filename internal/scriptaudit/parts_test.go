@@ -61,14 +61,14 @@ func TestReadScore(t *testing.T) {
 		}
 		m, _ := leak.ParseMetric(c.metric)
 		r, err := readScore([]byte(c.output), pattern, m)
-		if (err != nil) != (c.step == 0) || err == nil && (r.Value != c.value || 2*r.Rounding != c.step) {
+		if (err != nil) != (c.step == 0) || err == nil && (r.value != c.value || 2*r.rounding != c.step) {
 			t.Errorf("%q: got %+v, %v", c.output, r, err)
 		}
 	}
 }
 
 func TestReadTimes(t *testing.T) {
-	for cells, want := range map[string]string{
+	for column, want := range map[string]string{
 		"3|10|2": "2 0 1",
 		"2024-02-01|2024-01-31 23:00|2024-01-31T08:00:00Z": "2 1 0",
 		"1/2/2024|13/1/2024|2/1/2024":                      "2 1 0",
@@ -77,16 +77,16 @@ func TestReadTimes(t *testing.T) {
 		"3/1/2024|2/1/2024|1/2/2024|5/5/2025":              "the day or the month first",
 		"2024-01-01|soon":                                  "line 3",
 	} {
-		enter(t, map[string]string{"t.csv": "time,y\n" + strings.ReplaceAll(cells, "|", ",0\n") + ",1\n"})
+		enter(t, map[string]string{"t.csv": "time,y\n" + strings.ReplaceAll(column, "|", ",0\n") + ",1\n"})
 		t0, err := table.Open("t.csv", table.Spec{Label: "y"})
 		check(t, err)
-		times, err := (&file{Table: t0}).times(0)
+		times, err := cells{Table: t0}.times(0)
 		var order []string
 		for _, time := range slices.Sorted(slices.Values(times)) {
 			order = append(order, strconv.Itoa(slices.Index(times, time)))
 		}
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && strings.Join(order, " ") != want {
-			t.Errorf("%s: got %v, %v, want %s", cells, order, err, want)
+			t.Errorf("%s: got %v, %v, want %s", column, order, err, want)
 		}
 	}
 }

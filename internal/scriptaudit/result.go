@@ -1,6 +1,9 @@
 package scriptaudit
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/fitcheck/fitcheck/internal/script"
 	"github.com/fitcheck/fitcheck/internal/verdict"
 	"github.com/fitcheck/fitcheck/internal/watch"
@@ -27,4 +30,44 @@ type Result struct {
 	Seed       uint64            `json:"seed"`
 	Protection script.Protection `json:"protection"`
 	Unexamined []string          `json:"unexamined"`
+}
+
+func (r *Result) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// gravest is the gravest verdict of the laws whose failure is not expected.
+func (r *Result) gravest() verdict.Verdict {
+	gravest := verdict.Pass
+	for _, law := range r.Laws {
+		if !law.Expected {
+			gravest = verdict.Graver(gravest, law.Verdict)
+		}
+	}
+	return gravest
+}
+
+// expect sets known findings aside, so that they no longer decide the verdict. Each is named as LAW, FILE/LAW or
+// PLACE/LAW, with the place as the report shows it. A name that matches nothing gets a note.
+func (r *Result) expect(names []string) {
+	var found []string
+	expected := func(forms ...string) bool {
+		found = append(found, forms...)
+		return slices.ContainsFunc(forms, func(form string) bool { return slices.Contains(names, form) })
+	}
+	for i, law := range r.Laws {
+		known := r.Route == Observer // a printed score has no findings that could all be known
+		for _, f := range r.Findings {
+			if f.Law == law.Law && !f.Tolerated {
+				f.Expected = expected(f.Law, f.File+"/"+f.Law, f.String()+"/"+f.Law)
+				known = known && f.Expected
+			}
+		}
+		r.Laws[i].Expected = law.Verdict == verdict.Fail && (expected(law.Law) || known)
+	}
+	for _, name := range names {
+		if !slices.Contains(found, name) {
+			r.note("--expect %s matches no finding, and can be removed.", name)
+		}
+	}
 }

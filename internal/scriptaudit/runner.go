@@ -1,8 +1,10 @@
 package scriptaudit
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -13,73 +15,79 @@ import (
 	"github.com/fitcheck/fitcheck/internal/script"
 )
 
-// A runner starts the script within the budget of runs.
-type runner struct {
+// An audit is the state of one call of Audit.
+type audit struct {
 	Options
+	ctx    context.Context
 	script *script.Script
 	hidden []string // files that every run goes without
+	file   *file    // nil unless the printed score can be judged
+	result *Result
+	fatal  error // ends the audit, as an interrupt does
 
-	started int
-	mu      sync.Mutex // guards ended, and the calls of Progress
-	ended   int
+	mu    sync.Mutex // guards ended, and the calls of Progress
+	ended int
 }
 
-// An outcome is what one run left. Its err says that the script failed, or that the runs are used up.
+// random returns one of the independent streams of the seed.
+func (a *audit) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(a.Seed, stream)) }
+
+// A job is one run to make. If it has a plan it is watched, and otherwise it gets the file with an edit.
+type job struct {
+	plan *observe.Plan
+	edit leak.Edit
+}
+
+// An outcome is what one run left. Its err says that the script failed, or that the run was not made.
 type outcome struct {
 	script.Output
 	record *observe.Record // if the run was watched
 	err    error
 }
 
-// A job is one run to make. It is watched if it has a plan.
-type job struct {
-	script.Input
-	plan *observe.Plan
-}
-
-// all makes some runs, side by side as far as Jobs allows. The first that goes well sets the time limit of the rest.
-func (r *runner) all(ctx context.Context, jobs ...job) ([]outcome, error) {
+// runAll makes some runs, side by side as far as Jobs allows, and within the budget of Runs.
+// The first that goes well sets the time limit of the rest.
+func (a *audit) runAll(jobs ...job) []outcome {
 	outcomes, start := make([]outcome, len(jobs)), time.Now()
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.Jobs)
+	group, ctx := errgroup.WithContext(a.ctx)
+	group.SetLimit(a.Jobs)
+	expected := a.Runs
+	if jobs[0].plan != nil {
+		expected = max(a.result.Runs+len(jobs), 3) // the real run, and one for each law that edits
+	}
 	for i, j := range jobs {
-		if r.started == r.Runs {
+		if a.fatal != nil || a.result.Runs == a.Runs {
 			outcomes[i].err = leak.ErrBudget
 			continue
 		}
-		r.started++
-		expected := r.Runs
-		if j.plan != nil {
-			expected = max(r.started+len(jobs)-i-1, 3) // the real run, and one for each law that edits
-		}
-		group.Go(func() (err error) {
-			outcomes[i], err = r.run(ctx, j)
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			if r.ended++; r.Progress != nil {
-				r.Progress(r.ended, expected)
+		a.result.Runs++
+		group.Go(func() error {
+			outcomes[i] = a.run(ctx, j)
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			if a.ended++; a.Progress != nil {
+				a.Progress(a.ended, expected)
 			}
-			return err
+			if errors.As(outcomes[i].err, new(script.Failure)) {
+				return nil
+			}
+			return outcomes[i].err
 		})
 	}
-	err := group.Wait()
-	if r.Timeout == 0 && (outcomes[0].err == nil || len(r.hidden) == 0) {
-		r.Timeout = (20*time.Since(start) + time.Minute).Round(time.Second) // many a model fits noise far more slowly
+	a.fatal = cmp.Or(a.fatal, group.Wait())
+	if a.Timeout == 0 && (outcomes[0].err == nil || len(a.hidden) == 0) {
+		a.Timeout = (20*time.Since(start) + time.Minute).Round(time.Second) // many a model fits noise far more slowly
 	}
-	return outcomes, err
+	return outcomes
 }
 
-func (r *runner) run(ctx context.Context, j job) (o outcome, err error) {
-	if j.Timeout, j.Hide = r.Timeout, r.hidden; r.Predictions != "" {
-		j.Collect = []string{r.Predictions}
-	}
+func (a *audit) run(ctx context.Context, j job) (o outcome) {
+	in := script.Input{Hide: a.hidden, Collect: a.Predictions, Timeout: a.Timeout}
 	if j.plan != nil {
-		o.record, o.Output, err = observe.Run(ctx, r.script, j.Input, *j.plan)
+		o.record, o.Output, o.err = observe.Run(ctx, a.script, in, *j.plan)
 	} else {
-		o.Output, err = r.script.Run(ctx, j.Input)
+		in.Data = a.file.writer(j.edit)
+		o.Output, o.err = a.script.Run(ctx, in)
 	}
-	if errors.As(err, new(script.Failure)) {
-		o.err, err = err, nil
-	}
-	return o, err
+	return o
 }

@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
-	"github.com/fitcheck/fitcheck/internal/leak"
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/script"
 )
 
 // A reading is a number that the script printed.
 type reading struct {
-	leak.Score
+	value, rounding float64 // the value may be off by the rounding
+
 	line  string
 	lead  string // the line before the number
 	words string // the part of lead since the last fraction, and the rest of the line if no number follows
@@ -80,16 +81,16 @@ func readScore(output []byte, pattern *regexp.Regexp, m metric.Metric) (r readin
 	if r = found[0]; len(found) > 1 {
 		list := ""
 		for _, r := range found[max(len(found)-8, 0):] {
-			list += fmt.Sprintf("\n  %v in %.100q, by --pattern '^%s(\\S+)'", r.Value, r.line, regexp.QuoteMeta(r.lead))
+			list += fmt.Sprintf("\n  %v in %.100q, by --pattern '^%s(\\S+)'", r.value, r.line, regexp.QuoteMeta(r.lead))
 		}
 		return r, fmt.Errorf("it printed %d numbers that could be its %s, so choose one:%s", len(found), m.Name, list)
 	}
-	if !(r.Value >= m.Min && r.Value <= m.Max) || math.IsInf(r.Value, 0) {
+	if !(r.value >= m.Min && r.value <= m.Max) || math.IsInf(r.value, 0) {
 		return r, fmt.Errorf("%v is no value of %s, and was read from the line %.200q; --pattern says where the score is",
-			r.Value, m.Name, r.line)
+			r.value, m.Name, r.line)
 	}
 	if m.Max == 1 {
-		r.Rounding = min(r.Rounding, 0.05) // R prints a perfect score as 1
+		r.rounding = min(r.rounding, 0.05) // R prints a perfect score as 1
 	}
 	return r, nil
 }
@@ -111,13 +112,13 @@ func readings(text string, from, to int) (found []reading) {
 		}
 		first := strings.LastIndexByte(text[:start], '\n') + 1
 		rest, _, _ := strings.Cut(text[end:], "\n")
-		r := reading{Score: leak.Score{Value: value, Rounding: lastDigit(token) / 2}, lead: text[first:start]}
+		r := reading{value: value, rounding: lastDigit(token) / 2, lead: text[first:start]}
 		r.line, r.words = strings.TrimSpace(text[first:end+len(rest)]), text[max(first, since):start]
 		if strings.HasPrefix(strings.TrimLeft(rest, " "), "%") {
-			r.Value, _ = strconv.ParseFloat(strconv.FormatFloat(value/100, 'g', 15, 64), 64) // so that 85.3% is 0.853
-			r.Rounding /= 100
+			r.value, _ = strconv.ParseFloat(strconv.FormatFloat(value/100, 'g', 15, 64), 64) // so that 85.3% is 0.853
+			r.rounding /= 100
 		}
-		if r.whole = r.Rounding >= 0.5 && !math.IsNaN(value); !r.whole {
+		if r.whole = r.rounding >= 0.5 && !math.IsNaN(value); !r.whole {
 			since = end
 		}
 		if !strings.ContainsAny(rest, "0123456789") {
@@ -146,16 +147,16 @@ func choose(found []reading, m metric.Metric) []reading {
 		func(r reading) bool { return !r.whole },
 		func(r reading) bool { return !training.MatchString(r.lead+r.words) || heldOut.MatchString(r.words) },
 		func(r reading) bool { return !oneOfMany.MatchString(r.lead) },
-		func(r reading) bool { return !(r.Value < m.Min || r.Value > m.Max) },
+		func(r reading) bool { return !(r.value < m.Min || r.value > m.Max) },
 		func(r reading) bool { return heldOut.MatchString(r.words) },
 		func(r reading) bool { return anyMetric.MatchString(r.words) },
 		func(r reading) bool { return averaged.MatchString(r.words) },
 	} {
-		if slices.ContainsFunc(found, prefer) {
-			found = slices.DeleteFunc(found, func(r reading) bool { return !prefer(r) })
+		if preferred := data.Filter(found, prefer); len(preferred) > 0 {
+			found = preferred
 		}
 	}
-	return slices.CompactFunc(found, func(a, b reading) bool { return a.Value == b.Value })
+	return slices.CompactFunc(found, func(a, b reading) bool { return a.value == b.value })
 }
 
 // lastDigit is the place value of a number's last digit: 0.01 for 0.85, and 100 for 1.2e3.

@@ -159,11 +159,9 @@ func (a *audit) start(edits ...[]observe.Edit) []*run {
 
 // compare holds two runs to the rule that what v computes for the kept rows stays.
 func (a *audit) compare(v *evaluation, before, after *run, d depth, kept []int) leak.Trial {
-	h := leak.HeldOut{Real: before.record(v, d)}
-	if h.Real.Err != nil {
-		return leak.Trial{Record: h.Real}
-	}
-	return h.Compare(leak.Change{Kept: kept}, after.record(v, d))
+	t := leak.Trial{Record: after.record(v, d)}
+	t.Moved, t.Err = leak.Compare(before.record(v, d), t.Record, kept)
+	return t
 }
 
 // play makes the first edit of each law side by side, and then what further ones they need.

@@ -101,6 +101,7 @@ type pipelineStudy struct {
 	*subject
 	all   data.Case
 	sides split.Split
+	fatal *error // the first error that ends the case
 }
 
 // heldOut returns the check of one of the two held-out laws.
@@ -117,17 +118,16 @@ func heldOut(s *subject, law string) run.Check {
 		if !s.Accepts(all) || s.Classes() && (len(classes) < 2 || !slices.Equal(classes, data.Distinct(all.Y))) {
 			return nil, check.ErrSkip
 		}
-		p := pipelineStudy{s, all, sides}
+		p := pipelineStudy{s, all, sides, new(error)}
 		h := leak.HeldOut{Law: law, Table: p.table(), Study: p.records}
 		t, rerun := first[c.Key()]
-		var err error
 		if rerun {
-			t, err = h.Repeat(t, rand.New(rand.NewPCG(uint64(s.Work), 0)))
+			t = h.Repeat(t, rand.New(rand.NewPCG(uint64(s.Work), 0)))
 		} else {
-			t, err = p.search(h)
+			t = p.search(h)
 		}
-		if err != nil || t.Moved == nil {
-			return nil, cmp.Or(err, p.refusal(t.Err))
+		if *p.fatal != nil || t.Moved == nil {
+			return nil, cmp.Or(*p.fatal, p.refusal(t.Err))
 		}
 		if !rerun {
 			first[c.Key()] = t
@@ -164,24 +164,24 @@ func (p pipelineStudy) edited(e leak.Edit) data.Case {
 }
 
 // records is a [leak.Study].
-func (p pipelineStudy) records(edits ...leak.Edit) (records []leak.Record, _ error) {
-	for _, e := range edits {
+func (p pipelineStudy) records(edits ...leak.Edit) []leak.Record {
+	return data.Map(edits, func(e leak.Edit) leak.Record {
+		if *p.fatal != nil {
+			return leak.Record{Err: *p.fatal}
+		}
 		c := p.edited(e)
 		predictions, err := p.On(c)(c.X, c.Y, p.sides.Train, p.sides.Test)
 		switch {
 		case err == nil:
-		case check.Crashed(err):
-			return nil, err
-		case slices.ContainsFunc(c.X, floats.HasNaN):
-			return nil, check.ErrSkip // no pipeline has to cope with missing values
-		case e == nil || check.Decisive(err) && !check.IsNotFinite(err):
-			return nil, err
+		case !check.Crashed(err) && slices.ContainsFunc(c.X, floats.HasNaN):
+			*p.fatal = check.ErrSkip // no pipeline has to cope with missing values
+		case check.Crashed(err) || e == nil || check.Decisive(err) && !check.IsNotFinite(err):
+			*p.fatal = err
 		}
 		tolerance := p.Tolerance.Margin(1e-5)*data.Largest(p.all.Y) + 1e-12
 		series := leak.Series{Rows: p.sides.Test, Values: predictions, Tolerance: tolerance}
-		records = append(records, leak.Record{HeldOut: []leak.Series{series}, Err: err})
-	}
-	return records, nil
+		return leak.Record{HeldOut: []leak.Series{series}, Err: err}
+	})
 }
 
 // refusal is the outcome of a case whose changes the pipeline refused with err.
@@ -194,12 +194,8 @@ func (pipelineStudy) refusal(err error) error {
 
 // search makes every change, and returns the trial in which a prediction moved most.
 // It has an Err only if all changes were refused.
-func (p pipelineStudy) search(h leak.HeldOut) (most leak.Trial, err error) {
-	real, err := p.records(nil)
-	if err != nil {
-		return most, err
-	}
-	h.Real, most.Err = real[0], check.ErrSkip
+func (p pipelineStudy) search(h leak.HeldOut) (most leak.Trial) {
+	h.Real, most.Err = p.records(nil)[0], check.ErrSkip
 	changes := leak.Changes{Table: h.Table, Test: p.sides.Test, Rand: rand.New(rand.NewPCG(0, 0))}
 	attempts := changes.Attempts(h.Law)
 	// The earlier rows change too, unless a tie among classes could take its random number from a later row.
@@ -208,15 +204,12 @@ func (p pipelineStudy) search(h leak.HeldOut) (most leak.Trial, err error) {
 		slices.Reverse(changes.Test)
 		attempts = append(attempts, changes.Attempts(h.Law)...)
 	}
-	for t, err := range h.Trials(attempts) {
-		if err != nil {
-			return most, err
-		}
+	for t := range h.Trials(attempts...) {
 		if most.Err != nil || math.Abs(t.Moved.Gap()) > math.Abs(most.Moved.Gap()) {
 			most = t
 		}
 	}
-	return most, nil
+	return most
 }
 
 func (p pipelineStudy) miss(h leak.HeldOut, t leak.Trial) *check.Finding {

@@ -213,10 +213,7 @@ func (s noiseStudy) testOptimism(units int, fixed, before bool) (*leak.Test, err
 	if fixed {
 		share = float64(s.Ones(n)) / float64(n)
 	}
-	null, err := leak.Drawn(s.metric, share, n)
-	if err != nil {
-		return nil, err
-	}
+	null := leak.Drawn(s.metric, share, n)
 	test := &leak.Test{Null: null, FalseAlarm: noiseAlarm}
 	return test, s.feed(test, units, fixed, func() bool {
 		if before {
@@ -229,14 +226,15 @@ func (s noiseStudy) testOptimism(units int, fixed, before bool) (*leak.Test, err
 
 // feed gives a test the scores of fresh tables. It gives up if over a tenth of them are refused.
 func (s noiseStudy) feed(test *leak.Test, units int, fixed bool, stop func() bool) error {
-	return test.Play(noiseCalls, func(int) ([]leak.Record, error) {
+	for test.Runs() < noiseCalls && !test.Proved() && !stop() {
 		score, err := s.score(s.draw(units, fixed))
 		tooMany := 10*(test.Refused+1) > max(test.Runs()+1, 30) && test.Runs() >= 9
 		if check.Decisive(err) || errors.As(err, new(check.CannotTell)) || err != nil && tooMany {
-			return nil, err
+			return err
 		}
-		return []leak.Record{{Scores: []leak.Score{{Value: score}}, Err: err}}, nil
-	}, stop)
+		test.Add(leak.Record{Score: score, Err: err})
+	}
+	return nil
 }
 
 // score is the metric that the subject reports on a table, or NaN with an error.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -27,10 +27,7 @@ func mcnemar(p func(fewer, more float64) float64) pairedTest {
 
 // atMost is the chance of at most so many heads, in heads + tails tosses of a fair coin.
 func atMost(heads, tails float64) float64 {
-	if heads < 0 || tails == 0 {
-		return indicator(heads >= 0)
-	}
-	return mathext.RegIncBeta(tails, heads+1, 0.5)
+	return distuv.Binomial{N: heads + tails, P: 0.5}.CDF(heads)
 }
 
 // chiSquared is McNemar's test on one degree of freedom. The corrected difference of the counts is at least floor.
@@ -44,7 +41,7 @@ func chiSquared(correction, floor float64) pairedTest {
 // passing each through its function, and allows the sum a margin relative to the differences.
 func signFlips(ofSum, ofSeen func(float64) float64, margin float64) pairedTest {
 	return func(d vector) float64 {
-		d = take(d, others(len(d), find(d, 0)))
+		d = take(d, nonZero(d))
 		require(len(d) <= 20, errors.New("too many rows to list every flip"))
 		sums := vector{0}
 		for _, difference := range d {

@@ -2,70 +2,61 @@ package faults
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// terms gives the total, the noise, bias² and the variance at one test row. It takes the row's label, the labels of
-// all test rows with its features, and each refit's prediction there.
-type terms func(y float64, peers, predictions vector) (total, noise, bias2, variance float64)
+// terms says how a decomposition works at one test row, whose peers are the labels of all test rows with its features.
+type terms struct {
+	stored func(predictions vector) vector // what is kept of the refits' predictions
+	noise  func(peers vector) float64
+	bias2  func(y, meanOfPeers, meanPrediction float64) float64
+}
 
 // adapt refits on eight resamples, and averages the terms over the test rows.
-func (at terms) adapt(props.Subject) any {
+func (t terms) adapt(props.Subject) any {
 	refits := resamples(8, counted(), uniform)
 	return func(fit props.Fit, X matrix, y vector, testX matrix, testY vector) (props.Terms, error) {
-		return attempt(func() props.Terms {
+		return attempt(func() (all props.Terms) {
 			predictions := each(refits(y), func(s split) vector {
 				return probe(fit)(take(X, s.train), take(y, s.train))(testX)
 			})
-			cell := cells(testX)
-			t := centroid(tabulate(len(testY), func(i int) vector {
-				total, noise, bias2, variance := at(testY[i], take(testY, find(cell, cell[i])), column(predictions, i))
-				return vector{total, noise, bias2, variance}
-			}))
-			return props.Terms{Total: t[0], Noise: t[1], Bias2: t[2], Variance: t[3]}
+			cell, n := cells(testX), size(testY)
+			for i, label := range testY {
+				p, peers := t.stored(column(predictions, i)), take(testY, find(cell, cell[i]))
+				all.Total += mse.of(filled(len(p), label), p) / n
+				all.Noise += t.noise(peers) / n
+				all.Bias2 += t.bias2(label, mean(peers), mean(p)) / n
+				all.Variance += variance(p) / n
+			}
+			return all
 		})
 	}
-}
-
-// folded counts the noise inside bias².
-func folded(y float64, _, p vector) (_, _, _, _ float64) {
-	return mse.of(filled(len(p), y), p), 0, squared(y, mean(p)), variance(p)
-}
-
-// unfolded measures bias² from the mean label at the row's features.
-func unfolded(y float64, peers, p vector) (_, _, _, _ float64) {
-	return mse.of(filled(len(p), y), p), variance(peers), squared(mean(peers), mean(p)), variance(p)
 }
 
 func decompositions(c *catalogue) {
 	sound, fault := entries(c, props.RoleDecomposition, terms.adapt)
-	edited := func(edit func(predictions vector) vector) terms {
-		return func(y float64, peers, p vector) (_, _, _, _ float64) { return folded(y, peers, edit(p)) }
-	}
+	intact := slices.Clone[vector]
+	none := func(vector) float64 { return 0 }
+	fromLabel := func(y, _, p float64) float64 { return squared(y, p) } // which counts the noise inside bias²
+	fromPeers := func(_, peers, p float64) float64 { return squared(peers, p) }
 
-	sound("noise-inside-bias", "", folded)
-	sound("noise-apart", "noise", unfolded)
+	sound("noise-inside-bias", "", terms{intact, none, fromLabel})
+	sound("noise-apart", "noise", terms{intact, variance, fromPeers})
 
 	fault("terms-truncated", "", numberTypes, "predictions are stored as integers; the terms still add up",
-		edited(func(p vector) vector { return each(p, math.Trunc) }))
+		terms{func(p vector) vector { return each(p, math.Trunc) }, none, fromLabel})
 	fault("terms-extra-refit", "", aggregation, "a row of zeros is averaged in with the refits; the terms still add up",
-		edited(func(p vector) vector { return append(p, 0) }))
+		terms{func(p vector) vector { return append(p, 0) }, none, fromLabel})
 	fault("terms-shared-buffer", "", state, "every refit writes its predictions to one buffer, so the variance is 0",
-		edited(func(p vector) vector { return vector{last(p)} }))
+		terms{func(p vector) vector { return vector{last(p)} }, none, fromLabel})
 	fault("terms-absolute-bias", "", aggregation, "the bias is not squared",
-		func(y float64, peers, p vector) (_, _, _, _ float64) {
-			total, noise, bias2, v := folded(y, peers, p)
-			return total, noise, math.Sqrt(bias2), v
-		})
+		terms{intact, none, func(y, _, p float64) float64 { return absolute(y, p) }})
 	fault("terms-noise-twice", "noise", aggregation, "the noise is reported, and counted inside bias² as well",
-		func(y float64, peers, p vector) (_, _, _, _ float64) {
-			total, _, bias2, v := folded(y, peers, p)
-			return total, variance(peers), bias2, v
-		})
+		terms{intact, variance, fromLabel})
 	fault("terms-noise-inflated", "noise", aggregation, "the noise has the divisor n − 1, though it is a population's",
-		func(y float64, peers, p vector) (_, _, _, _ float64) {
-			total, noise, bias2, v := unfolded(y, peers, p)
-			return total, noise * ratio(size(peers), size(peers)-1), bias2, v
-		})
+		terms{intact, func(v vector) float64 { return zeroIfMissing(stat.Variance(v, nil)) }, fromPeers})
 }

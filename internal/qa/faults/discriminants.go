@@ -78,8 +78,6 @@ var (
 	qda              = gaussian(separate(1))
 )
 
-func exponentials(scores vector) vector { return each(scores, math.Exp) }
-
 func discriminants(c *catalogue) {
 	sound, fault := entries(c, props.RoleLearner, learner.adapt)
 
@@ -106,5 +104,5 @@ func discriminants(c *catalogue) {
 			return posterior(prior, 0, d)
 		}).highest)
 	fault("qda-underflow", "qda", decision, "densities underflow to 0 far from the data, where the first class wins",
-		qda.then(exponentials).highest)
+		qda.thenEach(math.Exp).highest)
 }

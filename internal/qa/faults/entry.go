@@ -9,7 +9,7 @@ import (
 
 // Entry is a subject with what an audit must say of it.
 type Entry struct {
-	Subject  props.Subject
+	props.Subject
 	Verdicts []props.Verdict // any of these is right
 
 	// The rest is for faults.
@@ -39,12 +39,12 @@ const (
 // An option adds to what a subject declares, or to what an audit must say of it.
 type option func(e *Entry)
 
-func weighted(e *Entry)        { e.Subject.Weights = true }
-func byGroup(e *Entry)         { e.Subject.Groups = true }
-func byTime(e *Entry)          { e.Subject.Time = true }
-func drawsAfresh(e *Entry)     { e.Subject.Shuffled = true }
-func ofProbabilities(e *Entry) { e.Subject.Probabilities = true }
-func twoClasses(e *Entry)      { e.Subject.Shape.MaxClasses = 2 }
+func weighted(e *Entry)        { e.Weights = true }
+func byGroup(e *Entry)         { e.Groups = true }
+func byTime(e *Entry)          { e.Time = true }
+func drawsAfresh(e *Entry)     { e.Shuffled = true }
+func ofProbabilities(e *Entry) { e.Probabilities = true }
+func twoClasses(e *Entry)      { e.Shape.MaxClasses = 2 }
 
 func onOrdinary(e *Entry)   { e.On = props.Ordinary }
 func onDegenerate(e *Entry) { e.On = props.Degenerate }
@@ -57,12 +57,12 @@ func undecided(e *Entry) { e.Verdicts[0] = props.Undecided }
 func orUndecided(e *Entry) { e.Verdicts = append(e.Verdicts, props.Undecided) }
 
 func says(cause string) option           { return func(e *Entry) { e.Cause = cause } }
-func gap(rows int) option                { return func(e *Entry) { e.Subject.Gap = rows } }
-func accepting(shape props.Shape) option { return func(e *Entry) { e.Subject.Shape = shape } }
+func gap(rows int) option                { return func(e *Entry) { e.Gap = rows } }
+func accepting(shape props.Shape) option { return func(e *Entry) { e.Shape = shape } }
 
 // digits declares a precision. A fault with this option is added twice: it is sound with the declaration, and
 // faulty without it.
-func digits(n int) option { return func(e *Entry) { e.Subject.Digits = n } }
+func digits(n int) option { return func(e *Entry) { e.Digits = n } }
 
 type catalogue struct{ faulty, sound []Entry }
 
@@ -83,7 +83,7 @@ func entries[F any](c *catalogue, role props.Role, adapt func(f F, s props.Subje
 		for _, apply := range slices.Concat(common, options) {
 			apply(&e)
 		}
-		e.Subject.Func = adapt(f, e.Subject)
+		e.Func = adapt(f, e.Subject)
 		return e
 	}
 	sound = func(name, claim string, f F, options ...option) {
@@ -91,10 +91,12 @@ func entries[F any](c *catalogue, role props.Role, adapt func(f F, s props.Subje
 	}
 	return sound, func(name, claim, kind, wrong string, f F, options ...option) {
 		e := entry(name, claim, f, props.Fail, options)
-		if e.Subject.Digits > 0 {
-			sound(name+"-declared", claim, f, options...)
+		if e.Digits > 0 {
+			declared := entry(name+"-declared", claim, f, props.Pass, options)
+			declared.Cause = ""
+			c.sound = append(c.sound, declared)
 		}
-		e.Kind, e.Wrong, e.Subject.Digits = kind, wrong, 0
+		e.Kind, e.Wrong, e.Digits = kind, wrong, 0
 		c.faulty = append(c.faulty, e)
 	}
 }

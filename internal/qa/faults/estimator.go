@@ -1,8 +1,6 @@
 package faults
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/props"
@@ -20,19 +18,6 @@ func (fit learner) honest(X matrix, y vector, s split) vector {
 // fitted returns the predictions for the rows that were trained on.
 func (fit learner) fitted(X matrix, y vector) vector { return fit(X, y)(X) }
 
-// A summary turns each fold's labels and predictions into one number.
-type summary func(y, predictions matrix) float64
-
-// pooled measures the predictions of all folds together.
-func (m measure) pooled(y, p matrix) float64 { return m.of(slices.Concat(y...), slices.Concat(p...)) }
-
-// perFold measures each fold, and combines the results.
-func (m measure) perFold(combine func(vector) float64) summary {
-	return func(y, p matrix) float64 {
-		return combine(tabulate(len(y), func(f int) float64 { return m.of(y[f], p[f]) }))
-	}
-}
-
 // An estimator scores a learner on one sample.
 type estimator func(fit learner, X matrix, y vector) float64
 
@@ -40,16 +25,23 @@ func (estimate estimator) adapt(props.Subject) any {
 	return func(fit props.Fit, X matrix, y vector) (float64, error) { return estimate.of(probe(fit)).call(X, y) }
 }
 
-// validate scores a learner on each split of p.
-func (p plan) validate(summarise summary) estimator { return p.validateWith(learner.honest, summarise) }
+// pooled is the estimator that measures the predictions for all of p's test sets together.
+func (p plan) pooled(m measure) estimator { return p.pooledWith(learner.honest, m) }
 
-func (p plan) validateWith(predict func(learner, matrix, vector, split) vector, summarise summary) estimator {
+func (p plan) pooledWith(predict func(learner, matrix, vector, split) vector, m measure) estimator {
 	return func(fit learner, X matrix, y vector) float64 {
-		var labels, predictions matrix
+		var labels, predictions vector
 		for _, s := range p(y) {
-			labels, predictions = append(labels, take(y, s.test)), append(predictions, predict(fit, X, y, s))
+			labels, predictions = append(labels, take(y, s.test)...), append(predictions, predict(fit, X, y, s)...)
 		}
-		return summarise(labels, predictions)
+		return m.of(labels, predictions)
+	}
+}
+
+// perFold is the estimator that measures each of p's test sets, and combines the results.
+func (p plan) perFold(m measure, combine func(vector) float64) estimator {
+	return func(fit learner, X matrix, y vector) float64 {
+		return combine(each(p(y), func(s split) float64 { return m.of(take(y, s.test), fit.honest(X, y, s)) }))
 	}
 }
 

@@ -17,7 +17,8 @@ func Sound() []Entry { return build().sound }
 func build() *catalogue {
 	c := new(catalogue)
 	for _, add := range []func(*catalogue){
-		regressors, families, voters, discriminants, weightedLearners, probabilities, logistics, stateful,
+		regressors, families, voters, discriminants, weightedLearners, probabilities, weightedProbabilities,
+		logistics, stateful,
 		numberMetrics, classMetrics, rankMetrics, probabilityMetrics, scorers, validations, backtests, bootstraps,
 		splitters, resamplers, shares, shuffles, groupSplitters, timeSplitters, pipelines, series, workflows, keyedStudies,
 		rateIntervals, sampleIntervals, conformals, comparisons, decompositions, shortcuts, functions,

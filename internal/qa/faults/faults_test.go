@@ -85,7 +85,7 @@ func TestReportedMistakes(t *testing.T) {
 
 // With one binary feature and no penalty, a logistic fit gives each cell its share of class 1.
 func TestLogisticFitsCellShares(t *testing.T) {
-	probabilities := newton{}.fit(asRows(0, 0, 0, 0, 1, 1, 1), vector{0, 0, 0, 1, 0, 1, 1})
+	probabilities := logistic(0)(asRows(0, 0, 0, 0, 1, 1, 1), vector{0, 0, 0, 1, 0, 1, 1})
 	near(t, "at 0", probabilities(vector{0})[1], 1./4)
 	near(t, "at 1", probabilities(vector{1})[1], 2./3)
 }

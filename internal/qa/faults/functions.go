@@ -11,7 +11,7 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-func strict(e *Entry) { e.Subject.Strict = true }
+func strict(e *Entry) { e.Strict = true }
 
 // meanWithError gives a weighted mean, and a standard error for so many rows.
 func meanWithError(rows func(w vector) float64) any {
@@ -61,8 +61,8 @@ func functions(c *catalogue) {
 		perGroup, paired  = "numbers, groups -> per-group^1", "numbers, numbers -> number^2"
 		perQuery, classes = "numbers, queries -> per-query^1", "classes, classes -> number"
 	)
-	trim := func(e *Entry) { e.Subject = e.Subject.WithSetting("trim", 0, 2) }
-	reference := func(e *Entry) { e.Subject.Reference = variance }
+	trim := func(e *Entry) { e.Subject = e.WithSetting("trim", 0, 2) }
+	reference := func(e *Entry) { e.Reference = variance }
 	var seen vector
 
 	sound("gonum-mean", "numbers, weights -> number^1", stat.Mean)

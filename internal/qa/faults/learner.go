@@ -43,11 +43,11 @@ func constant(summary func(y vector) float64) learner {
 	}
 }
 
-// onRows fits on the chosen rows only.
-func (fit learner) onRows(pick func(X matrix, y vector) []int) learner {
-	return func(X matrix, y vector) model {
+// onRows gives a learner, a step or a study only the chosen rows.
+func onRows[F ~func(matrix, vector) T, T any](pick func(X matrix, y vector) []int, f F) F {
+	return func(X matrix, y vector) T {
 		rows := pick(X, y)
-		return fit(take(X, rows), take(y, rows))
+		return f(take(X, rows), take(y, rows))
 	}
 }
 
@@ -98,6 +98,11 @@ func (s step) then(f func(vector) vector) step {
 		transform := s(X, y)
 		return func(x vector) vector { return f(transform(x)) }
 	}
+}
+
+// thenEach passes each number of a new row through f.
+func (s step) thenEach(f func(float64) float64) step {
+	return s.then(func(x vector) vector { return each(x, f) })
 }
 
 // highest predicts the class with the highest score. The scores are in rising order of the classes.

@@ -65,9 +65,9 @@ func regressors(c *catalogue) {
 	fault("ols-not-converged", claim, leastSquares, "coordinate descent falls short on correlated features",
 		centred(twentySweeps))
 	fault("ols-last-block", claim, leastSquares, "rows are read in blocks of 4,096, and a last partial block is lost",
-		ols.onRows(func(_ matrix, y vector) []int { return span(0, wholeBlocks(len(y), 4096)) }))
+		onRows(func(_ matrix, y vector) []int { return span(0, wholeBlocks(len(y), 4096)) }, ols))
 	fault("ols-drops-duplicates", claim, leastSquares, "of rows with equal features only the first is kept",
-		ols.onRows(func(X matrix, _ vector) []int { return each(distinct(cells(X)), whole) }))
+		onRows(func(X matrix, _ vector) []int { return each(distinct(cells(X)), whole) }, ols))
 	fault("ols-constant-feature", claim, leastSquares, "a constant feature's slope is rescaled by 0/0",
 		centred(func(A matrix, b vector) vector {
 			w := bySVD(divided(A, norms(A)), b)

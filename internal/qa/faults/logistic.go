@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -10,85 +9,44 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// newton minimises Σ log loss + penalty·‖slopes‖² + onIntercept·intercept², for two classes.
-type newton struct {
-	penalty, onIntercept float64
-	tolerance            float64 // on the change of any row's log odds; 0 means 1e-9
-	steps                int     // 0 means 40
-}
-
-func (o newton) fit(X matrix, y vector) func(vector) vector {
-	centre, top := centring(X, mean), slices.Max(y)
-	row := func(x vector) vector { return leadingOne(centre(x)) }
-	A, target := each(X, row), each(y, func(v float64) float64 { return indicator(v == top) })
-	prior := append(vector{o.onIntercept}, filled(len(X[0]), o.penalty)...)
-	objective := func(w vector) float64 {
-		total := dot(prior, each(w, square))
-		for i, s := range times(A, w) {
-			total += max(s, 0) + math.Log1p(math.Exp(-math.Abs(s))) - target[i]*s
-		}
-		return total
-	}
-	cols, w := columns(A), make(vector, len(prior))
-	for range cmp.Or(o.steps, 40) {
-		p := each(times(A, w), sigmoid)
-		gradient := times(cols, minus(p, target))
-		hessian := each(cols, func(col vector) vector {
-			return times(cols, tabulate(len(p), func(i int) float64 { return col[i] * p[i] * (1 - p[i]) }))
-		})
-		for j, penalty := range prior {
-			gradient[j] += 2 * penalty * w[j]
-			hessian[j][j] += 2 * penalty
-		}
-		move, now := symmetricSolve(hessian, gradient), objective(w)
-		for objective(minus(w, move)) > now+1e-9 {
-			move = scaled(move, 0.5)
-		}
-		w = minus(w, move)
-		if floats.Norm(times(A, move), math.Inf(1)) <= cmp.Or(o.tolerance, 1e-9) {
-			break
-		}
-	}
-	return func(x vector) vector { return softmax(vector{0, dot(w, row(x))}) }
-}
-
-// symmetricSolve eliminates the unknowns of H·w = b in turn, and leaves at 0 any that the earlier ones span.
-func symmetricSolve(H matrix, b vector) vector {
-	before, w := each(H, slices.Clone), make(vector, len(b))
-	var kept []int
-	for j := range b {
-		if H[j][j] > 1e-13*before[j][j] {
-			kept = append(kept, j)
-			for i := j + 1; i < len(b); i++ {
-				factor := H[i][j] / H[j][j]
-				floats.AddScaled(H[i], -factor, H[j])
-				b[i] -= factor * b[j]
+// newton fits the log odds of two classes by iteratively reweighted least squares. It stops after so many steps, or
+// once no row's log odds moves by more than the tolerance.
+func newton(regression weighting, steps int, tolerance float64) step {
+	return func(X matrix, y vector) func(vector) vector {
+		var logOdds model
+		top, scores := slices.Max(y), filled(len(y), 0)
+		for range steps {
+			w := each(scores, func(s float64) float64 { return max(sigmoid(s)*sigmoid(-s), 1e-12) })
+			logOdds = regression(w)(X, tabulate(len(y), func(i int) float64 {
+				return scores[i] + (indicator(y[i] == top)-sigmoid(scores[i]))/w[i]
+			}))
+			before := scores
+			if scores = logOdds(X); floats.Distance(scores, before, math.Inf(1)) <= tolerance {
+				break
 			}
 		}
+		return func(x vector) vector { return softmax(vector{0, logOdds(matrix{x})[0]}) }
 	}
-	for _, j := range slices.Backward(kept) {
-		w[j] = (b[j] - dot(H[j], w)) / H[j][j]
-	}
-	return w
 }
+
+// logistic minimises Σ log loss + penalty·‖slopes‖². Each step minimises about twice that, so its penalty is doubled.
+func logistic(penalty float64) step { return newton(weightedRidge(2*penalty), 40, 1e-9) }
 
 func logistics(c *catalogue) {
 	sound, fault := entries(c, props.RoleLearner, step.adapt, ofProbabilities, twoClasses)
 
-	sound("logistic", "logistic", newton{}.fit)
-	sound("logistic-penalised", "logistic:1/2", newton{penalty: 0.5}.fit)
+	sound("logistic", "logistic", logistic(0))
+	sound("logistic-penalised", "logistic:1/2", logistic(0.5))
 
 	fault("logistic-iterative", "logistic:2", numberTypes, "Newton's method stops once no log odds moves by 0.03",
-		newton{penalty: 2, tolerance: 0.03}.fit, digits(3))
+		newton(weightedRidge(4), 40, 0.03), digits(3))
 	fault("logistic-penalises-intercept", "logistic:2", probability, "the intercept is penalised too",
-		newton{penalty: 2, onIntercept: 2}.fit)
-	fault("logistic-half-penalty", "logistic:2", probability, "the penalty is L/2·‖slopes‖²", newton{penalty: 1}.fit)
+		newton(func(w vector) learner { return withOnes(weightedBy(w, penalised(4, careful))) }, 40, 1e-9))
+	fault("logistic-half-penalty", "logistic:2", probability, "the penalty is L/2·‖slopes‖²", logistic(1))
 	fault("logistic-mean-loss", "logistic:1/2", probability, "the penalty is set against the mean loss, not the sum",
-		func(X matrix, y vector) func(vector) vector { return newton{penalty: size(y) / 2}.fit(X, y) })
-	fault("logistic-hidden-penalty", "logistic", probability, "a penalty is on by default",
-		newton{penalty: 0.5}.fit, onOrdinary)
-	fault("logistic-not-converged", "logistic", probability, "it stops after two steps", newton{steps: 2}.fit)
+		func(X matrix, y vector) func(vector) vector { return logistic(size(y)/2)(X, y) })
+	fault("logistic-hidden-penalty", "logistic", probability, "a penalty is on by default", logistic(0.5), onOrdinary)
+	fault("logistic-not-converged", "logistic", probability, "it stops after two steps", newton(weightedRidge(0), 2, 0))
 	fault("logistic-by-sign", "logistic:2", numberTypes, "the positive class is y > 0, which suits labels 0 and 1 only",
-		func(X matrix, y vector) func(vector) vector { return newton{penalty: 2}.fit(X, each(y, isPositive)) },
-		onDegenerate)
+		func(X matrix, y vector) func(vector) vector { return logistic(2)(X, each(y, isPositive)) }, onDegenerate)
 }

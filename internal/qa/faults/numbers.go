@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 )
 
 func square(a float64) float64   { return a * a }
@@ -44,7 +45,7 @@ func choose[T any](condition bool, a, b T) T {
 	return b
 }
 
-var sum, dot = floats.Sum, floats.Dot
+var sum, dot, spread = floats.Sum, floats.Dot, stat.PopVariance
 
 func norm(v vector) float64 { return floats.Norm(v, 2) }
 
@@ -61,8 +62,7 @@ func average(v, w vector) (total float64) {
 }
 
 // variance has the divisor n, and spread is its weighted form.
-func variance(v vector) float64  { return mean(each(shifted(v, -mean(v)), square)) }
-func spread(v, w vector) float64 { return average(each(shifted(v, -average(v, w)), square), w) }
+func variance(v vector) float64 { return spread(v, nil) }
 
 // onePass is the variance as E[v²] − E[v]².
 func onePass(v vector) float64 { return mean(each(v, square)) - square(mean(v)) }

@@ -123,6 +123,9 @@ func withinClasses(b int, random source) plan {
 	}
 }
 
+// by divides the rows by their keys, whatever column it is shown.
+func (p plan) by(keys vector) plan { return func(vector) []split { return p(keys) } }
+
 // edited changes each of p's splits of n rows.
 func (p plan) edited(edit func(s split, n int) split) plan {
 	return func(y vector) []split { return each(p(y), func(s split) split { return edit(s, len(y)) }) }

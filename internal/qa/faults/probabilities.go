@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/props"
@@ -20,7 +21,7 @@ func (s step) adapt(props.Subject) any { return s.probabilities }
 func votes(listed func(y, near vector) vector) step {
 	return func(X matrix, y vector) func(vector) vector {
 		y = slices.Clone(y)
-		return neighbours(squaredDistance, asNearAs(3)).then(func(near vector) vector {
+		return nearLabels(3).then(func(near vector) vector {
 			return each(listed(y, near), func(class float64) float64 { return size(find(near, class)) })
 		})(X, y)
 	}
@@ -35,15 +36,14 @@ func probabilities(c *catalogue) {
 	sound("proba-qda", "qda", qda.then(softmax))
 	sound("proba-qda-divisor-n", "qda", gaussian(separate(0)).then(softmax))
 	sound("proba-knn", "knn:3", allClasses.then(normalised))
-	sound("proba-lda-float32-declared", "lda",
-		lda.then(func(s vector) vector { return each(softmax(s), single) }), digits(6))
+	sound("proba-lda-float32-declared", "lda", lda.then(softmax).thenEach(single), digits(6))
 
 	fault("proba-sigmoids", "classifier", probability, "each class gets a sigmoid, and they are not normalised",
-		lda.then(func(s vector) vector { return each(s, sigmoid) }))
+		lda.thenEach(sigmoid))
 	fault("proba-knn-over-k", "knn:3", probability, "votes are divided by K, although ties bring more voters",
 		allClasses.then(func(v vector) vector { return scaled(v, 1./3) }), accepting(props.Shape{MinRows: 3}))
 	fault("proba-knn-missing-columns", "knn:3", probability, "only classes with a vote get a column",
-		neighbours(squaredDistance, asNearAs(3)).then(classSizes).then(normalised))
+		nearLabels(3).then(classSizes).then(normalised))
 	fault("proba-knn-unsorted-columns", "knn:3", probability, "the columns are in order of first appearance",
 		votes(func(y, _ vector) vector {
 			return take(y, where(len(y), func(i int) bool { return slices.Index(y, y[i]) == i }))
@@ -53,5 +53,5 @@ func probabilities(c *catalogue) {
 	fault("proba-lda-n-minus-one", "lda", probability, "the pooled covariance is divided by n − 1",
 		gaussian(func(classes []matrix, _ int) matrix { return over(withinClass(classes), 1) }).then(softmax))
 	fault("proba-qda-underflow", "qda", probability, "far from the data all densities underflow, and give 0/0",
-		qda.then(exponentials).then(normalised))
+		qda.thenEach(math.Exp).then(normalised))
 }

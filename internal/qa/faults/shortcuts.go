@@ -33,40 +33,32 @@ func press(missing float64) study {
 	}
 }
 
-// downdated is leave-one-out for a classifier whose scores of the classes are adjusted for the absence of row i.
-func downdated(scores func(X matrix, y vector, i int) vector) study {
+// downdated is leave-one-out for a classifier that scores the classes, in which a row is left out by a weight of 0.
+func downdated(scores func(w vector) step) study {
 	return func(X matrix, y vector) float64 {
 		require(len(y) >= 2, errTooFew)
-		classes := distinct(y)
-		return errorRate.of(y, tabulate(len(y), func(i int) float64 { return classes[floats.MaxIdx(scores(X, y, i))] }))
+		return errorRate.of(y, tabulate(len(y), func(i int) float64 {
+			w := filled(len(y), 1)
+			w[i] = 0
+			return scores(w).highest(X, y)(X[i : i+1])[0]
+		}))
 	}
 }
 
 func shortcuts(c *catalogue) {
 	sound, fault := entries(c, props.RoleShortcut, func(s shortcut, declared props.Subject) any {
-		refit := leaveOneOut.validate(choose(declared.Loss == props.Squared, mse, errorRate).pooled).of(s.fit)
+		refit := leaveOneOut.pooled(choose(declared.Loss == props.Squared, mse, errorRate)).of(s.fit)
 		return props.Shortcut("", "", s.quick.call, refit.call).Func
 	})
 
 	sound("press-refits-at-high-leverage", "by squared", shortcut{func(X matrix, y vector) float64 {
-		return choose(slices.Max(leverages(X)) > 0.999, leaveOneOut.validate(mse.pooled).of(ols), press(0))(X, y)
+		return choose(slices.Max(leverages(X)) > 0.999, leaveOneOut.pooled(mse).of(ols), press(0))(X, y)
 	}, ols})
-	sound("loo-majority-by-counts", "by zero-one", shortcut{downdated(func(_ matrix, y vector, i int) vector {
-		sizes := classSizes(y)
-		sizes[slices.Index(distinct(y), y[i])]--
-		return sizes
-	}), constant(commonest)})
+	sound("loo-majority-by-counts", "by zero-one", shortcut{downdated(classWeights), constant(commonest)})
 
 	fault("press-leverage-one", "by squared", leastSquares, "a row of leverage one gives 0/0", shortcut{press(0), ols})
 	fault("press-no-intercept", "by squared", leastSquares, "the intercept's 1/n is missing from the leverages",
 		shortcut{press(1), ols})
 	fault("loo-centroid-lost-class", "by zero-one", decision, "a class that loses its only row moves to the origin",
-		shortcut{downdated(func(X matrix, y vector, i int) vector {
-			return closeness(each(levels(y), func(rows []int) vector {
-				if rows = slices.DeleteFunc(rows, func(r int) bool { return r == i }); len(rows) == 0 {
-					return filled(len(X[i]), 0)
-				}
-				return centroid(take(X, rows))
-			}))(X[i])
-		}), centroids})
+		shortcut{downdated(weightedCentroids), centroids})
 }

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 type (
@@ -11,20 +15,12 @@ type (
 	matrix = []vector // a list of rows
 )
 
-// tabulate returns f(0), …, f(n−1).
-func tabulate[T any](n int, f func(i int) T) []T {
-	out := make([]T, n)
-	for i := range out {
-		out[i] = f(i)
-	}
-	return out
-}
+// These are package data's helpers, under names that keep a formula on one line.
+var where, distinct, column, copies = data.Where, data.Distinct, data.Column, data.Copies
 
-func each[S, T any](v []S, f func(S) T) []T {
-	return tabulate(len(v), func(i int) T { return f(v[i]) })
-}
-
-func take[T any](v []T, rows []int) []T { return each(rows, func(i int) T { return v[i] }) }
+func tabulate[T any](n int, f func(int) T) []T { return data.Times(n, f) }
+func each[S, T any](v []S, f func(S) T) []T    { return data.Map(v, f) }
+func take[T any](v []T, rows []int) []T        { return data.Take(v, rows) }
 
 func last[T any](v []T) T { return v[len(v)-1] }
 
@@ -37,11 +33,6 @@ func span(from, to int) []int { return tabulate(max(to-from, 0), func(i int) int
 
 // indices returns those of all of v.
 func indices(v vector) []int { return span(0, len(v)) }
-
-// where returns the indices below n that keep accepts.
-func where(n int, keep func(i int) bool) []int {
-	return slices.DeleteFunc(span(0, n), func(i int) bool { return !keep(i) })
-}
 
 // find returns the indices at which v has the value.
 func find(v vector, value float64) []int {
@@ -60,10 +51,13 @@ func tally(n int, rows []int) vector {
 // others returns the indices below n that rows lacks.
 func others(n int, rows []int) []int { return find(tally(n, rows), 0) }
 
+// nonZero returns the indices at which v is not 0.
+func nonZero(v vector) []int { return others(len(v), find(v, 0)) }
+
 // ranked returns the indices of v from its least value up, ties in order.
 func ranked(v vector) []int {
 	order := indices(v)
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(v[a], v[b]) })
+	floats.ArgsortStable(slices.Clone(v), order)
 	return order
 }
 
@@ -73,8 +67,6 @@ func sortedInPlace(v vector) vector {
 	slices.Sort(v)
 	return v
 }
-
-func distinct(v vector) vector { return slices.Compact(sorted(v)) }
 
 // levels returns the rows that hold each of v's distinct values, the least first.
 func levels(v vector) [][]int {
@@ -94,20 +86,15 @@ func fromEachClass(y vector, pick func(rows []int) []int) []int {
 // recycled repeats rows in turn until there are n.
 func recycled(rows []int, n int) []int { return slices.Repeat(rows, n/len(rows)+1)[:n] }
 
-// key is equal for equal rows. Adding 0 turns −0 into 0.
-func key(x vector) string { return fmt.Sprint(shifted(x, 0)) }
-
 // cells gives each row the index of the first row with the same features.
 func cells(X matrix) vector {
 	first := map[string]float64{}
 	return tabulate(len(X), func(i int) float64 {
-		k := key(X[i])
+		k := fmt.Sprint(shifted(X[i], 0)) // adding 0 turns −0 into 0
 		first[k] = cmp.Or(first[k], float64(i+1))
 		return first[k] - 1
 	})
 }
-
-func column(X matrix, j int) vector { return each(X, func(x vector) float64 { return x[j] }) }
 
 func columns(X matrix) matrix { return tabulate(len(X[0]), func(j int) vector { return column(X, j) }) }
 

@@ -58,7 +58,7 @@ var winsorise = columnwise(func(v, _ vector) func(float64) float64 {
 
 // impute takes 0 for a missing value, and puts the feature's mean in its place.
 var impute = columnwise(func(v, _ vector) func(float64) float64 {
-	fill := ratio(sum(v), size(v)-size(find(v, 0)))
+	fill := ratio(sum(v), size(nonZero(v)))
 	return func(a float64) float64 { return cmp.Or(a, fill) }
 })
 

@@ -20,10 +20,7 @@ func commonestLargest(labels vector) float64 { return 0 - commonest(each(labels,
 
 // nearest picks exactly k rows, the earlier on a tie.
 func nearest(k int) func(distances vector) []int {
-	return func(d vector) []int {
-		near := asNearAs(k)(d)
-		return take(near, ranked(take(d, near))[:min(k, len(d))])
-	}
+	return func(d vector) []int { return ranked(d)[:min(k, len(d))] }
 }
 
 // asNearAs picks every row as near as the k-th.
@@ -52,7 +49,10 @@ func (s step) voting(vote func(vector) float64) learner {
 	}
 }
 
-func knn(k int) learner { return neighbours(squaredDistance, asNearAs(k)).voting(commonest) }
+// nearLabels gives a row the labels of the rows that are as near as the k-th.
+func nearLabels(k int) step { return neighbours(squaredDistance, asNearAs(k)) }
+
+func knn(k int) learner { return nearLabels(k).voting(commonest) }
 
 // closeness scores each centre by its distance from a row.
 func closeness(centres matrix) func(x vector) vector {
@@ -71,16 +71,9 @@ var centroidScores step = func(X matrix, y vector) func(vector) vector {
 var centroids learner = centroidScores.highest
 
 // cellLabels gives a row the labels of the rows with the same features, or all labels if there are none.
-var cellLabels step = func(X matrix, y vector) func(vector) vector {
-	labels, all := map[string]vector{}, slices.Clone(y)
-	for i, k := range each(X, key) {
-		labels[k] = append(labels[k], y[i])
-	}
-	return func(x vector) vector {
-		own, seen := labels[key(x)]
-		return choose(seen, own, all)
-	}
-}
+var cellLabels = neighbours(squaredDistance, func(d vector) []int {
+	return choose(slices.Contains(d, 0), find(d, 0), indices(d))
+})
 
 // bestPredictor follows or opposes the feature whose S = Σ y·x has the most merit.
 func bestPredictor(merit func(s float64) float64) learner {
@@ -108,9 +101,9 @@ func voters(c *catalogue) {
 	sound("nearest-centroid", "classifier", centroids)
 	sound("knn-seeded-random-ties", "knn:2", func(X matrix, y vector) model {
 		r := fixed()
-		return neighbours(squaredDistance, asNearAs(2)).voting(func(votes vector) float64 {
-			order := r.Perm(len(distinct(votes)))
-			return distinct(votes)[order[floats.MaxIdx(take(classSizes(votes), order))]]
+		return nearLabels(2).voting(func(votes vector) float64 {
+			jittered := each(classSizes(votes), func(n float64) float64 { return n + r.Float64() })
+			return distinct(votes)[floats.MaxIdx(jittered)]
 		})(X, y)
 	})
 	sound("seeded-random-label", "baseline-classifier", guess)
@@ -120,7 +113,7 @@ func voters(c *catalogue) {
 	fault("always-first-class", "classifier", decision, "it predicts the smallest label, whatever the features",
 		constant(slices.Min), says("plain signal"))
 	fault("centroid-farthest", "classifier", decision, "the farthest centroid wins, as when a stump's leaves are swapped",
-		centroidScores.then(func(s vector) vector { return scaled(s, -1) }).highest, says("plain signal"))
+		centroidScores.thenEach(negative).highest, says("plain signal"))
 	fault("centroid-two-features", "classifier", decision, "only the first two features are read",
 		after(firstFeatures(2), centroids), says("plain signal"))
 	fault("knn-manhattan", "knn:1", decision, "distances are Manhattan",

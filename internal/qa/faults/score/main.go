@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"regexp"
 )
 
 func main() {
@@ -16,10 +15,7 @@ func main() {
 	flag.IntVar(&plan.faultSeeds, "fault-seeds", 20, "seeds on each of which every fault must be caught")
 	flag.IntVar(&plan.soundSeeds, "sound-seeds", 40, "seeds on each of which every sound subject must pass")
 	flag.BoolVar(&plan.verbose, "v", false, "print the findings of the first seed")
-	flag.Func("only", "run the subjects whose names match this `pattern`", func(pattern string) (err error) {
-		plan.only, err = regexp.Compile(pattern)
-		return err
-	})
+	flag.StringVar(&plan.only, "only", "", "run the subjects whose names match this `pattern`")
 	flag.Parse()
 	if err := plan.run(context.Background(), os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -8,7 +8,7 @@ func backtests(c *catalogue) {
 	type validation struct {
 		plan
 		measure
-		combine func(folds vector) float64 // nil pools the folds
+		combine statistic // nil pools the folds
 	}
 	sound, fault := entries(c, props.RoleEstimator, func(v validation, s props.Subject) any {
 		call := func(fit props.Fit, X matrix, y, keys vector) (float64, error) {
@@ -22,7 +22,7 @@ func backtests(c *catalogue) {
 	})
 	squares := func(p plan) validation { return validation{p, mse, nil} }
 	errs := func(p plan) validation { return validation{p, errorRate, mean} }
-	oneAhead := func(y vector) []split { return forward(len(y)-1, 0)(y) }
+	oneAhead := func(y vector) splitList { return forward(len(y)-1, 0)(y) }
 	const threeAhead = "forward:3 by squared"
 
 	sound("backtest", threeAhead, squares(forward(3, 0)))
@@ -33,9 +33,9 @@ func backtests(c *catalogue) {
 	sound("cv-purged", "purged-kfold:4 by squared", squares(purged(4, 1, 2)), gap(1))
 	sound("cv-stratified", "stratified-kfold:3 by zero-one", errs(stratified(3).shuffled()))
 	sound("holdout-stratified", "stratified-holdout:0.25 by zero-one", errs(stratified(4).firstSplit))
-	sound("cv-groups-by-column", "group-kfold:3 by squared", squares(threeFolds(smallestFirst)))
+	sound("cv-groups-by-column", "group-kfold:3 by squared", squares(smallestFirst))
 	sound("holdout-groups", "group-holdout:0.25 by squared", squares(lastQuarter.shuffled().ofGroups), byGroup)
-	sound("out-of-bag-error", "bootstrap by squared", squares(resamples(20, counted(), uniform)))
+	sound("out-of-bag-error", "bootstrap by squared", squares(ordinaryBootstrap(20)))
 
 	fault("backtest-last-window", threeAhead, aggregation, "only the last window's error is reported",
 		validation{forward(3, 0), mse, last[float64]}, says("last fold"))

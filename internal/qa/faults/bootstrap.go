@@ -14,7 +14,7 @@ type resampled struct {
 	cost   cost
 	y      vector
 	fitted func() vector // the predictions of the fit on all rows
-	splits []split
+	splits splitList
 	losses matrix // of each resample's fit, on every row
 }
 
@@ -99,53 +99,53 @@ func plus(w, err, err1, gamma float64) float64 {
 
 func bootstraps(c *catalogue) {
 	sound, fault := entries(c, props.RoleEstimator, estimator.adapt)
-	some := func(b int, c cost, f formula) estimator { return resamples(b, counted(), uniform).bootstrap(c, f) }
+	drawing := func(b int, c cost, f formula) estimator { return ordinaryBootstrap(b).bootstrap(c, f) }
 	point632 := blend(0.632, resampled.perRow)
 
-	sound("optimism-bootstrap", "optimism-bootstrap by squared", some(10, squared, optimism(1)))
-	sound("err1-per-row", "loo-bootstrap by squared", some(4, squared, resampled.perRow))
+	sound("optimism-bootstrap", "optimism-bootstrap by squared", drawing(10, squared, optimism(1)))
+	sound("err1-per-row", "loo-bootstrap by squared", drawing(4, squared, resampled.perRow))
 	sound("err1-per-resample-unseeded", "loo-bootstrap by zero-one",
 		resamples(10, unseeded, uniform).bootstrap(zeroOne, resampled.perResample))
 	sound("err1-seeded-within-classes", "loo-bootstrap by zero-one",
 		withinClasses(3, fixed).bootstrap(zeroOne, resampled.perRow))
-	sound("632-weighted", "632 by squared", some(20, squared, blend(0.632, resampled.weighted)))
+	sound("632-weighted", "632 by squared", drawing(20, squared, blend(0.632, resampled.weighted)))
 	sound("632-pooled-one-minus-1/e", "632 by zero-one",
 		resamples(10, fixed, uniform).bootstrap(zeroOne, blend(1-1/math.E, resampled.perLoss)))
-	sound("632-absolute", "632 by absolute", some(10, absolute, point632))
-	sound("632plus", "632plus by zero-one", some(10, zeroOne, func(r resampled) float64 {
+	sound("632-absolute", "632 by absolute", drawing(10, absolute, point632))
+	sound("632plus", "632plus by zero-one", drawing(10, zeroOne, func(r resampled) float64 {
 		return plus(0.632, r.apparent(), r.perRow(), r.noInformation(r.fitted()))
 	}))
-	sound("632plus-capped", "632plus by squared", some(10, squared, func(r resampled) float64 {
+	sound("632plus-capped", "632plus by squared", drawing(10, squared, func(r resampled) float64 {
 		gamma := r.noInformation(r.fitted())
 		return plus(1-1/math.E, r.apparent(), min(r.perResample(), gamma), gamma)
 	}))
 
 	fault("632-apparent-from-resamples", "632 by squared", bootstrap, "the apparent error is that of the resamples' fits",
-		some(10, squared, func(r resampled) float64 {
+		drawing(10, squared, func(r resampled) float64 {
 			r.fitted() // the fit on all rows is made, and then not used
 			return 0.368*r.onAllRows() + 0.632*r.perResample()
 		}))
 	fault("632-swapped", "632 by zero-one", bootstrap, "the two weights are swapped",
-		some(10, zeroOne, blend(0.368, resampled.perRow)))
+		drawing(10, zeroOne, blend(0.368, resampled.perRow)))
 	fault("632plus-gamma-from-labels", "632plus by zero-one", bootstrap, "γ is computed from the labels alone",
-		some(10, zeroOne, func(r resampled) float64 {
+		drawing(10, zeroOne, func(r resampled) float64 {
 			return plus(0.632, r.apparent(), r.perRow(), r.noInformation(r.y))
 		}))
 	fault("632plus-unclamped", "632plus by squared", bootstrap, "the ratio R is not held to [0, 1]",
-		some(10, squared, func(r resampled) float64 {
+		drawing(10, squared, func(r resampled) float64 {
 			overfit := (r.perRow() - r.apparent()) / (r.noInformation(r.fitted()) - r.apparent())
 			return blend(0.632/(1-0.368*overfit), resampled.perRow)(r)
 		}), says("clamp"))
 	fault("err1-scores-all", "loo-bootstrap by squared", bootstrap, "rows in the resample are scored too",
-		some(10, squared, resampled.onAllRows))
+		drawing(10, squared, resampled.onAllRows))
 	fault("err1-zero-for-unseen", "loo-bootstrap by squared", bootstrap, "a row that is never left out counts as 0",
-		some(5, squared, func(r resampled) float64 { return mean(each(each(r.byRow(), mean), zeroIfMissing)) }))
+		drawing(5, squared, func(r resampled) float64 { return mean(each(each(r.byRow(), mean), zeroIfMissing)) }))
 	fault("err1-nan-for-full-resample", "loo-bootstrap by zero-one", bootstrap, "a resample of every row gives NaN",
-		some(20, zeroOne, func(r resampled) float64 { return meanOfMeans(r.byResample()) }))
+		drawing(20, zeroOne, func(r resampled) float64 { return meanOfMeans(r.byResample()) }))
 	fault("optimism-subtracted", "optimism-bootstrap by squared", bootstrap, "the optimism is subtracted",
-		some(10, squared, optimism(-1)))
+		drawing(10, squared, optimism(-1)))
 	fault("632-subsamples", "632 by squared", badSplit, "a resample is 63.2% of the rows, drawn without replacement",
-		resamples(10, counted(), func(r *rand.Rand, n int) []int {
+		resamples(10, counted(), func(r *rand.Rand, n int) rowList {
 			return r.Perm(n)[:int(math.Round(0.632*float64(n)))]
 		}).bootstrap(squared, point632))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // A pairedTest gives the p-value for the differences of two models' losses.
-type pairedTest func(differences vector) float64
+type pairedTest statistic
 
 func (test pairedTest) adapt(props.Subject) any {
 	return func(a, b vector) (float64, error) { return attempt(func() float64 { return test(minus(a, b)) }) }
@@ -39,7 +39,7 @@ func chiSquared(correction, floor float64) pairedTest {
 
 // signFlips gives the share of all sign flips whose sum is as extreme as the one seen. It compares the two after
 // passing each through its function, and allows the sum a margin relative to the differences.
-func signFlips(ofSum, ofSeen func(float64) float64, margin float64) pairedTest {
+func signFlips(ofSum, ofSeen unary, margin float64) pairedTest {
 	return func(d vector) float64 {
 		d = take(d, nonZero(d))
 		require(len(d) <= 20, errors.New("too many rows to list every flip"))

@@ -11,19 +11,17 @@ import (
 
 // terms says how a decomposition works at one test row, whose peers are the labels of all test rows with its features.
 type terms struct {
-	stored func(predictions vector) vector // what is kept of the refits' predictions
-	noise  func(peers vector) float64
+	stored transform // what is kept of the refits' predictions
+	noise  statistic
 	bias2  func(y, meanOfPeers, meanPrediction float64) float64
 }
 
 // adapt refits on eight resamples, and averages the terms over the test rows.
 func (t terms) adapt(props.Subject) any {
-	refits := resamples(8, counted(), uniform)
+	refits := ordinaryBootstrap(8)
 	return func(fit props.Fit, X matrix, y vector, testX matrix, testY vector) (props.Terms, error) {
 		return attempt(func() (all props.Terms) {
-			predictions := each(refits(y), func(s split) vector {
-				return probe(fit)(take(X, s.train), take(y, s.train))(testX)
-			})
+			predictions := each(refits(y), func(s split) vector { return onRows(these(s.train), probe(fit))(X, y)(testX) })
 			cell, n := cells(testX), size(testY)
 			for i, label := range testY {
 				p, peers := t.stored(column(predictions, i)), take(testY, find(cell, cell[i]))

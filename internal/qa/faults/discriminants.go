@@ -60,9 +60,9 @@ func posterior(prior, logDet, distance float64) float64 { return math.Log(prior)
 
 // discriminant scores each class from its squared Mahalanobis distance.
 func discriminant(cov covariance, inv inverse, score func(prior, logDet, distance float64) float64) step {
-	return func(X matrix, y vector) func(vector) vector {
+	return func(X matrix, y vector) transform {
 		classes := byLevel(X, y)
-		scores := tabulate(len(classes), func(c int) func(vector) float64 {
+		scores := tabulate(len(classes), func(c int) statistic {
 			whiten, logDet := inv(cov(classes, c))
 			centre, prior := centring(classes[c], mean), size(classes[c])/size(y)
 			return func(x vector) float64 { return score(prior, logDet, sum(each(times(whiten, centre(x)), square))) }

@@ -75,11 +75,11 @@ func entries[F any](c *catalogue, role props.Role, adapt func(f F, s props.Subje
 ) {
 	entry := func(name, claim string, f F, verdict props.Verdict, options []option) Entry {
 		claim, measure, _ := strings.Cut(claim, "by ")
-		s := props.Subject{Name: name, Role: role, Claim: strings.TrimSpace(claim), Metric: measure}
+		e := Entry{Verdicts: []props.Verdict{verdict}}
+		e.Name, e.Role, e.Claim, e.Metric = name, role, strings.TrimSpace(claim), measure
 		if slices.Contains([]string{"squared", "absolute", "zero-one"}, measure) {
-			s.Loss, s.Metric = props.Loss(measure), ""
+			e.Loss, e.Metric = props.Loss(measure), ""
 		}
-		e := Entry{Subject: s, Verdicts: []props.Verdict{verdict}}
 		for _, apply := range slices.Concat(common, options) {
 			apply(&e)
 		}
@@ -92,9 +92,7 @@ func entries[F any](c *catalogue, role props.Role, adapt func(f F, s props.Subje
 	return sound, func(name, claim, kind, wrong string, f F, options ...option) {
 		e := entry(name, claim, f, props.Fail, options)
 		if e.Digits > 0 {
-			declared := entry(name+"-declared", claim, f, props.Pass, options)
-			declared.Cause = ""
-			c.sound = append(c.sound, declared)
+			sound(name+"-declared", claim, f, append(options, says(""))...) // a pass has no cause
 		}
 		e.Kind, e.Wrong, e.Digits = kind, wrong, 0
 		c.faulty = append(c.faulty, e)

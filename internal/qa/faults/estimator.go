@@ -39,7 +39,7 @@ func (p plan) pooledWith(predict func(learner, matrix, vector, split) vector, m 
 }
 
 // perFold is the estimator that measures each of p's test sets, and combines the results.
-func (p plan) perFold(m measure, combine func(vector) float64) estimator {
+func (p plan) perFold(m measure, combine statistic) estimator {
 	return func(fit learner, X matrix, y vector) float64 {
 		return combine(each(p(y), func(s split) float64 { return m.of(take(y, s.test), fit.honest(X, y, s)) }))
 	}

@@ -3,7 +3,7 @@
 //
 // Each family has one sound implementation with a few hooks, and a fault changes
 // one of them, the way a programmer might. None is aimed at a law's inputs, and
-// none shares code with the oracle or with package estimators.
+// none shares a formula with the oracle, the laws or package estimators.
 package faults
 
 // Faulty returns subjects that break their claims under every accepted convention.
@@ -17,11 +17,10 @@ func Sound() []Entry { return build().sound }
 func build() *catalogue {
 	c := new(catalogue)
 	for _, add := range []func(*catalogue){
-		regressors, families, voters, discriminants, weightedLearners, probabilities, weightedProbabilities,
-		logistics, stateful,
-		numberMetrics, classMetrics, rankMetrics, probabilityMetrics, scorers, validations, backtests, bootstraps,
-		splitters, resamplers, shares, shuffles, groupSplitters, timeSplitters, pipelines, series, workflows, keyedStudies,
-		rateIntervals, sampleIntervals, conformals, comparisons, decompositions, shortcuts, functions,
+		regressors, families, voters, discriminants, weightedLearners, probabilities, weightedProbabilities, logistics,
+		stateful, numberMetrics, classMetrics, rankMetrics, probabilityMetrics, scorers, validations, backtests,
+		bootstraps, splitters, resamplers, shares, shuffles, groupSplitters, timeSplitters, pipelines, series, workflows,
+		keyedStudies, rateIntervals, sampleIntervals, conformals, comparisons, decompositions, shortcuts, functions,
 	} {
 		add(c)
 	}

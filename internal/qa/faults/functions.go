@@ -14,7 +14,7 @@ import (
 func strict(e *Entry) { e.Strict = true }
 
 // meanWithError gives a weighted mean, and a standard error for so many rows.
-func meanWithError(rows func(w vector) float64) any {
+func meanWithError(rows statistic) any {
 	return func(v, w vector) (float64, float64) { return average(v, w), math.Sqrt(spread(v, w) / (rows(w) - 1)) }
 }
 
@@ -33,7 +33,7 @@ func zTest(join func(a, b float64) float64) func(a, b vector) float64 {
 }
 
 // distances counts the distinct distances from the median, each as a share of the largest, and rounded as given.
-func distances(round func(float64) float64) any {
+func distances(round unary) any {
 	return func(v vector) float64 {
 		all := each(shifted(v, -median(v)), math.Abs)
 		return size(distinct(each(scaled(all, 1/slices.Max(all)), round)))

@@ -9,34 +9,25 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// threeFolds puts each row in the fold that assign names: 0, 1 or 2.
-func threeFolds(assign func(groups vector) vector) plan {
-	return func(groups vector) []split {
-		fold := assign(groups)
-		return folds(3, func(_, f int) []int { return find(fold, float64(f)) })(groups)
-	}
-}
-
-// smallestFirst gives each group to the fold that is smallest so far.
-func smallestFirst(groups vector) vector {
+// smallestFirst gives each group to the one of three folds that is smallest so far.
+var smallestFirst plan = func(groups vector) splitList {
 	require(len(distinct(groups)) >= 3, errTooFew)
-	fold, sizes := make(vector, len(groups)), make(vector, 3)
+	tests := make([]rowList, 3)
 	for _, rows := range levels(groups) {
-		f := floats.MinIdx(sizes)
-		sizes[f] += size(rows)
-		for _, i := range rows {
-			fold[i] = float64(f)
-		}
+		f := floats.MinIdx(each(tests, size))
+		tests[f] = append(tests[f], rows...)
 	}
-	return fold
+	return each(tests, func(test rowList) split { return heldOut(len(groups), test) })
 }
 
-func modulo3(groups vector) vector {
-	return each(groups, func(g float64) float64 { return float64(int(math.Abs(g)) % 3) })
+// modulo3 takes a group's number mod 3 for its fold.
+var modulo3 plan = func(groups vector) splitList {
+	fold := each(groups, func(g float64) float64 { return float64(int(math.Abs(g)) % 3) })
+	return folds(3, func(_, f int) rowList { return find(fold, float64(f)) })(groups)
 }
 
 // ofGroups applies p to whole groups, as if each were a row.
-func (p plan) ofGroups(groups vector) []split {
+func (p plan) ofGroups(groups vector) splitList {
 	members := levels(groups)
 	return each(p(distinct(groups)), func(s split) split {
 		return split{slices.Concat(take(members, s.train)...), slices.Concat(take(members, s.test)...)}
@@ -47,22 +38,21 @@ func groupSplitters(c *catalogue) {
 	sound, fault := entries(c, props.RoleSplitter, plan.adapt)
 	const kfold, quarter = "group-kfold:3", "group-holdout:0.25"
 
-	sound("groups-balanced", kfold, threeFolds(smallestFirst))
-	sound("groups-given", kfold, threeFolds(smallestFirst), byGroup)
+	sound("groups-balanced", kfold, smallestFirst)
+	sound("groups-given", kfold, smallestFirst, byGroup)
 	sound("groups-given-shuffled", kfold, dealt(3).shuffled().ofGroups, byGroup, drawsAfresh)
 	sound("group-quarter", quarter, lastQuarter.shuffled().ofGroups, byGroup)
 	sound("group-half-by-column", "group-holdout:0.5", lastShare(0.5, math.Floor).ofGroups)
 
 	fault("groups-as-runs", kfold, badSplit, "a group's rows are assumed adjacent, so a scattered one is split",
-		threeFolds(func(groups vector) vector {
+		func(groups vector) splitList {
 			runs := make(vector, len(groups))
 			for i := 1; i < len(runs); i++ {
 				runs[i] = runs[i-1] + indicator(groups[i] != groups[i-1])
 			}
 			return smallestFirst(runs)
-		}))
-	fault("groups-modulo", kfold, badSplit, "the fold is the group's number mod K, so a fold can be empty",
-		threeFolds(modulo3))
+		})
+	fault("groups-modulo", kfold, badSplit, "the fold is the group's number mod K, so a fold can be empty", modulo3)
 	fault("groups-given-ignored", kfold, badSplit, "the groups are accepted and never used", blocks(3), byGroup)
 	fault("group-quarter-cuts-a-group", quarter, badSplit, "the rows are sorted by group, and cut at the share",
 		lastQuarter.ordered(ranked), byGroup)

@@ -13,7 +13,7 @@ type model func(X matrix) vector
 type learner func(X matrix, y vector) model
 
 // eachRow is the model that predicts each row by itself.
-func eachRow(predict func(x vector) float64) model {
+func eachRow(predict statistic) model {
 	return func(X matrix) vector { return each(X, predict) }
 }
 
@@ -24,7 +24,7 @@ func (m model) exported() props.Predict {
 
 func imported(predict props.Predict) model { return func(X matrix) vector { return must(predict(X)) } }
 
-// probe is the learner that a law hands to a subject.
+// probe is the learner that a law hands to a subject, to see how the subject uses it.
 func probe(fit props.Fit) learner {
 	return func(X matrix, y vector) model { return imported(must(fit(X, y))) }
 }
@@ -36,7 +36,7 @@ func (fit learner) call(X matrix, y vector) (props.Predict, error) {
 func (fit learner) adapt(props.Subject) any { return fit.call }
 
 // constant predicts one summary of the labels everywhere.
-func constant(summary func(y vector) float64) learner {
+func constant(summary statistic) learner {
 	return func(_ matrix, y vector) model {
 		value := summary(y)
 		return func(X matrix) vector { return filled(len(X), value) }
@@ -44,12 +44,15 @@ func constant(summary func(y vector) float64) learner {
 }
 
 // onRows gives a learner, a step or a study only the chosen rows.
-func onRows[F ~func(matrix, vector) T, T any](pick func(X matrix, y vector) []int, f F) F {
+func onRows[F ~func(matrix, vector) T, T any](pick picker, f F) F {
 	return func(X matrix, y vector) T {
 		rows := pick(X, y)
 		return f(take(X, rows), take(y, rows))
 	}
 }
+
+// these chooses the given rows of any sample.
+func these(rows rowList) picker { return func(matrix, vector) rowList { return rows } }
 
 // serving puts serve between a model and its callers.
 func (fit learner) serving(serve func(m model, X matrix) vector) learner {
@@ -65,7 +68,7 @@ func (m model) oneByOne(X matrix) vector {
 }
 
 // then passes every prediction through f.
-func (fit learner) then(f func(float64) float64) learner {
+func (fit learner) then(f unary) learner {
 	return fit.serving(func(m model, X matrix) vector { return each(m(X), f) })
 }
 
@@ -78,14 +81,14 @@ func (fit learner) atLeast(n int) learner {
 }
 
 // A step learns from data how to turn a row into a new one: into features, or into a score for each class.
-type step func(X matrix, y vector) func(x vector) vector
+type step func(X matrix, y vector) transform
 
 // after fits s on the training rows, and then fit on what s makes of them.
 func after(s step, fit learner) learner {
 	return func(X matrix, y vector) model {
-		transform := s(X, y)
-		m := fit(each(X, transform), y)
-		return func(X matrix) vector { return m(each(X, transform)) }
+		apply := s(X, y)
+		m := fit(each(X, apply), y)
+		return func(X matrix) vector { return m(each(X, apply)) }
 	}
 }
 
@@ -93,15 +96,15 @@ func after(s step, fit learner) learner {
 func (s step) apply(X matrix, y vector) matrix { return each(X, s(X, y)) }
 
 // then passes each new row through f.
-func (s step) then(f func(vector) vector) step {
-	return func(X matrix, y vector) func(vector) vector {
-		transform := s(X, y)
-		return func(x vector) vector { return f(transform(x)) }
+func (s step) then(f transform) step {
+	return func(X matrix, y vector) transform {
+		apply := s(X, y)
+		return func(x vector) vector { return f(apply(x)) }
 	}
 }
 
 // thenEach passes each number of a new row through f.
-func (s step) thenEach(f func(float64) float64) step {
+func (s step) thenEach(f unary) step {
 	return s.then(func(x vector) vector { return each(x, f) })
 }
 
@@ -111,8 +114,12 @@ func (s step) highest(X matrix, y vector) model {
 	return eachRow(func(x vector) float64 { return classes[floats.MaxIdx(scores(x))] })
 }
 
+// prepared gives a learner or a study the features that a step made from all of its rows.
+func prepared[F ~func(matrix, vector) T, T any](first step, f F) F {
+	return func(X matrix, y vector) T { return f(first.apply(X, y), y) }
+}
+
 // perBatch fits s anew on each batch that is to be predicted.
 func perBatch(s step, fit learner) learner {
-	served := fit.serving(func(m model, X matrix) vector { return m(s.apply(X, nil)) })
-	return func(X matrix, y vector) model { return served(s.apply(X, y), y) }
+	return prepared(s, fit.serving(func(m model, X matrix) vector { return m(s.apply(X, nil)) }))
 }

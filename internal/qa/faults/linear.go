@@ -10,7 +10,7 @@ import (
 )
 
 // centredOn fits slopes to data centred on their middle, which leaves the intercept free.
-func centredOn(middle func(vector) float64, solve solver) learner {
+func centredOn(middle statistic, solve solver) learner {
 	return func(X matrix, y vector) model {
 		centre, level := centring(X, middle), middle(y)
 		w := solve(each(X, centre), shifted(y, -level))
@@ -65,9 +65,9 @@ func regressors(c *catalogue) {
 	fault("ols-not-converged", claim, leastSquares, "coordinate descent falls short on correlated features",
 		centred(twentySweeps))
 	fault("ols-last-block", claim, leastSquares, "rows are read in blocks of 4,096, and a last partial block is lost",
-		onRows(func(_ matrix, y vector) []int { return span(0, wholeBlocks(len(y), 4096)) }, ols))
+		onRows(func(_ matrix, y vector) rowList { return span(0, wholeBlocks(len(y), 4096)) }, ols))
 	fault("ols-drops-duplicates", claim, leastSquares, "of rows with equal features only the first is kept",
-		onRows(func(X matrix, _ vector) []int { return each(distinct(cells(X)), whole) }, ols))
+		onRows(func(X matrix, _ vector) rowList { return each(distinct(cells(X)), whole) }, ols))
 	fault("ols-constant-feature", claim, leastSquares, "a constant feature's slope is rescaled by 0/0",
 		centred(func(A matrix, b vector) vector {
 			w := bySVD(divided(A, norms(A)), b)

@@ -12,7 +12,7 @@ import (
 // newton fits the log odds of two classes by iteratively reweighted least squares. It stops after so many steps, or
 // once no row's log odds moves by more than the tolerance.
 func newton(regression weighting, steps int, tolerance float64) step {
-	return func(X matrix, y vector) func(vector) vector {
+	return func(X matrix, y vector) transform {
 		var logOdds model
 		top, scores := slices.Max(y), filled(len(y), 0)
 		for range steps {
@@ -44,9 +44,9 @@ func logistics(c *catalogue) {
 		newton(func(w vector) learner { return withOnes(weightedBy(w, penalised(4, careful))) }, 40, 1e-9))
 	fault("logistic-half-penalty", "logistic:2", probability, "the penalty is L/2·‖slopes‖²", logistic(1))
 	fault("logistic-mean-loss", "logistic:1/2", probability, "the penalty is set against the mean loss, not the sum",
-		func(X matrix, y vector) func(vector) vector { return logistic(size(y)/2)(X, y) })
+		func(X matrix, y vector) transform { return logistic(size(y)/2)(X, y) })
 	fault("logistic-hidden-penalty", "logistic", probability, "a penalty is on by default", logistic(0.5), onOrdinary)
 	fault("logistic-not-converged", "logistic", probability, "it stops after two steps", newton(weightedRidge(0), 2, 0))
 	fault("logistic-by-sign", "logistic:2", numberTypes, "the positive class is y > 0, which suits labels 0 and 1 only",
-		func(X matrix, y vector) func(vector) vector { return logistic(2)(X, each(y, isPositive)) }, onDegenerate)
+		func(X matrix, y vector) transform { return logistic(2)(X, each(y, isPositive)) }, onDegenerate)
 }

@@ -29,7 +29,7 @@ func (c cost) summarised(summary func(losses, w vector) float64) measure {
 }
 
 // unweighted is the measure that summarises the losses alone.
-func (c cost) unweighted(summary func(losses vector) float64) measure {
+func (c cost) unweighted(summary statistic) measure {
 	return func(y, p, _ vector) float64 { return summary(c.losses(y, p)) }
 }
 
@@ -54,17 +54,17 @@ func (m measure) adapt(s props.Subject) any {
 }
 
 // then passes the result through f.
-func (m measure) then(f func(float64) float64) measure {
+func (m measure) then(f unary) measure {
 	return func(y, p, w vector) float64 { return f(m(y, p, w)) }
 }
 
 // predicting passes the predictions through f.
-func (m measure) predicting(f func(float64) float64) measure {
+func (m measure) predicting(f unary) measure {
 	return func(y, p, w vector) float64 { return m(y, each(p, f), w) }
 }
 
 // weighing passes the weights through f.
-func (m measure) weighing(f func(float64) float64) measure {
+func (m measure) weighing(f unary) measure {
 	return func(y, p, w vector) float64 { return m(y, p, each(w, f)) }
 }
 

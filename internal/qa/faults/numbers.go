@@ -26,7 +26,7 @@ func isPositive(a float64) float64 { return indicator(a > 0) }
 func ratio(a, b float64) float64 { return a / zeroAsOne(b) }
 
 // clip holds a number between two others.
-func clip(low, high float64) func(float64) float64 {
+func clip(low, high float64) unary {
 	return func(a float64) float64 { return min(max(a, low), high) }
 }
 
@@ -63,6 +63,8 @@ func average(v, w vector) (total float64) {
 
 // variance has the divisor n, and spread is its weighted form.
 func variance(v vector) float64 { return spread(v, nil) }
+
+func deviation(v vector) float64 { return math.Sqrt(variance(v)) }
 
 // onePass is the variance as E[v²] − E[v]².
 func onePass(v vector) float64 { return mean(each(v, square)) - square(mean(v)) }
@@ -101,7 +103,7 @@ func times(A matrix, v vector) vector {
 
 // centring returns the map that subtracts the middle of each column of X. It subtracts a
 // row first, so that an offset costs no digits and a constant becomes 0.
-func centring(X matrix, middle func(vector) float64) func(x vector) vector {
+func centring(X matrix, middle statistic) transform {
 	first := slices.Clone(X[0])
 	rest := tabulate(len(first), func(j int) float64 { return middle(shifted(column(X, j), -first[j])) })
 	return func(x vector) vector { return minus(minus(x, first), rest) }
@@ -118,7 +120,7 @@ func divided(X matrix, by vector) matrix {
 
 // diagonal returns d times the identity matrix.
 func diagonal(n int, d float64) matrix {
-	return tabulate(n, func(i int) vector { return scaled(tally(n, []int{i}), d) })
+	return tabulate(n, func(i int) vector { return scaled(tally(n, rowList{i}), d) })
 }
 
 func dense(X matrix) *mat.Dense { return mat.NewDense(len(X), len(X[0]), slices.Concat(X...)) }

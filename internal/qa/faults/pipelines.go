@@ -12,7 +12,7 @@ import (
 // A pipeline predicts the test rows of a split.
 type pipeline func(X matrix, y vector, s split) vector
 
-func (p pipeline) call(X matrix, y vector, train, test []int) (vector, error) {
+func (p pipeline) call(X matrix, y vector, train, test rowList) (vector, error) {
 	return attempt(func() vector { return p(X, y, split{train, test}) })
 }
 
@@ -119,7 +119,7 @@ func groupMeans(v, groups vector) vector {
 func series(c *catalogue) {
 	type newColumn func(X matrix, y, keys vector) vector
 	sound, fault := entries(c, props.RolePipeline, func(engineer newColumn, _ props.Subject) any {
-		return func(X matrix, y vector, train, test []int, keys vector) (vector, error) {
+		return func(X matrix, y vector, train, test rowList, keys vector) (vector, error) {
 			rows := columns(matrix{column(X, 0), engineer(X, y, keys)})
 			return leaky(cellwise(zeroIfMissing), ridge(1)).call(rows, y, train, test)
 		}
@@ -142,8 +142,7 @@ func series(c *catalogue) {
 	fault("series-scale-by-all", claim, leakage, "a feature is divided by its largest size at any time",
 		func(X matrix, _, _ vector) vector {
 			return scaled(column(X, 0), 1/floats.Norm(column(X, 0), math.Inf(1)))
-		},
-		byTime)
+		}, byTime)
 	fault("pipeline-group-label", claim, leakage, "a group's mean label is a feature",
 		func(_ matrix, y, groups vector) vector { return groupMeans(y, groups) }, byGroup)
 }

@@ -19,7 +19,7 @@ func (s step) adapt(props.Subject) any { return s.probabilities }
 
 // votes counts the labels of the three nearest rows, for each class that listed returns.
 func votes(listed func(y, near vector) vector) step {
-	return func(X matrix, y vector) func(vector) vector {
+	return func(X matrix, y vector) transform {
 		y = slices.Clone(y)
 		return nearLabels(3).then(func(near vector) vector {
 			return each(listed(y, near), func(class float64) float64 { return size(find(near, class)) })

@@ -21,7 +21,7 @@ func (e ends) adapt(props.Subject) any {
 }
 
 // aboutMean is mean ± multiplier·stdErr.
-func aboutMean(multiplier func(tail, n float64) float64, stdErr func(v vector) float64) ends {
+func aboutMean(multiplier func(tail, n float64) float64, stdErr statistic) ends {
 	return func(v vector, tail float64) (low, high float64) {
 		half := multiplier(tail, size(v)) * stdErr(v)
 		return mean(v) - half, mean(v) + half
@@ -33,7 +33,7 @@ func student(tail, n float64) float64 { return -distuv.StudentsT{Sigma: 1, Nu: n
 func normal(tail, _ float64) float64 { return zScore(tail) }
 
 // percentile reads each end off the ordered values, at the place that a rule gives the share p among n.
-func percentile(order func(vector) vector, place func(p, n float64) float64) ends {
+func percentile(order transform, place func(p, n float64) float64) ends {
 	return func(v vector, tail float64) (low, high float64) {
 		v = order(v)
 		return at(v, place(tail, size(v))), at(v, place(1-tail, size(v)))
@@ -80,7 +80,7 @@ func sampleIntervals(c *catalogue) {
 type cutoff func(scores vector, level float64) (float64, error)
 
 // cutting returns the score of the given rank, counted from 1, or +Inf if there is none so high.
-func cutting(order func(vector) vector, rank func(n, level float64) float64) cutoff {
+func cutting(order transform, rank func(n, level float64) float64) cutoff {
 	return func(scores vector, level float64) (float64, error) {
 		scores = order(scores)
 		k := rank(size(scores), level)

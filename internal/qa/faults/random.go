@@ -23,4 +23,4 @@ func unseeded() *rand.Rand { return seeded(rand.Uint64()) }
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15)) }
 
 // uniform draws n of n rows with replacement.
-func uniform(r *rand.Rand, n int) []int { return tabulate(n, func(int) int { return r.IntN(n) }) }
+func uniform(r *rand.Rand, n int) rowList { return tabulate(n, func(int) int { return r.IntN(n) }) }

@@ -94,10 +94,10 @@ func scorers(c *catalogue) {
 	fault("error-rate-balanced", "by zero-one", aggregation, "every class weighs the same, whatever its size",
 		macro(counts.labelled, counts.recall).then(complement).score)
 	fault("mse-std-err-rooted-twice", "by squared", aggregation, "the standard error's root is taken twice",
-		mse.withStdErr(squared.unweighted(func(l vector) float64 { return math.Sqrt(math.Sqrt(variance(l)) / size(l)) })),
+		mse.withStdErr(squared.unweighted(func(l vector) float64 { return math.Sqrt(deviation(l) / size(l)) })),
 		says("root"))
 	fault("error-rate-std-err-over-m", "by zero-one", intervals, "the standard error divides by m, not by √m",
-		errorRate.withStdErr(zeroOne.unweighted(func(l vector) float64 { return math.Sqrt(variance(l)) / size(l) })))
+		errorRate.withStdErr(zeroOne.unweighted(func(l vector) float64 { return deviation(l) / size(l) })))
 	fault("mse-truncated", "by squared", numberTypes, "predictions are stored as integers",
 		truncated.unweighted(mean).score)
 	fault("error-rate-absolute", "by zero-one", numberTypes, "a mistake costs |y − ŷ|, which is 2 for labels ±1",

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -18,11 +17,8 @@ type shortcut struct {
 // leverages returns the diagonal of the hat matrix of least squares with an intercept.
 func leverages(X matrix) vector {
 	A := deviations(X)
-	svd := decompose(divided(A, norms(A)))
-	var u mat.Dense
-	svd.UTo(&u)
-	rank := svd.Rank(roundoff(X))
-	return tabulate(len(X), func(i int) float64 { return 1/size(X) + sum(each(u.RawRowView(i)[:rank], square)) })
+	whiten, _ := invert(A, norms(A), rankOf(A))
+	return each(A, func(row vector) float64 { return 1/size(X) + square(norm(times(whiten, row))) })
 }
 
 // press is the mean of (e/(1 − h))², over the residuals e of one fit and the leverages h, less missing/n.

@@ -21,7 +21,7 @@ func splitters(c *catalogue) {
 	sound("kfold-repeated", "kfold:3", blocks(3).shuffled().repeated(2))
 	sound("stratified-repeated", "stratified-kfold:2", stratified(2).shuffled().repeated(3))
 
-	fault("kfold-equal-parts-only", "kfold:5", badSplit, "it refuses unless K divides n", func(y vector) []split {
+	fault("kfold-equal-parts-only", "kfold:5", badSplit, "it refuses unless K divides n", func(y vector) splitList {
 		require(len(y)%5 == 0, errors.New("the rows do not divide equally"))
 		return blocks(5)(y)
 	}, undecided, says("do not divide equally"))
@@ -34,16 +34,16 @@ func splitters(c *catalogue) {
 	fault("holdout-with-replacement", "holdout:3", badSplit, "the held-out rows are drawn with replacement",
 		lastRows(3).edited(func(_ split, n int) split { return heldOut(n, uniform(seeded(uint64(n)), n)[:3]) }))
 	fault("holdout-through-a-share", "holdout:3", badSplit, "M passes through the share M/n, and is rounded down",
-		func(y vector) []split { return lastShare(1-(1-3/size(y)), math.Floor)(y) })
+		func(y vector) splitList { return lastShare(1-(1-3/size(y)), math.Floor)(y) })
 	fault("stratified-in-name-only", "stratified-kfold:3", badSplit, "the labels are not looked at", dealt(3).shuffled())
 	fault("stratified-recycles", "stratified-kfold:3", badSplit, "a rare class is recycled to fill every fold",
-		stratified(3).ordered(func(y vector) []int {
-			return fromEachClass(y, func(rows []int) []int { return recycled(rows, max(len(rows), 3)) })
+		stratified(3).ordered(func(y vector) rowList {
+			return fromEachClass(y, func(rows rowList) rowList { return recycled(rows, max(len(rows), 3)) })
 		}))
 	fault("stratified-by-sign", "stratified-kfold:2", numberTypes, "the strata are y > 0 and the rest",
 		dealt(2).sortedBy(isPositive))
 	fault("stratified-sorts-labels", "stratified-kfold:3", state, "the caller's labels are sorted in place",
-		func(y vector) []split {
+		func(y vector) splitList {
 			defer slices.Sort(y)
 			return stratified(3)(y)
 		})
@@ -53,8 +53,8 @@ func splitters(c *catalogue) {
 func overlap(s split, _ int) split { return split{append(s.train, s.test[0]), s.test} }
 
 // skipping never draws the row that it names.
-func skipping(row func(n int) int) func(r *rand.Rand, n int) []int {
-	return func(r *rand.Rand, n int) []int {
+func skipping(row func(n int) int) func(r *rand.Rand, n int) rowList {
+	return func(r *rand.Rand, n int) rowList {
 		rest := choose(n < 3, span(0, n), slices.DeleteFunc(span(0, n), func(i int) bool { return i == row(n) }))
 		return tabulate(n, func(int) int { return rest[r.IntN(len(rest))] })
 	}
@@ -64,7 +64,7 @@ func resamplers(c *catalogue) {
 	sound, fault := entries(c, props.RoleSplitter, plan.adapt)
 	const claim = "bootstrap"
 
-	sound("bootstrap-fresh-seeds", claim, resamples(20, counted(), uniform))
+	sound("bootstrap-fresh-seeds", claim, ordinaryBootstrap(20))
 	sound("bootstrap-thousand-resamples", claim, resamples(1000, fixed, uniform))
 	sound("bootstrap-fixed-seed", claim, resamples(5, fixed, uniform))
 	for _, b := range span(1, 6) {
@@ -77,7 +77,7 @@ func resamplers(c *catalogue) {
 	fault("bootstrap-permutes", claim, badSplit, "rows are drawn without replacement",
 		resamples(20, counted(), (*rand.Rand).Perm))
 	fault("bootstrap-tests-all", claim, leakage, "each resample is tested on all rows, its own included",
-		resamples(20, counted(), uniform).edited(testOnAll))
+		ordinaryBootstrap(20).edited(testOnAll))
 	fault("bootstrap-skips-row-one", claim, badSplit, "row 1 is never drawn",
 		resamples(200, counted(), skipping(func(int) int { return 1 })))
 	fault("bootstrap-seeded-skips-row-seven", claim, badSplit, "row 7 is never drawn, under a fixed seed",
@@ -88,14 +88,14 @@ func resamplers(c *catalogue) {
 
 // coins tosses a coin for each row.
 func coins(share float64, random source) plan {
-	return func(y vector) []split {
+	return func(y vector) splitList {
 		r := random()
-		return []split{heldOut(len(y), where(len(y), func(int) bool { return r.Float64() < share }))}
+		return splitList{heldOut(len(y), where(len(y), func(int) bool { return r.Float64() < share }))}
 	}
 }
 
 // firstSplit keeps only the first split of p.
-func (p plan) firstSplit(y vector) []split { return p(y)[:1] }
+func (p plan) firstSplit(y vector) splitList { return p(y)[:1] }
 
 func shares(c *catalogue) {
 	sound, fault := entries(c, props.RoleSplitter, plan.adapt)
@@ -120,9 +120,9 @@ func shares(c *catalogue) {
 }
 
 // swaps shuffles by swapping each row i, from the last to the second, with one of the first reach(i, n) rows.
-func swaps(reach func(i, n int) int) func(y vector) []int {
+func swaps(reach func(i, n int) int) func(y vector) rowList {
 	random := counted()
-	return func(y vector) []int {
+	return func(y vector) rowList {
 		r, order := random(), indices(y)
 		for i := len(y) - 1; i > 0; i-- {
 			j := r.IntN(reach(i, len(y)))
@@ -148,7 +148,7 @@ func shuffles(c *catalogue) {
 	fault("shuffle-naive-swaps", "kfold:3", badSplit, "each row is swapped with any row, which favours some orders",
 		blocks(3).ordered(swaps(func(_, n int) int { return n })))
 	fault("shuffle-rotates", "kfold:3", badSplit, "the rows are only rotated, so neighbours stay together",
-		blocks(3).ordered(func(y vector) []int {
+		blocks(3).ordered(func(y vector) rowList {
 			first := start().IntN(len(y))
 			return append(span(first, len(y)), span(0, first)...)
 		}))

@@ -1,6 +1,9 @@
 package faults
 
-import "github.com/fitcheck/fitcheck/props"
+import (
+	"github.com/fitcheck/fitcheck/internal/data"
+	"github.com/fitcheck/fitcheck/props"
+)
 
 // trimmed trains only on the rows that keep accepts, given the first and last test row.
 func (p plan) trimmed(keep func(row, first, last int) bool) plan {
@@ -13,7 +16,7 @@ func (p plan) trimmed(keep func(row, first, last int) bool) plan {
 
 // forward tests the last k of k + 1 blocks, each after training on the rows that end gap rows before it.
 func forward(k, gap int) plan {
-	return folds(k, func(n, f int) []int {
+	return folds(k, func(n, f int) rowList {
 		length := n / (k + 1)
 		require(length > 0, errTooFew)
 		return span(n-(k-f)*length, n-(k-f-1)*length)
@@ -32,7 +35,7 @@ func timeSplitters(c *catalogue) {
 	sound("forward-expanding", "forward:3", expanding)
 	sound("forward-sliding-with-gap", "forward:2",
 		forward(2, 1).trimmed(func(row, first, _ int) bool { return first-5 <= row && row < first-1 }))
-	sound("forward-overlapping-tests", "forward:3", func(y vector) []split {
+	sound("forward-overlapping-tests", "forward:3", func(y vector) splitList {
 		require(len(y) >= 5, errTooFew)
 		return each(span(len(y)-4, len(y)-1), func(i int) split { return split{span(0, i), span(i, i+2)} })
 	})
@@ -49,8 +52,8 @@ func timeSplitters(c *catalogue) {
 		purged(4, 2, 0), gap(2))
 	fault("forward-ignores-time", "forward:3", badSplit, "the rows are assumed to be in time order", expanding, byTime)
 	fault("purged-ranks-for-order", "purged-kfold:3", badSplit, "the times' ranks are taken for their order",
-		purged(3, 1, 1).ordered(func(time vector) []int {
-			return ranked(each(ranked(time), func(i int) float64 { return float64(i) }))
+		purged(3, 1, 1).ordered(func(time vector) rowList {
+			return ranked(data.Floats(ranked(time)))
 		}), byTime, gap(1))
 	fault("latest-quarter-descending", "holdout:0.25", badSplit, "the newest rows come first, so the oldest are tested",
 		lastQuarter.sortedBy(negative), byTime)

@@ -83,13 +83,13 @@ func validations(c *catalogue) {
 	fault("holdout-scores-all", "holdout:3 by squared", leakage, "the training rows are scored with the held-out ones",
 		lastRows(3).edited(testOnAll).pooled(mse))
 	fault("cv-oversamples-first", "kfold:3 by zero-one", leakage, "classes are oversampled before the split",
-		threeFold.shuffled().ordered(func(y vector) []int { return oversample(nil, y) }).pooled(errorRate))
+		threeFold.shuffled().ordered(func(y vector) rowList { return oversample(nil, y) }).pooled(errorRate))
 	fault("cv-drops-remainder", "kfold:5 by squared", badSplit, "the last n mod K rows are never scored",
 		floorBlocks(5).shuffled().pooled(mse))
 	fault("cv-empty-fold", "kfold:4 by zero-one", badSplit, "an empty last fold makes the mean NaN",
 		ceilBlocks(4).perFold(errorRate, mean))
 	fault("loo-gives-up", "loo by squared", badSplit, "above 30 rows it silently becomes 10-fold",
-		plan(func(y vector) []split { return choose(len(y) > 30, blocks(10), leaveOneOut)(y) }).pooled(mse))
+		plan(func(y vector) splitList { return choose(len(y) > 30, blocks(10), leaveOneOut)(y) }).pooled(mse))
 	fault("cv-labels-out-of-step", "kfold:3 by zero-one", badSplit, "training features are shuffled without labels",
 		threeFold.pooledWith(func(fit learner, X matrix, y vector, s split) vector {
 			return fit(take(X, take(s.train, fixed().Perm(len(s.train)))), take(y, s.train))(take(X, s.test))
@@ -105,7 +105,7 @@ func validations(c *catalogue) {
 	fault("cv-rmse-rooted-twice", "kfold:3 by rmse", aggregation, "a root is taken in each fold, and again of the mean",
 		threeFold.perFold(rmse, func(v vector) float64 { return math.Sqrt(mean(v)) }), says("root"))
 	fault("cv-extra-score", "kfold:3 by squared", aggregation, "the training error is averaged in as one more fold",
-		plan(func(y vector) []split { return append(threeFold(y), resubstitute(y)...) }).perFold(mse, mean))
+		plan(func(y vector) splitList { return append(threeFold(y), resubstitute(y)...) }).perFold(mse, mean))
 	fault("loo-stops-early", "loo by zero-one", aggregation, "the last row's loss is left out",
 		leaveOneOut.perFold(errorRate, func(v vector) float64 { return mean(v[:len(v)-1]) }))
 	fault("apparent-n-minus-one", "apparent by squared", aggregation, "the divisor is n − 1",

@@ -19,21 +19,24 @@ func commonest(labels vector) float64 { return distinct(labels)[floats.MaxIdx(cl
 func commonestLargest(labels vector) float64 { return 0 - commonest(each(labels, negative)) }
 
 // nearest picks exactly k rows, the earlier on a tie.
-func nearest(k int) func(distances vector) []int {
-	return func(d vector) []int { return ranked(d)[:min(k, len(d))] }
+func nearest(k int) func(distances vector) rowList {
+	return func(d vector) rowList {
+		near := asNearAs(k)(d) // a stable sort of these few is quicker than one of all rows
+		return take(near, ranked(take(d, near))[:min(k, len(d))])
+	}
 }
 
 // asNearAs picks every row as near as the k-th.
-func asNearAs(k int) func(distances vector) []int {
-	return func(d vector) []int {
+func asNearAs(k int) func(distances vector) rowList {
+	return func(d vector) rowList {
 		limit := at(sorted(d), float64(k-1))
 		return where(len(d), func(i int) bool { return d[i] <= limit })
 	}
 }
 
 // neighbours turns a row into the labels of the rows that pick chooses by their distances.
-func neighbours(distance func(a, b vector) float64, pick func(vector) []int) step {
-	return func(X matrix, y vector) func(vector) vector {
+func neighbours(distance func(a, b vector) float64, pick func(vector) rowList) step {
+	return func(X matrix, y vector) transform {
 		X, y = each(X, slices.Clone), slices.Clone(y)
 		return func(x vector) vector {
 			return take(y, pick(each(X, func(row vector) float64 { return distance(x, row) })))
@@ -42,7 +45,7 @@ func neighbours(distance func(a, b vector) float64, pick func(vector) []int) ste
 }
 
 // voting predicts what vote makes of the labels that s gives a row.
-func (s step) voting(vote func(vector) float64) learner {
+func (s step) voting(vote statistic) learner {
 	return func(X matrix, y vector) model {
 		voters := s(X, y)
 		return eachRow(func(x vector) float64 { return vote(voters(x)) })
@@ -55,7 +58,7 @@ func nearLabels(k int) step { return neighbours(squaredDistance, asNearAs(k)) }
 func knn(k int) learner { return nearLabels(k).voting(commonest) }
 
 // closeness scores each centre by its distance from a row.
-func closeness(centres matrix) func(x vector) vector {
+func closeness(centres matrix) transform {
 	return func(x vector) vector {
 		return each(centres, func(centre vector) float64 { return -squaredDistance(x, centre) })
 	}
@@ -63,7 +66,7 @@ func closeness(centres matrix) func(x vector) vector {
 
 func centroid(X matrix) vector { return each(columns(X), mean) }
 
-var centroidScores step = func(X matrix, y vector) func(vector) vector {
+var centroidScores step = func(X matrix, y vector) transform {
 	return closeness(each(byLevel(X, y), centroid))
 }
 
@@ -71,7 +74,7 @@ var centroidScores step = func(X matrix, y vector) func(vector) vector {
 var centroids learner = centroidScores.highest
 
 // cellLabels gives a row the labels of the rows with the same features, or all labels if there are none.
-var cellLabels = neighbours(squaredDistance, func(d vector) []int {
+var cellLabels = neighbours(squaredDistance, func(d vector) rowList {
 	return choose(slices.Contains(d, 0), find(d, 0), indices(d))
 })
 
@@ -119,7 +122,7 @@ func voters(c *catalogue) {
 	fault("knn-manhattan", "knn:1", decision, "distances are Manhattan",
 		neighbours(func(a, b vector) float64 { return floats.Distance(a, b, 1) }, nearest(1)).voting(commonest))
 	fault("knn-skips-nearest", "knn:3", decision, "the nearest row is taken for the query itself, and skipped",
-		neighbours(squaredDistance, func(d vector) []int { return ranked(d)[1:4] }).voting(commonest).atLeast(4))
+		neighbours(squaredDistance, func(d vector) rowList { return ranked(d)[1:4] }).voting(commonest).atLeast(4))
 	fault("knn-expanded-square", "knn:1", decision, "‖a‖² − 2a·b + ‖b‖² cancels when features have a large offset",
 		neighbours(func(a, b vector) float64 { return dot(a, a) - 2*dot(a, b) + dot(b, b) }, nearest(1)).
 			voting(commonest))

@@ -10,12 +10,9 @@ import (
 type weighting func(w vector) learner
 
 // weighing passes the weights through f.
-func (fit weighting) weighing(f func(float64) float64) weighting {
+func (fit weighting) weighing(f unary) weighting {
 	return func(w vector) learner { return fit(each(w, f)) }
 }
-
-// these chooses the given rows of any sample.
-func these(rows []int) func(matrix, vector) []int { return func(matrix, vector) []int { return rows } }
 
 // onCopies gives fit the rows' copies in place of their weights.
 func onCopies(fit learner) weighting {
@@ -49,7 +46,7 @@ func weightedRidge(penalty float64) weighting {
 
 // classWeights scores each class by its total weight, whatever the row.
 func classWeights(w vector) step {
-	return func(_ matrix, y vector) func(vector) vector {
+	return func(_ matrix, y vector) transform {
 		totals := each(byLevel(w, y), sum)
 		return func(vector) vector { return totals }
 	}
@@ -57,8 +54,8 @@ func classWeights(w vector) step {
 
 // weightedCentroids scores each class by the distance to its weighted mean, which is 0 if it has no weight.
 func weightedCentroids(w vector) step {
-	return func(X matrix, y vector) func(vector) vector {
-		return closeness(each(levels(y), func(rows []int) vector {
+	return func(X matrix, y vector) transform {
+		return closeness(each(levels(y), func(rows rowList) vector {
 			own := take(w, rows)
 			return scaled(times(columns(take(X, rows)), own), ratio(1, sum(own)))
 		}))
@@ -104,7 +101,7 @@ func weightedLearners(c *catalogue) {
 // weightedProbabilities fits LDA on the rows' copies. Its subjects differ in the columns that the classes with weight
 // get, given each class's total weight.
 func weightedProbabilities(c *catalogue) {
-	sound, fault := entries(c, props.RoleLearner, func(places func(totals vector) []int, _ props.Subject) any {
+	sound, fault := entries(c, props.RoleLearner, func(places func(totals vector) rowList, _ props.Subject) any {
 		return func(X matrix, y, w vector) (props.PredictProbabilities, error) {
 			totals := each(byLevel(w, y), sum)
 			return onRows(these(copies(w)), ldaDivisorN).then(func(scores vector) vector {

@@ -8,11 +8,6 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// prepared runs a study on features that a step made from all rows.
-func prepared(first step, s study) study {
-	return func(X matrix, y vector) float64 { return s(first.apply(X, y), y) }
-}
-
 // errorOf is the study that validates a classifier on the splits of p.
 func (p plan) errorOf(fit learner) study { return p.pooled(errorRate).of(fit) }
 
@@ -74,7 +69,7 @@ func workflows(c *catalogue) {
 		})
 	fault("study-training-error", classes, leakage, "the training error is reported", resubstitute.errorOf(centroids))
 	fault("study-cleans-first", classes, leakage, "rows that a first fit gets wrong are removed as outliers",
-		onRows(func(X matrix, y vector) []int { return find(minus(y, centroids.fitted(X, y)), 0) },
+		onRows(func(X matrix, y vector) rowList { return find(minus(y, centroids.fitted(X, y)), 0) },
 			cv.errorOf(centroids)))
 	fault("study-best-fold", classes, aggregation, "the best fold is reported",
 		dealt(5).perFold(errorRate, slices.Min).of(centroids))
@@ -95,8 +90,7 @@ func keyedStudies(c *catalogue) {
 		}
 	}
 
-	sound("study-by-group", "by roc-auc", func(groups vector) study { return aucOf(threeFolds(modulo3).by(groups)) },
-		byGroup)
+	sound("study-by-group", "by roc-auc", func(groups vector) study { return aucOf(modulo3.by(groups)) }, byGroup)
 	sound("study-lagged-labels", "by mae", forecast(-1), byTime)
 
 	fault("study-ignores-groups", "by roc-auc", leakage, "the folds ignore the groups",

@@ -85,9 +85,9 @@ func (p plan) audit(ctx context.Context, list func() []faults.Entry, only *regex
 // judge reports whether every seed gave what the entry asks for. It prints the laws that failed, or for a sound
 // subject the conventions that it matched, each with its number of seeds if not all. Below that go the shortfalls.
 func (p plan) judge(w io.Writer, e faults.Entry, reports []props.Report, catches map[string]bool) bool {
-	mark, missed := "caught", "MISS"
-	if e.Wrong == "" {
-		mark, missed = string(reports[0].Verdict), "ALARM"
+	mark, missed := string(reports[0].Verdict), "ALARM"
+	if e.Wrong != "" {
+		mark, missed = strings.Replace(mark, string(props.Fail), "caught", 1), "MISS"
 	}
 	var details string
 	seeds := map[string]int{}

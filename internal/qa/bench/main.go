@@ -4,9 +4,9 @@
 //
 // Usage, from the top of the repository:
 //
-//	go run ./internal/qa/bench [FILTER]
+//	go run ./internal/qa/bench [FILTER...]
 //
-// FILTER is a regular expression that picks rows by name. FITCHECK_WORKLOADS
+// A FILTER is a regular expression that picks rows by name. FITCHECK_WORKLOADS
 // names the folder of baseline.py and its populations. FITCHECK_PYTHON names a
 // Python with pandas, scikit-learn and mlxtend (default python3), and Rscript
 // must find rms. A missed target is marked. A row that cannot run says why, and
@@ -14,7 +14,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,10 +31,7 @@ func main() {
 }
 
 func run(w io.Writer, args []string) error {
-	if len(args) > 1 {
-		return errors.New("usage: bench [FILTER]")
-	}
-	filter, err := regexp.Compile(strings.Join(args, ""))
+	filter, err := regexp.Compile(strings.Join(args, "|"))
 	if err != nil {
 		return err
 	}
@@ -44,7 +40,7 @@ func run(w io.Writer, args []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	// A child's peak memory starts at its parent's, so measure it while this process is small.
-	rows := slices.Concat(memoryRows(), exactRows(), []row{simulationRow()}, estimatorRows(), leaksRows())
+	rows := slices.Concat(memoryRows(), exactRows(), estimatorRows(), leaksRows())
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !filter.MatchString(r.name) })
 	if len(rows) == 0 {
 		return fmt.Errorf("no row matches %q", filter)

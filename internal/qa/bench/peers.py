@@ -28,6 +28,8 @@ MODELS = {
     "standardized-ridge:1": make_pipeline(StandardScaler(), Ridge(alpha=1)),
     "lda": LinearDiscriminantAnalysis(),
     "qda": QuadraticDiscriminantAnalysis(),
+    "logistic": LogisticRegression(C=np.inf),
+    "logistic:1": LogisticRegression(C=0.5),
     "logistic,roc-auc": LogisticRegression(C=np.inf),
     "knn:5": KNeighborsClassifier(5),
 }

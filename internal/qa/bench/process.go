@@ -29,7 +29,7 @@ var fitcheck = sync.OnceValue(func() string {
 })
 
 // execute runs a program on an input, and returns what it prints and its peak memory.
-func execute(input, program string, args ...string) (output string, peak figure) {
+func execute(input, program string, args ...string) (output string, megabytes float64) {
 	cmd := exec.Command(program, args...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(input), os.Stderr
 	output = string(must(cmd.Output()))
@@ -37,13 +37,18 @@ func execute(input, program string, args ...string) (output string, peak figure)
 	if runtime.GOOS != "darwin" { // which alone counts bytes
 		bytes *= 1024
 	}
-	return output, figure{megabytes: bytes / 1e6}
+	return output, bytes / 1e6
 }
 
 // command returns a program's time from start to exit, and its peak memory.
-func command(program string, args ...string) (elapsed, peak figure) {
-	elapsed = best(func() { _, peak = execute("", program, args...) })
-	return elapsed, peak
+func command(program string, args ...string) (f figure) {
+	f.seconds = best(func() { _, f.megabytes = execute("", program, args...) }).seconds
+	return f
+}
+
+// wholeCommand measures one of fitcheck's commands on an input, such as a file.
+func wholeCommand(name, input, flags string) figure {
+	return command(fitcheck(), append([]string{name, input, "--format=json"}, strings.Fields(flags)...)...)
 }
 
 // peer has a script time a job, so that its imports are not counted. The script reads a line "job learner file". It

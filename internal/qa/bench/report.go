@@ -3,10 +3,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A measurement panics if it cannot run, which ends only its row.
@@ -27,17 +30,22 @@ type row struct {
 	target       float64 // the least theirs/ours that meets the target; 0 if there is none
 }
 
-// figure is a time or an amount of memory.
+// figure is a time and a peak of memory. A row compares the times, or the memory if there is no time.
 type figure struct {
 	seconds, megabytes float64
 	note               string
 }
 
-func (f figure) amount() float64 { return f.seconds + f.megabytes }
+func (f figure) amount() float64 { return cmp.Or(f.seconds, f.megabytes) }
+
+// memory drops the time from what m measures.
+func memory(m measurement) measurement {
+	return func() figure { return figure{megabytes: m().megabytes} }
+}
 
 func (f figure) String() string {
 	switch {
-	case f.megabytes > 0:
+	case f.seconds == 0:
 		return fmt.Sprintf("%.0f MB", f.megabytes)
 	case f.seconds < 1:
 		return threeDigits(1000*f.seconds) + " ms"
@@ -94,11 +102,11 @@ const patience = 500 * time.Millisecond
 
 // best returns the least time of as many runs as patience allows, and at least one.
 func best(run func()) figure {
-	var times []time.Duration
-	for begun := time.Now(); times == nil || time.Since(begun) < patience; {
+	var times []float64
+	for floats.Sum(times) < patience.Seconds() {
 		start := time.Now()
 		run()
-		times = append(times, time.Since(start))
+		times = append(times, time.Since(start).Seconds())
 	}
-	return figure{seconds: slices.Min(times).Seconds()}
+	return figure{seconds: slices.Min(times)}
 }

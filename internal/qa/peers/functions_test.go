@@ -55,7 +55,7 @@ var gonumFunctions = []props.Subject{
 	}),
 }
 
-// TestGonumFunctions holds the two faults of docs/findings-go.md to be found, and every other function to pass.
+// TestGonumFunctions holds the two faults of docs/findings.md to be found, and every other function to pass.
 func TestGonumFunctions(t *testing.T) {
 	faulty := map[string]bool{"Kendall": true, "Quantile-LinInterp": true}
 	for _, s := range gonumFunctions {

@@ -92,7 +92,8 @@ func interpreter(t testing.TB, file string) string {
 
 func start(t testing.TB, file string, args ...string) *remote.Session {
 	command := append([]string{interpreter(t, file), file}, args...)
-	session, err := remote.Start(t.Context(), remote.Options{Command: command, Timeout: time.Minute, StartTimeout: time.Minute})
+	options := remote.Options{Command: command, Timeout: time.Minute, StartTimeout: time.Minute}
+	session, err := remote.Start(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +136,7 @@ func holdVerdicts(t *testing.T, table map[string]map[string]string) {
 	}
 }
 
-// TestFindingsWithoutFitcheck runs the files from which the findings pages take their snippets.
+// TestFindingsWithoutFitcheck runs the files that confirm each finding of docs/findings.md.
 func TestFindingsWithoutFitcheck(t *testing.T) {
 	python, _ := filepath.Glob("python/findings*.py") // the patterns are well formed
 	r, _ := filepath.Glob("r/findings*.R")
@@ -154,7 +155,7 @@ func BenchmarkAudit(b *testing.B) {
 			session := start(b, "python/stopwatch.py", "python/"+name+".py")
 			subjects := session.Subjects()
 			inside := func() float64 {
-				seconds, err := subjects[len(subjects)-1].Func.(workflowFunc)(nil, nil)
+				seconds, err := subjects[len(subjects)-1].Func.(func([][]float64, []float64) (float64, error))(nil, nil)
 				if err != nil {
 					b.Fatal(err)
 				}
@@ -174,8 +175,3 @@ func BenchmarkAudit(b *testing.B) {
 		})
 	}
 }
-
-// The functions of the roles.
-type (
-	workflowFunc = func([][]float64, []float64) (float64, error)
-)

@@ -2,7 +2,7 @@ package peers
 
 import "testing"
 
-// rFindings is the table of docs/findings-r.md, in the form of findings.
+// rFindings is like findings, for the larger files of R subjects.
 var rFindings = map[string]map[string]string{
 	"r/fits.R": {
 		"lm_weights":  "exact-minimum",

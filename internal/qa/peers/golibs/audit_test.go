@@ -25,7 +25,10 @@ var verdicts = []struct {
 	{props.SampleInterval("gonum-quantile-interpolated", "percentile", gonumQuantile(stat.LinInterp)), ""},
 
 	// The regression builds an n × n matrix.
-	{props.Learner("golearn-regression", "least-squares", regression).Accepting(props.Shape{MaxRows: 1000}), "exact-minimum"},
+	{
+		props.Learner("golearn-regression", "least-squares", regression).Accepting(props.Shape{MaxRows: 1000}),
+		"exact-minimum",
+	},
 	// The laws miss this one's float32 distances; see Example_distancesInFloat32.
 	{props.Learner("golearn-knn", "knn:1", neighbours("linear", 1, true)), ""},
 	{props.Learner("golearn-knn-plain", "knn:1", neighbours("linear", 1, false)), ""},

@@ -3,7 +3,7 @@
 
 package golibs
 
-// Each finding in docs/findings-go.md, confirmed without fitcheck.
+// Each finding in docs/findings.md, confirmed without fitcheck.
 
 import (
 	"fmt"
@@ -28,6 +28,8 @@ func counting(n int) (X [][]float64, y []float64) {
 	return X, y
 }
 
+// Solve reports a singular matrix only above a condition number of 1e16, and rounding leaves this one just below.
+// The least MSE is 8/3.
 func Example_solveMissesDummyTrap() {
 	A := mat.NewDense(6, 3, slices.Repeat([]float64{1, 1, 0, 1, 0, 1}, 3))
 	y := mat.NewDense(6, 1, []float64{0, 1, 2, 3, 4, 5})
@@ -39,23 +41,27 @@ func Example_solveMissesDummyTrap() {
 	// Output: MSE 6.29, error <nil>
 }
 
+// Where values tie, Kendall depends on the order of the rows. Both calls get the same three pairs, and 1/3 is right.
 func Example_kendallDependsOnOrder() {
 	y := []float64{0, 1, 1}
 	fmt.Printf("%.2f %.2f", stat.Kendall([]float64{0, 0, 1}, y, nil), stat.Kendall([]float64{0, 1, 0}, y, nil))
 	// Output: 1.00 0.33
 }
 
+// A value of weight 0 still counts in the interpolation. Both calls should give 0.2.
 func Example_quantileCountsAWeightOfZero() {
 	with := stat.Quantile(0.3, stat.LinInterp, []float64{0, 1, 1, 1, 1}, []float64{1, 0, 1, 1, 1})
 	fmt.Printf("%.1f %.1f", with, stat.Quantile(0.3, stat.LinInterp, []float64{0, 1, 1, 1}, nil))
 	// Output: 1.0 0.2
 }
 
+// The slope is 0/0, and the function has no error to return.
 func Example_lineOnConstantInput() {
 	fmt.Println(stat.LinearRegression([]float64{1, 1}, []float64{0, 1}, nil, false))
 	// Output: NaN NaN
 }
 
+// LinearRegression divides by the pivots of its QR factors without looking at them. 1/2 or an error is right.
 func Example_regressionOnSingularDesign() {
 	X := [][]float64{{0}, {0}}
 	predict, err := forRegression(X).fit(linear_models.NewLinearRegression(), X, []float64{0, 1})
@@ -63,6 +69,7 @@ func Example_regressionOnSingularDesign() {
 	// Output: [NaN NaN] <nil>
 }
 
+// The k-d tree takes its marker for a missing child to be a row at the origin. Class 0 is right.
 func Example_kdTreeFindsRowAtOrigin() {
 	X, y := [][]float64{{2, 3}, {2, 2}}, []float64{1, 0}
 	for _, search := range []string{"linear", "kdtree"} {
@@ -74,6 +81,8 @@ func Example_kdTreeFindsRowAtOrigin() {
 	// kdtree [1]
 }
 
+// The default search adds up distances in single precision, so it cannot order two that agree to seven digits.
+// The audit misses this, as it accepts any rule for such near ties.
 func Example_distancesInFloat32() {
 	X, y := [][]float64{{10000, 1}, {10000, 0}}, []float64{1, 0}
 	for _, optimised := range []bool{false, true} {
@@ -87,6 +96,7 @@ func Example_distancesInFloat32() {
 	// true [1]
 }
 
+// Predict takes the first k rows without checking that there are so many.
 func Example_fewerRowsThanNeighbours() {
 	defer func() { fmt.Println(recover()) }()
 	X, y := counting(1)
@@ -95,6 +105,7 @@ func Example_fewerRowsThanNeighbours() {
 	// Output: runtime error: slice bounds out of range [:3] with capacity 1
 }
 
+// A tied vote is settled differently from one row to the next.
 func Example_tiedVoteChanges() {
 	X, y := counting(2)
 	predict := must(forClasses(X).fit(knn.NewKnnClassifier("euclidean", "linear", 2), X, y))
@@ -103,6 +114,7 @@ func Example_tiedVoteChanges() {
 	// Output: 0 1
 }
 
+// The shuffle of a view repeats some rows and loses others, so a second split of the training rows leaks.
 func Example_splitOfViewRepeatsRows() {
 	X, y := counting(3)
 	s, leaks := forClasses(X), false
@@ -117,6 +129,7 @@ func Example_splitOfViewRepeatsRows() {
 	// Output: a row on both sides: true
 }
 
+// The share is only the chance that a row is tested.
 func Example_splitSizeIsRandom() {
 	X, y := counting(2)
 	var sizes [3]bool
@@ -136,6 +149,7 @@ func (echo) Fit(base.FixedDataGrid) error { return nil }
 
 func (echo) Predict(g base.FixedDataGrid) (base.FixedDataGrid, error) { return g, nil }
 
+// Each row's fold is drawn independently, so a fold can be empty.
 func Example_emptyFoldGivesNaN() {
 	const runs = 5000
 	X, y := counting(20)
@@ -150,6 +164,7 @@ func Example_emptyFoldGivesNaN() {
 	// Output: NaN in 0.8 of the runs
 }
 
+// GetMicroPrecision does not count a prediction of a class that is missing from the true labels. 1/2 is right.
 func Example_microPrecisionMissesErrors() {
 	X, y := counting(2)
 	s := forClasses(X)
@@ -158,12 +173,14 @@ func Example_microPrecisionMissesErrors() {
 	// Output: 1 0.5
 }
 
+// From degree 3 on, PolynomialRegression builds each term with the wrong power. 27 is right.
 func Example_cubicFitsFourthPower() {
 	cubic := fit.PolynomialRegression([]float64{0, 1, 2, 3}, []float64{0, 1, 8, 27}, nil, 3)
 	fmt.Printf("%.6g", cubic.F(3))
 	// Output: 18
 }
 
+// PolynomialRegression ignores its solver's error. 1 and 0, or an error, is right.
 func Example_normalEquationsLoseSlope() {
 	x := []float64{1e9, 1e9 + 1}
 	line := fit.PolynomialRegression(x, []float64{1, 0}, nil, 1)
@@ -171,6 +188,7 @@ func Example_normalEquationsLoseSlope() {
 	// Output: 0 0
 }
 
+// LinearRegressionSeries fits every point but the last. At x = 2, 5 is right.
 func Example_trendDropsLastPoint() {
 	points := chartdraw.ContinuousSeries{XValues: []float64{0, 1, 2}, YValues: []float64{0, 0, 6}}
 	trend := chartdraw.LinearRegressionSeries{InnerSeries: points}

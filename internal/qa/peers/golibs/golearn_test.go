@@ -71,10 +71,10 @@ func crossValidate(model props.Fit, X [][]float64, y []float64) (float64, error)
 
 // ofConfusion is a metric that reads golearn's confusion matrix. Its grids are slow to fill, so the rows are bounded.
 func ofConfusion(name, claim string, f func(evaluation.ConfusionMatrix) float64) props.Subject {
-	return props.Metric(name, claim, func(y, said []float64) (float64, error) {
+	return props.Metric(name, claim, func(y, pred []float64) (float64, error) {
 		X, _ := counting(len(y))
 		s := forClasses(X)
-		confusion, err := evaluation.GetConfusionMatrix(s.grid(X, y), s.grid(X, said))
+		confusion, err := evaluation.GetConfusionMatrix(s.grid(X, y), s.grid(X, pred))
 		return f(confusion), err
 	}).Accepting(props.Shape{MaxRows: 1000})
 }

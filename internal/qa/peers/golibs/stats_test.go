@@ -102,7 +102,7 @@ func areaUnderROC(y, scores, w []float64) (float64, error) {
 	return integrate.Trapezoidal(fpr, tpr), nil
 }
 
-func rSquared(y, said, w []float64) (float64, error) { return stat.RSquaredFrom(said, y, w), nil }
+func rSquared(y, pred, w []float64) (float64, error) { return stat.RSquaredFrom(pred, y, w), nil }
 
 // percentiles makes an interval of a quantile function of sorted values.
 func percentiles(quantile func(sorted []float64, p float64) float64) sampleIntervalFunc {
@@ -125,7 +125,4 @@ func meanInterval(values []float64, level float64) (low, high float64, err error
 	return low, high, nil
 }
 
-// The functions of the roles.
-type (
-	sampleIntervalFunc = func(values []float64, level float64) (low, high float64, err error)
-)
+type sampleIntervalFunc = func(values []float64, level float64) (low, high float64, err error)

@@ -21,14 +21,14 @@ def lightgbm_classifier(X: Any, y: Any) -> Any:
 
 
 # A booster with no trees predicts the scores that it starts from.
-def xgboost_metric(metric: str, y: Any, said: Any, w: Any) -> Any:
-    data = xgboost.DMatrix(np.zeros((len(y), 1)), y, weight=w, base_margin=said, nthread=1)
+def xgboost_metric(metric: str, y: Any, pred: Any, w: Any) -> Any:
+    data = xgboost.DMatrix(np.zeros((len(y), 1)), y, weight=w, base_margin=pred, nthread=1)
     booster = xgboost.Booster({"eval_metric": metric, "nthread": 1}, [data])
     return float(booster.eval(data).split(":")[-1])
 
 
-def lightgbm_metric(metric: str, y: Any, said: Any, w: Any) -> Any:
-    data = lightgbm.Dataset(np.zeros((len(y), 1)), y, weight=w, init_score=said)
+def lightgbm_metric(metric: str, y: Any, pred: Any, w: Any) -> Any:
+    data = lightgbm.Dataset(np.zeros((len(y), 1)), y, weight=w, init_score=pred)
     booster = lightgbm.Booster({"metric": metric, "num_threads": 1, "verbose": -1}, data)
     return booster.eval_train()[0].metric_value
 

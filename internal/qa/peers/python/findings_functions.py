@@ -6,10 +6,12 @@ from sklearn.metrics import median_absolute_error
 from statsmodels.stats.weightstats import DescrStatsW
 
 # fligner finds a difference between two samples of the same spread.
+# Distances that should be equal differ in their last bit, and so get different ranks.
 assert round(stats.fligner([0.1, 0.2, 0.3] * 30, [0.2, 0.3, 0.4] * 30).pvalue, 3) == 0.016
 assert np.isclose(stats.fligner([1, 2, 3] * 30, [2, 3, 4] * 30).pvalue, 1)
 
 # wilcoxon loses a tie between two differences.
+# The two differ in their last bit.
 assert stats.wilcoxon([0, -0.5, 0.7], [0.1, 0, 0.2]).pvalue == 0.75
 assert stats.wilcoxon([0, -5, 7], [1, 0, 2]).pvalue == 1
 
@@ -19,6 +21,7 @@ assert DescrStatsW([1.0, 9.0], [1, 1]).quantile(0.5).item() == 5
 assert DescrStatsW([1, 2], [1, 1]).quantile(0.5).item() == 1  # 1.5 is right
 
 # kstat gives a negative variance for 32-bit integers.
+# It computes in integers, which overflow.
 assert round(stats.kstat(np.array([0, 50_000], dtype=np.int32)) / 1e9, 2) == -3.04
 assert stats.kstat([0.0, 50_000.0]) == 1.25e9
 

@@ -28,8 +28,8 @@ CLAIMS = {
 }
 
 
-def weighted(metric: Any, y: Any, said: Any, w: Any) -> Any:
-    return metric(y, said, sample_weight=w)
+def weighted(metric: Any, y: Any, pred: Any, w: Any) -> Any:
+    return metric(y, pred, sample_weight=w)
 
 
 for claim, metric in CLAIMS.items():
@@ -37,8 +37,8 @@ for claim, metric in CLAIMS.items():
 
 
 @fitcheck.metric("mcc", max_classes=2)
-def mlxtend_mcc(y: Any, said: Any) -> Any:
-    return scoring(y, said, "matthews_corr_coef")
+def mlxtend_mcc(y: Any, pred: Any) -> Any:
+    return scoring(y, pred, "matthews_corr_coef")
 
 
 fitcheck.serve()

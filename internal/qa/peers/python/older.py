@@ -14,18 +14,18 @@ from sktime.split import ExpandingWindowSplitter
 
 
 @fitcheck.metric("recall", weights=True)
-def sensitivity(y: Any, said: Any, w: Any) -> Any:
-    return sensitivity_score(y, said, sample_weight=w)
+def sensitivity(y: Any, pred: Any, w: Any) -> Any:
+    return sensitivity_score(y, pred, sample_weight=w)
 
 
 @fitcheck.metric("specificity", weights=True)
-def specificity(y: Any, said: Any, w: Any) -> Any:
-    return specificity_score(y, said, sample_weight=w)
+def specificity(y: Any, pred: Any, w: Any) -> Any:
+    return specificity_score(y, pred, sample_weight=w)
 
 
 @fitcheck.metric("mae", weights=True)
-def sktime_mae(y: Any, said: Any, w: Any) -> Any:
-    return MeanAbsoluteError()(y, said, sample_weight=w)
+def sktime_mae(y: Any, pred: Any, w: Any) -> Any:
+    return MeanAbsoluteError()(y, pred, sample_weight=w)
 
 
 @fitcheck.splitter("forward:3", gap=2, min_rows=6)

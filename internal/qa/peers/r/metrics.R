@@ -7,12 +7,12 @@ metric <- fitcheck$metric
 
 # A function of two factors with the same levels, in falling order: class 1 comes first, as the event.
 on_factors <- function(f) {
-  function(y, said) {
-    classes <- sort(union(0:1, c(y, said)), decreasing = TRUE)
-    f(factor(y, classes), factor(said, classes))
+  function(y, pred) {
+    classes <- sort(union(0:1, c(y, pred)), decreasing = TRUE)
+    f(factor(y, classes), factor(pred, classes))
   }
 }
-swapped <- function(f) function(y, said) f(said, y)
+swapped <- function(f) function(y, pred) f(pred, y)
 
 metric("modelmetrics_auc", "roc-auc", ModelMetrics::auc)
 metric("modelmetrics_rmse", "rmse", ModelMetrics::rmse)
@@ -20,36 +20,36 @@ metric("modelmetrics_log_loss", "log-loss", ModelMetrics::logLoss)
 metric("modelmetrics_brier", "brier", ModelMetrics::brier)
 metric("modelmetrics_f1", "f1", ModelMetrics::f1Score)
 metric("modelmetrics_tnr", "specificity", ModelMetrics::tnr)
-metric("modelmetrics_mcc", "mcc", max_classes = 2, function(y, said) ModelMetrics::mcc(y, said, 0.5))
+metric("modelmetrics_mcc", "mcc", max_classes = 2, function(y, pred) ModelMetrics::mcc(y, pred, 0.5))
 metric("modelmetrics_kappa", "kappa", max_classes = 2, ModelMetrics::kappa)
 
 metric("metrics_auc", "roc-auc", Metrics::auc)
 metric("metrics_log_loss", "log-loss", Metrics::logLoss)
 metric("metrics_precision", "precision", Metrics::precision)
 metric("metrics_f1", "f1", Metrics::fbeta_score)
-metric("metrics_r2", "r2", function(y, said) 1 - Metrics::rse(y, said))
+metric("metrics_r2", "r2", function(y, pred) 1 - Metrics::rse(y, pred))
 
 metric("mlmetrics_auc", "roc-auc", swapped(MLmetrics::AUC))
 metric("mlmetrics_log_loss", "log-loss", swapped(MLmetrics::LogLoss))
 metric("mlmetrics_r2", "r2", swapped(MLmetrics::R2_Score))
-metric("mlmetrics_f1", "f1", function(y, said) MLmetrics::F1_Score(y, said, positive = "1"))
-metric("mlmetrics_recall", "recall", function(y, said) MLmetrics::Recall(y, said, positive = "1"))
-metric("mlmetrics_specificity", "specificity", function(y, said) MLmetrics::Specificity(y, said, positive = "1"))
+metric("mlmetrics_f1", "f1", function(y, pred) MLmetrics::F1_Score(y, pred, positive = "1"))
+metric("mlmetrics_recall", "recall", function(y, pred) MLmetrics::Recall(y, pred, positive = "1"))
+metric("mlmetrics_specificity", "specificity", function(y, pred) MLmetrics::Specificity(y, pred, positive = "1"))
 
-metric("proc_auc", "roc-auc", function(y, said) c(pROC::auc(y, said, levels = 0:1, direction = "<")))
-metric("rocr_auc", "roc-auc", function(y, said) ROCR::performance(ROCR::prediction(said, y), "auc")@y.values[[1]])
-metric("hmisc_somers2", "roc-auc", weights = TRUE, function(y, said, w) Hmisc::somers2(said, y, w)[["C"]])
-metric("survival_concordance", "roc-auc", weights = TRUE, function(y, said, w) {
-  survival::concordancefit(y, said, weights = w, std.err = FALSE)$concordance
+metric("proc_auc", "roc-auc", function(y, pred) c(pROC::auc(y, pred, levels = 0:1, direction = "<")))
+metric("rocr_auc", "roc-auc", function(y, pred) ROCR::performance(ROCR::prediction(pred, y), "auc")@y.values[[1]])
+metric("hmisc_somers2", "roc-auc", weights = TRUE, function(y, pred, w) Hmisc::somers2(pred, y, w)[["C"]])
+metric("survival_concordance", "roc-auc", weights = TRUE, function(y, pred, w) {
+  survival::concordancefit(y, pred, weights = w, std.err = FALSE)$concordance
 })
 
 metric("caret_mae", "mae", swapped(caret::MAE))
-metric("caret_r2", "r2", function(y, said) caret::R2(said, y, formula = "traditional"))
+metric("caret_r2", "r2", function(y, pred) caret::R2(pred, y, formula = "traditional"))
 metric("caret_precision", "precision", on_factors(swapped(caret::precision)))
 metric("caret_specificity", "specificity", on_factors(swapped(caret::specificity)))
-metric("caret_kappa", "kappa", on_factors(function(y, said) caret::postResample(said, y)[["Kappa"]]))
-metric("e1071_kappa", "kappa", on_factors(function(y, said) e1071::classAgreement(table(y, said))$kappa))
-metric("psych_kappa", "kappa", on_factors(function(y, said) psych::cohen.kappa(table(y, said))$kappa))
+metric("caret_kappa", "kappa", on_factors(function(y, pred) caret::postResample(pred, y)[["Kappa"]]))
+metric("e1071_kappa", "kappa", on_factors(function(y, pred) e1071::classAgreement(table(y, pred))$kappa))
+metric("psych_kappa", "kappa", on_factors(function(y, pred) psych::cohen.kappa(table(y, pred))$kappa))
 
 binconf <- function(method) function(errors, m, level) Hmisc::binconf(errors, m, 1 - level, method)[2:3]
 fitcheck$interval("hmisc_exact", "clopper-pearson", binconf("exact"))

@@ -12,7 +12,7 @@ func backtests(c *catalogue) {
 	}
 	sound, fault := entries(c, props.RoleEstimator, func(v validation, s props.Subject) any {
 		call := func(fit props.Fit, X matrix, y, keys vector) (float64, error) {
-			p := v.plan.by(keys)
+			p := v.by(keys)
 			return choose(v.combine == nil, p.pooled(v.measure), p.perFold(v.measure, v.combine)).of(probe(fit)).call(X, y)
 		}
 		if s.Groups || s.Time {

@@ -92,10 +92,14 @@ func Fixed(name string, value any) Argument {
 	return Argument{name, Other, func(data.Case) any { return value }}
 }
 
-// Whole reports whether argument i holds classes or other codes, for which a language may have its own type.
-func (s Signature) Whole(i int) bool {
+// Type returns "label" if argument i holds classes or other codes, for which a language may have its own type.
+// Otherwise it returns "float".
+func (s Signature) Type(i int) string {
 	kind := s.Arguments[i].Kind
-	return kind == Codes || s.Classes && (kind == Labels || kind == Predictions && !s.Probabilities)
+	if kind == Codes || s.Classes && (kind == Labels || kind == Predictions && !s.Probabilities) {
+		return "label"
+	}
+	return "float"
 }
 
 // Index returns the position of the first argument of a kind.
@@ -106,4 +110,14 @@ func (s Signature) Index(kind Kind) int {
 // Values returns the arguments for a case.
 func Values(arguments []Argument, c data.Case) []reflect.Value {
 	return data.Map(arguments, func(a Argument) reflect.Value { return reflect.ValueOf(a.Of(c)) })
+}
+
+// Implement returns a function of the type t, whose last result is the error of body.
+// The other results start at zero, for body to set.
+func Implement(t reflect.Type, body func(args, results []reflect.Value) error) reflect.Value {
+	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
+		results := data.Times(t.NumOut()-1, func(i int) reflect.Value { return reflect.New(t.Out(i)).Elem() })
+		err := body(args, results)
+		return append(results, reflect.ValueOf(&err).Elem())
+	})
 }

@@ -3,7 +3,6 @@ package remote
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -23,10 +22,14 @@ type probe struct {
 	refitted bool // a fitted probe was fitted again
 }
 
-// newProbe stands for a learning rule, on a sample with the given labels.
-func newProbe(s call.Signature, rule props.Fit, labels []float64) *probe {
-	p := &probe{
-		Kind: "probe", Loss: props.Squared, Probabilities: s.Probabilities, rule: rule, models: map[int]props.Predict{},
+// newProbe stands for the model among a call's arguments: a learning rule, or else a fitted model.
+func newProbe(s call.Signature, model any, args []any) *probe {
+	p := &probe{Kind: "probe", Loss: props.Squared, Probabilities: s.Probabilities, models: map[int]props.Predict{}}
+	labels := args[s.Index(call.Labels)].([]float64)
+	p.rule, _ = model.(props.Fit)
+	if p.models[0], p.Fitted = model.(props.Predict); p.Fitted {
+		// A scorer's model predicts the first feature, which may hold classes that y lacks.
+		labels = append(data.Column(args[s.Index(call.Features)].([][]float64), 0), labels...)
 	}
 	if s.Probabilities {
 		labels = []float64{0, 1}
@@ -37,19 +40,12 @@ func newProbe(s call.Signature, rule props.Fit, labels []float64) *probe {
 	return p
 }
 
-// fittedProbe stands for a scorer's model. That predicts the first feature, which may hold classes that y lacks.
-func fittedProbe(s call.Signature, model props.Predict, X [][]float64, y []float64) *probe {
-	p := newProbe(s, nil, slices.Concat(y, data.Column(X, 0)))
-	p.Fitted, p.models[0] = true, model
-	p.rule = func([][]float64, []float64) (props.Predict, error) {
-		p.refitted = true
-		return model, nil
-	}
-	return p
-}
-
 // fit gets no reply, so a failure waits for the model's first use.
 func (p *probe) fit(m *message) {
+	if p.Fitted {
+		p.models[m.Model], p.refitted = p.models[0], true
+		return
+	}
 	model, err := p.rule(m.X.rows(), m.Y.unpack())
 	if err != nil {
 		model = func([][]float64) ([]float64, error) { return nil, err }
@@ -58,8 +54,8 @@ func (p *probe) fit(m *message) {
 }
 
 func (p *probe) predict(m *message) message {
-	model, ok := p.models[m.Model]
-	if !ok {
+	model := p.models[m.Model]
+	if model == nil {
 		return message{Op: "refuse", Reason: fmt.Sprintf("model %d has not been fitted in this call", m.Model)}
 	}
 	y, err := model(m.X.rows())
@@ -69,5 +65,5 @@ func (p *probe) predict(m *message) message {
 	for i := 0; p.Probabilities && !m.Probabilities && i < len(y); i++ {
 		y[i] = math.Round(y[i]) // the likelier class
 	}
-	return message{Op: "return", Values: []floats{pack(floats{}, y)}}
+	return message{Op: "return", Values: []floats{pack(y)}}
 }

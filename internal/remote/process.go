@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,17 +16,17 @@ import (
 	"github.com/fitcheck/fitcheck/internal/call"
 )
 
-// grace is how long a process has to end by itself, and its pipes to drain.
-const grace = 500 * time.Millisecond
+const (
+	grace      = 500 * time.Millisecond // for a process to end after a signal, and for its pipes to drain
+	timeToExit = 2 * time.Second        // for a process to end by itself once its input has ended
+)
 
 // process is one run of the user's command.
 type process struct {
 	cmd    *exec.Cmd
 	stdin  io.WriteCloser
-	stdout *os.File
-	reader *reader
+	stdout io.Reader
 	output *tail
-	spoke  bool // whether a message has come
 
 	interrupt context.CancelCauseFunc // ends the process; the cause says why
 	ctx       context.Context
@@ -40,7 +41,6 @@ func launch(ctx context.Context, command, env []string, echo io.Writer) (*proces
 	defer childOut.Close()
 
 	p := &process{stdout: stdout, output: &tail{echo: echo}, exited: make(chan struct{})}
-	p.reader = newReader(stdout, p.output)
 	p.ctx, p.interrupt = context.WithCancelCause(ctx)
 	p.cmd = exec.CommandContext(p.ctx, command[0], command[1:]...)
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = env, childOut, p.output, grace
@@ -64,23 +64,6 @@ func launch(ctx context.Context, command, env []string, echo io.Writer) (*proces
 	return p, nil
 }
 
-// limit ends the process unless the timer is stopped or reset within d.
-func (p *process) limit(d time.Duration, flag string) *time.Timer {
-	return time.AfterFunc(d, func() {
-		p.interrupt(fmt.Errorf("gave no answer within %v (%s raises the limit)", d, flag))
-	})
-}
-
-func (p *process) write(b []byte) { _, _ = p.stdin.Write(b) }
-
-func (p *process) next() (*message, error) {
-	m, err := p.reader.next()
-	p.spoke = p.spoke || err == nil
-	return m, err
-}
-
-func (p *process) close() { p.stop(4 * grace) }
-
 // stop ends the process, which first gets some time to do so by itself.
 func (p *process) stop(patience time.Duration) {
 	p.stdin.Close()
@@ -96,13 +79,10 @@ func (p *process) stop(patience time.Duration) {
 func (p *process) explain(err error) error {
 	if errors.Is(err, io.EOF) {
 		timedOut := context.Cause(p.ctx)
-		p.close()
-		if err = timedOut; err == nil {
-			err = fmt.Errorf("ended (%v)", p.cmd.ProcessState)
-		}
-	} else {
-		defer p.stop(0) // after the output is taken, which stopping adds to
+		p.stop(timeToExit)
+		err = cmp.Or(timedOut, fmt.Errorf("ended (%v)", p.cmd.ProcessState))
 	}
+	defer p.stop(0) // after the output is taken, which stopping adds to
 	return call.Fault(fmt.Sprintf("the process %v%s", err, p.output))
 }
 
@@ -121,8 +101,7 @@ func (t *tail) Write(b []byte) (int, error) {
 	if t.echo != nil {
 		_, _ = t.echo.Write(b)
 	}
-	t.text = append(t.text, b[max(0, len(b)-tailBytes):]...)
-	t.text = t.text[max(0, len(t.text)-tailBytes):]
+	t.text = last(append(t.text, b...), tailBytes)
 	return len(b), nil
 }
 
@@ -134,6 +113,7 @@ func (t *tail) String() string {
 	if text == "" {
 		return ""
 	}
-	lines := strings.Split(text, "\n")
-	return "; its last output:\n| " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n| ")
+	return "; its last output:\n| " + strings.Join(last(strings.Split(text, "\n"), tailLines), "\n| ")
 }
+
+func last[T any](values []T, n int) []T { return values[max(0, len(values)-n):] }

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -18,7 +19,7 @@ const version = 1
 type request struct {
 	Op      string `json:"op"` // "call" and "predict" get a reply, "free" and "seed" none
 	Subject string `json:"subject,omitempty"`
-	Model   int    `json:"model,omitempty"` // the handle to keep a fit under, to use or to free
+	Model   int64  `json:"model,omitempty"` // the handle to keep a fit under, to use or to free
 	Seed    uint32 `json:"seed,omitempty"`
 	Args    []any  `json:"args,omitempty"` // numbers, arrays and a probe
 
@@ -31,25 +32,16 @@ type request struct {
 	probe *probe
 }
 
-// encodeBatch writes requests as one line. If raw, the data of their arrays follow the line as bytes,
-// which spares an adapter that reads text slowly: R takes 18 ms for a megabyte of base64.
+// encodeBatch writes requests as one line. If raw, it moves the data out of their arrays, to follow the line as bytes.
+// That spares an adapter that reads text slowly: R takes 18 ms for a megabyte of base64.
 func encodeBatch(batch []request, raw bool) []byte {
-	if !raw {
-		return encodeLine(batch)
-	}
-	batch = slices.Clone(batch)
-	parts := [][]byte{nil}
-	for i := range batch {
-		args := slices.Clone(batch[i].Args)
-		for j, arg := range args {
-			if a, ok := arg.(*array); ok {
-				args[j], parts = &array{Kind: a.Kind, Shape: a.Shape}, append(parts, a.Data)
-			}
+	var moved []byte
+	for _, arg := range batch[len(batch)-1].Args { // the requests before the last have none
+		if a, ok := arg.(*array); ok && raw {
+			moved, a.Data = append(moved, a.Data...), nil
 		}
-		batch[i].Args = args
 	}
-	parts[0] = encodeLine(batch)
-	return slices.Concat(parts...)
+	return append(encodeLine(batch), moved...)
 }
 
 func encodeLine(v any) []byte {
@@ -90,71 +82,45 @@ type declaration struct {
 // survives, NaN and the infinities too, and neither side parses digits.
 type floats []byte
 
-func pack[T int | float64](dst floats, values []T) floats {
-	for _, v := range values {
-		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(float64(v)))
-	}
-	return dst
+func pack(values []float64) floats {
+	packed, _ := binary.Append(floats{}, binary.LittleEndian, values) // only a type of no fixed size fails
+	return packed
 }
 
 func (f floats) unpack() []float64 {
 	values := make([]float64, len(f)/8)
-	for i := range values {
-		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(f[8*i:]))
-	}
+	_, _ = binary.Decode(f, binary.LittleEndian, values) // f is long enough
 	return values
 }
 
-// kind tells an adapter which of its language's types an array should have.
-type kind string
-
-const (
-	kindFloat kind = "float"
-	kindLabel kind = "label" // whole numbers that name classes
-	kindIndex kind = "index" // row numbers from 0
-)
-
 // array is a vector, or a matrix stored row by row.
 type array struct {
-	Kind  kind   `json:"kind"`
+	Kind  string `json:"kind"` // "float", "label" for classes, "index" for row numbers, or a [call.Array]'s type
 	Shape []int  `json:"shape"`
 	Data  floats `json:"data"`
 
-	overwrite func([]float64) // writes to the slices that Data was made from
+	source [][]float64 // the slices that Data was made from
 }
 
-func vector[T int | float64](k kind, v []T) *array {
-	return &array{k, []int{len(v)}, pack(make(floats, 0, 8*len(v)), v), func(values []float64) {
-		for i := range min(len(v), len(values)) {
-			v[i] = T(values[i])
-		}
-	}}
+func vector(kind string, v []float64) *array {
+	return &array{kind, []int{len(v)}, pack(v), [][]float64{v}}
 }
 
-func matrix(X [][]float64) *array {
-	columns := 0
-	if len(X) > 0 {
-		columns = len(X[0])
+func matrix(kind string, X [][]float64) *array {
+	return &array{kind, []int{len(X), data.Case{X: X}.Width()}, pack(slices.Concat(X...)), X}
+}
+
+// overwrite repeats on the array's source what the subject did to its copy.
+func (a *array) overwrite(values []float64) {
+	for _, x := range a.source {
+		values = values[copy(x, values):]
 	}
-	data := make(floats, 0, 8*len(X)*columns)
-	for _, x := range X {
-		data = pack(data, x)
-	}
-	return &array{kindFloat, []int{len(X), columns}, data, func(values []float64) {
-		for _, x := range X {
-			values = values[copy(x, values):]
-		}
-	}}
 }
 
 // rows unpacks a matrix that has passed [message.check].
 func (a *array) rows() [][]float64 {
-	values, columns := a.Data.unpack(), a.Shape[1]
-	X := make([][]float64, a.Shape[0])
-	for i := range X {
-		X[i] = values[i*columns : (i+1)*columns : (i+1)*columns]
-	}
-	return X
+	values, width := a.Data.unpack(), a.Shape[1]
+	return data.Times(a.Shape[0], func(i int) []float64 { return slices.Clip(values[i*width:][:width]) })
 }
 
 // maxProbeRows bounds a matrix sent to the probe: one of no columns could claim any height.
@@ -162,11 +128,7 @@ const maxProbeRows = 1 << 22
 
 // check makes sure that m can be used without further care.
 func (m *message) check() error {
-	all := append([]floats{m.Y}, m.Values...)
-	for _, f := range m.Changed {
-		all = append(all, f)
-	}
-	for _, f := range all {
+	for _, f := range slices.AppendSeq(append(m.Values, m.Y), maps.Values(m.Changed)) {
 		if len(f)%8 != 0 {
 			return fmt.Errorf("%d bytes are no whole number of floats", len(f))
 		}

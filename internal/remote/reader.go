@@ -3,8 +3,8 @@ package remote
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -14,58 +14,43 @@ const (
 	maxMessage = 64 << 20     // bytes
 )
 
-// reader picks the messages out of a process's standard output.
+// reader picks the messages out of an adapter's output.
 type reader struct {
-	in    *bufio.Reader
-	noise io.Writer // gets all other lines
-	limit int
-	line  []byte
+	source *io.LimitedReader // ends a line at the limit
+	lines  *bufio.Reader
+	noise  io.Writer // gets all other lines
+	limit  int64
 }
 
 func newReader(in io.Reader, noise io.Writer) *reader {
-	return &reader{in: bufio.NewReaderSize(in, 64<<10), noise: noise, limit: maxMessage}
+	source := &io.LimitedReader{R: in}
+	return &reader{source, bufio.NewReaderSize(source, 64<<10), noise, maxMessage}
 }
 
 // next returns the next message, or io.EOF if the output ends before one is complete.
 func (r *reader) next() (*message, error) {
 	for {
-		marked, err := r.readLine()
-		if err != nil {
-			return nil, err
+		r.source.N = r.limit
+		line, err := r.lines.ReadBytes('\n')
+		text, marked := bytes.CutPrefix(line, []byte(marker))
+		switch text = bytes.TrimSpace(text); {
+		case marked && err == nil:
+			return decode(text)
+		case marked && r.source.N == 0:
+			return nil, fmt.Errorf("sent a message past the limit of %d MiB", r.limit>>20)
+		case !marked && len(text) > 0: // adapters put an empty line before a message
+			_, _ = r.noise.Write(line)
 		}
-		if !marked {
-			continue
+		if err != nil && r.source.N > 0 {
+			return nil, io.EOF
 		}
-		m, text := new(message), bytes.TrimSpace(r.line[len(marker):])
-		if err = json.Unmarshal(text, m); err == nil {
-			err = m.check()
-		}
-		if err != nil {
-			return nil, fmt.Errorf("broke the protocol with %.60q: %w", text, err)
-		}
-		return m, nil
 	}
 }
 
-// readLine keeps a marked line in r.line, and passes on any other, however long.
-func (r *reader) readLine() (marked bool, err error) {
-	r.line = r.line[:0]
-	for first := true; ; first = false {
-		chunk, err := r.in.ReadSlice('\n')
-		marked = marked || first && bytes.HasPrefix(chunk, []byte(marker))
-		switch {
-		case marked && len(r.line)+len(chunk) > r.limit:
-			return true, fmt.Errorf("sent a message past the limit of %d MiB", r.limit>>20)
-		case marked:
-			r.line = append(r.line, chunk...)
-		case !first || len(bytes.TrimSpace(chunk)) > 0: // adapters put an empty line before a message
-			_, _ = r.noise.Write(chunk)
-		}
-		if err == nil {
-			return marked, nil
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return marked, io.EOF
-		}
+func decode(text []byte) (*message, error) {
+	m := new(message)
+	if err := cmp.Or(json.Unmarshal(text, m), m.check()); err != nil {
+		return nil, fmt.Errorf("broke the protocol with %.60q: %w", text, err)
 	}
+	return m, nil
 }

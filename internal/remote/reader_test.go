@@ -46,10 +46,6 @@ func TestReaderRejects(t *testing.T) {
 	}
 }
 
-type discard struct{ io.Writer }
-
-func (discard) Close() error { return nil }
-
 // FuzzReader plays any output as the answer to a call with a probe. It must
 // end in an error or a reply, and the probe must see only full tables.
 func FuzzReader(f *testing.F) {
@@ -69,9 +65,12 @@ func FuzzReader(f *testing.F) {
 			}
 			return meanRule(X, y)
 		}, [][]float64{{1, 2}, {3, 4}}, []float64{0, 1})
-		reply, err := r.await(&process{stdin: discard{io.Discard}, reader: newReader(strings.NewReader(output), &tail{})})
+		reply, err := r.await(newReader(strings.NewReader(output), &tail{}), io.Discard)
 		if (reply == nil) == (err == nil) {
 			t.Fatalf("got %+v and %v", reply, err)
+		}
+		for i := 1; reply != nil && i < len(r.Args); i++ {
+			r.Args[i].(*array).overwrite(reply.Changed[i].unpack()) // of any length
 		}
 	})
 }

@@ -13,9 +13,11 @@ import (
 	"os"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fitcheck/fitcheck/internal/call"
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // Options says what to run, and for how long.
@@ -33,6 +35,12 @@ type Options struct {
 	Sole bool
 }
 
+// Streams lead from and to an adapter.
+type Streams struct {
+	From io.Reader
+	To   io.Writer
+}
+
 // Session is a command's subjects. It keeps one process, and starts another
 // when a subject has brought that down. Its methods may be called concurrently.
 type Session struct {
@@ -43,31 +51,24 @@ type Session struct {
 	declared []declaration
 	sweep    func() // ends orphans, if not nil
 
-	mu       sync.Mutex // held for a whole batch
-	peer     peer       // nil after a failure
-	raw      bool       // the peer takes arrays as bytes
+	mu       sync.Mutex // held for a whole exchange
+	process  *process   // nil if the adapter is this program's parent
+	from     *reader    // nil after a failure
+	to       io.Writer  // if the adapter no longer reads, from finds out why
+	raw      bool       // the adapter takes arrays as bytes
 	broken   map[string]error
 	versions map[string]string
-	handles  int
 
+	handles atomic.Int64 // of models
 	queueMu sync.Mutex
-	queue   []request // they need no reply, and go with the next batch
-}
-
-// peer is an adapter at the other end of the protocol.
-type peer interface {
-	write(b []byte) // if the peer no longer reads, next finds out why
-	next() (*message, error)
-	limit(d time.Duration, flag string) *time.Timer // ends the peer unless the timer is stopped or reset within d
-	explain(err error) error                        // ends a peer that failed with err, and says what happened
-	close()
+	queue   []request // they need no reply, and go with the next request that does
 }
 
 // Start runs the command and reads its subjects. The caller must close the session.
 func Start(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{ctx: ctx, options: options, broken: map[string]error{}, versions: map[string]string{}}
 	if options.Parent != nil {
-		return s, s.greet(newParent(options.Parent))
+		return s, s.greet(options.Parent.From, options.Parent.To, io.Discard)
 	}
 	var err error
 	if s.dir, err = os.MkdirTemp("", "fitcheck-"); err != nil {
@@ -90,8 +91,8 @@ func Start(ctx context.Context, options Options) (*Session, error) {
 func (s *Session) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.peer != nil {
-		s.peer.close()
+	if s.process != nil {
+		s.process.stop(timeToExit)
 	}
 	if s.sweep != nil {
 		s.sweep()
@@ -126,13 +127,6 @@ func (s *Session) dequeue() []request {
 	return queue
 }
 
-func (s *Session) newHandle() int {
-	s.queueMu.Lock()
-	defer s.queueMu.Unlock()
-	s.handles++
-	return s.handles
-}
-
 func (s *Session) start() error {
 	if s.options.Parent != nil {
 		return call.Fault("the adapter has failed, and cannot be started again")
@@ -141,25 +135,49 @@ func (s *Session) start() error {
 	if err != nil {
 		return call.Fault(err.Error())
 	}
-	if err = s.greet(p); err != nil && !p.spoke && p.cmd.ProcessState.Success() {
-		return fmt.Errorf("no subjects: the file must end by calling serve(), but %w", err)
-	}
-	return err
+	s.process = p
+	return s.greet(p.stdout, p.stdin, p.output)
 }
 
-// greet reads the peer's hello.
-func (s *Session) greet(p peer) error {
-	defer p.limit(s.options.StartTimeout, "--start-timeout").Stop()
-	hello, err := p.next()
+// greet reads the adapter's hello.
+func (s *Session) greet(from io.Reader, to, noise io.Writer) error {
+	defer s.limit(s.options.StartTimeout, "--start-timeout").Stop()
+	s.from, s.to = newReader(from, noise), to
+	hello, err := s.from.next()
 	if err == nil {
 		err = s.accept(hello)
 	}
 	if err != nil {
-		return p.explain(err)
+		if err = s.fail(err); hello == nil && s.process != nil && s.process.cmd.ProcessState.Success() {
+			return fmt.Errorf("no subjects: the file must end by calling serve(), but %w", err)
+		}
+		return err
 	}
 	maps.Copy(s.versions, hello.Versions)
-	s.peer, s.declared, s.raw = p, hello.Subjects, hello.Raw
+	s.declared, s.raw = hello.Subjects, hello.Raw
 	return nil
+}
+
+// limit ends the process unless the timer is stopped within d.
+// A parent has no limit, which also lets a subject wait in a debugger.
+func (s *Session) limit(d time.Duration, flag string) *time.Timer {
+	p := s.process
+	return time.AfterFunc(d, func() {
+		if p != nil {
+			p.interrupt(fmt.Errorf("gave no answer within %v (%s raises the limit)", d, flag))
+		}
+	})
+}
+
+// fail gives up the adapter, and says what happened.
+func (s *Session) fail(err error) error {
+	s.from = nil
+	if s.process != nil {
+		return s.process.explain(err)
+	} else if errors.Is(err, io.EOF) {
+		return call.Fault("the adapter closed standard input")
+	}
+	return call.Fault("the adapter " + err.Error())
 }
 
 func (s *Session) accept(hello *message) error {
@@ -183,83 +201,60 @@ func (s *Session) accept(hello *message) error {
 	return nil
 }
 
-// answer is the outcome of one request: its values, or the subject's refusal.
-type answer struct {
-	values  [][]float64
-	refusal error
-}
-
-// do sends one subject's requests as a batch. An error wraps [call.ErrProcess],
-// and is then the answer to all that the subject is asked: a hang costs its time once.
-func (s *Session) do(subject string, requests ...request) ([]answer, error) {
+// do sends one of a subject's requests, and returns the values of the reply. An error is a [refusal], or else wraps
+// [call.ErrProcess] and is then the answer to all that the subject is asked: a hang costs its time once.
+func (s *Session) do(subject string, r request) ([][]float64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.broken[subject]; err != nil {
 		return nil, err
 	}
-	answers, err := s.exchange(requests)
-	if err != nil {
+	values, err := s.exchange(r)
+	if errors.Is(err, call.ErrProcess) {
 		s.broken[subject] = err
 	}
-	return answers, err
+	return values, err
 }
 
-func (s *Session) exchange(requests []request) ([]answer, error) {
-	if s.peer == nil {
+func (s *Session) exchange(r request) ([][]float64, error) {
+	if s.from == nil {
 		if err := s.start(); err != nil {
 			return nil, err
 		}
 	}
-	p := s.peer
-	timer := p.limit(s.options.Timeout, "--timeout")
-	defer timer.Stop()
-	p.write(encodeBatch(append(s.dequeue(), requests...), s.raw))
-
-	answers := make([]answer, len(requests))
-	var invalid error
-	for i, r := range requests {
-		reply, err := r.await(p)
-		if err != nil {
-			s.peer = nil
-			return nil, p.explain(err)
-		}
-		timer.Reset(s.options.Timeout)
-		maps.Copy(s.versions, reply.Versions)
-		switch reply.Op {
-		case "invalid":
-			invalid = call.Fault(reason(reply))
-		case "refuse":
-			answers[i].refusal = refusal(reason(reply))
-		default:
-			for _, v := range reply.Values {
-				answers[i].values = append(answers[i].values, v.unpack())
-			}
+	defer s.limit(s.options.Timeout, "--timeout").Stop()
+	_, _ = s.to.Write(encodeBatch(append(s.dequeue(), r), s.raw))
+	reply, err := r.await(s.from, s.to)
+	if err != nil {
+		return nil, s.fail(err)
+	}
+	maps.Copy(s.versions, reply.Versions)
+	for i, arg := range r.Args {
+		if a, ok := arg.(*array); ok && reply.Changed[i] != nil {
+			a.overwrite(reply.Changed[i].unpack())
 		}
 	}
-	return answers, invalid
+	switch reason := fmt.Sprintf("%.1500s", reply.Reason); reply.Op {
+	case "invalid":
+		return nil, call.Fault(reason)
+	case "refuse":
+		return nil, refusal(reason)
+	}
+	return data.Map(reply.Values, floats.unpack), nil
 }
 
-func reason(reply *message) string {
-	return fmt.Sprintf("%.1500s", reply.Reason)
-}
-
-// await serves the probe until r's reply comes, and repeats on r's arrays what the subject did to its copies.
-func (r request) await(p peer) (*message, error) {
+// await serves the probe until r's reply comes.
+func (r request) await(from *reader, to io.Writer) (*message, error) {
 	for {
-		m, err := p.next()
+		m, err := from.next()
 		switch {
 		case err != nil:
 			return nil, err
 		case m.Op == "fit" && r.probe != nil:
 			r.probe.fit(m)
 		case m.Op == "predict" && r.probe != nil:
-			p.write(encodeLine(r.probe.predict(m)))
+			_, _ = to.Write(encodeLine(r.probe.predict(m)))
 		case m.Op == "return" || m.Op == "refuse" || m.Op == "invalid":
-			for i, arg := range r.Args {
-				if a, ok := arg.(*array); ok && m.Changed[i] != nil {
-					a.overwrite(m.Changed[i].unpack())
-				}
-			}
 			return m, nil
 		default:
 			return nil, fmt.Errorf("broke the protocol: %q came in place of a reply", m.Op)

@@ -144,7 +144,7 @@ func TestMisbehaviourSparesOtherSubjects(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, "adapter", name, "seed")
-			s.peer.(*process).reader.limit = 1 << 20
+			s.from.limit = 1 << 20
 			if name == "hang" {
 				s.options.Timeout = 50 * time.Millisecond
 			}
@@ -187,15 +187,15 @@ func TestLabelKinds(t *testing.T) {
 	for _, c := range []struct {
 		d    props.Subject
 		y    float64
-		want kind
+		want string
 	}{
-		{props.Subject{Role: "learner", Claim: "knn:3"}, 1, kindLabel},
-		{props.Subject{Role: "learner", Claim: "ridge:3"}, 1, kindFloat},
-		{props.Subject{Role: "pipeline", Loss: "zero-one"}, 1, kindLabel},
-		{props.Subject{Role: "pipeline", Loss: "squared"}, 1, kindFloat},
-		{props.Subject{Role: "splitter", Claim: "kfold:3"}, 1, kindLabel},
-		{props.Subject{Role: "metric", Claim: "mae"}, 1, kindFloat},
-		{props.Subject{Role: "metric", Claim: "f1"}, 1, kindLabel},
+		{props.Subject{Role: "learner", Claim: "knn:3"}, 1, "label"},
+		{props.Subject{Role: "learner", Claim: "ridge:3"}, 1, "float"},
+		{props.Subject{Role: "pipeline", Loss: "zero-one"}, 1, "label"},
+		{props.Subject{Role: "pipeline", Loss: "squared"}, 1, "float"},
+		{props.Subject{Role: "splitter", Claim: "kfold:3"}, 1, "label"},
+		{props.Subject{Role: "metric", Claim: "mae"}, 1, "float"},
+		{props.Subject{Role: "metric", Claim: "f1"}, 1, "label"},
 	} {
 		caller, err := newCaller(nil, declaration{Subject: c.d})
 		if err != nil {

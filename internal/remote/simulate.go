@@ -36,13 +36,10 @@ func (s *Session) Estimated(name string, metric estimators.Loss) (l estimators.L
 			"a classifier gives probabilities if it is declared with them, and otherwise classes", name, metric)
 	}
 	return estimators.NewLearner(name, metric, func(X [][]float64, y []float64) (estimators.Predict, error) {
-		if !c.subject.Shape.AllowsRows(len(y)) {
-			return nil, refusal("the number of rows is outside the shape that it accepts")
-		}
 		if probabilities && data.Levels(y) != 2 {
 			return nil, refusal("the sample does not have two classes")
 		}
-		model, err := c.fit(c.request(X, y))
+		model, err := c.fitSample(X, y)
 		if !probabilities {
 			return model, err
 		}

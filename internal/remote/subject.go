@@ -18,12 +18,14 @@ import (
 func (s *Session) Subjects() []props.Subject {
 	return data.Map(s.declared, func(d declaration) props.Subject {
 		c, err := newCaller(s, d)
-		if err == nil && c.Func == reflect.TypeFor[call.Function]() {
-			if c.subject.Func = c.function(false); d.Reference != nil {
-				c.subject.Reference = c.function(true)
-			}
-		} else if err == nil && c.Func.Kind() == reflect.Func {
-			c.subject.Func = reflect.MakeFunc(c.Func, c.carry).Interface()
+		switch {
+		case err != nil || c.Func.Kind() != reflect.Func:
+		case c.Func != reflect.TypeFor[call.Function]():
+			c.subject.Func = call.Implement(c.Func, c.carry).Interface()
+		case d.Reference != nil:
+			c.subject.Func, c.subject.Reference = c.function(false), c.function(true)
+		default:
+			c.subject.Func = c.function(false)
 		}
 		return c.subject
 	})
@@ -44,10 +46,9 @@ func newCaller(s *Session, d declaration) (*caller, error) {
 	return c, asking.Validate()
 }
 
-func (c *caller) carry(args []reflect.Value) []reflect.Value {
-	results := data.Times(c.Func.NumOut(), func(i int) reflect.Value { return reflect.New(c.Func.Out(i)).Elem() })
+// carry makes one call, and sets its results by their types.
+func (c *caller) carry(args, results []reflect.Value) (err error) {
 	r := c.request(data.Map(args, reflect.Value.Interface)...)
-	var err error
 	switch answer := results[0].Addr().Interface().(type) {
 	case *props.Predict:
 		*answer, err = c.fit(r)
@@ -60,15 +61,14 @@ func (c *caller) carry(args []reflect.Value) []reflect.Value {
 	case *[]float64:
 		*answer, err = c.vector(r)
 	default:
-		err = c.numbers(r, results[:len(results)-1])
+		err = c.numbers(r, results)
 	}
 	if err == nil && r.probe != nil && r.probe.refitted {
-		err = &props.Finding{
+		return &props.Finding{
 			Got: "a call to fit", Want: "predictions only", Cause: "the model is fitted again, so the test rows leak into it",
 		}
 	}
-	results[len(results)-1] = reflect.ValueOf(&err).Elem()
-	return results
+	return err
 }
 
 // function carries the calls of a subject whose declaration gives its arguments, or those of its reference.
@@ -76,11 +76,11 @@ func (c *caller) function(reference bool) call.Function {
 	return func(in call.Invocation) (call.Answer, error) {
 		r := request{Op: "call", Subject: c.subject.Name, Settings: map[string]int{}, Reference: reference}
 		for _, a := range in.Arrays {
-			arg := vector(kindFloat, a.Vector)
+			arg := vector(a.Type, a.Vector)
 			if a.Matrix != nil {
-				arg = matrix(a.Matrix)
+				arg = matrix(a.Type, a.Matrix)
 			}
-			arg.Kind, r.Args = kind(a.Type), append(r.Args, arg)
+			r.Args = append(r.Args, arg)
 		}
 		for j, setting := range in.Settings {
 			r.Settings[setting.Name] = in.Choices[j]
@@ -99,36 +99,22 @@ func (c *caller) request(args ...any) request {
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case [][]float64:
-			r.Args[i] = matrix(arg)
+			r.Args[i] = matrix("float", arg)
 		case []int:
-			r.Args[i] = vector(kindIndex, arg)
+			r.Args[i] = vector("index", data.Floats(arg))
 		case []float64:
-			if r.Args[i] = vector(kindFloat, arg); c.Whole(i) {
-				r.Args[i] = vector(kindLabel, arg)
-			}
-		case props.Fit:
-			r.probe = newProbe(c.Signature, arg, args[c.Index(call.Labels)].([]float64))
-			r.Args[i] = r.probe
-		case props.Predict:
-			r.probe = fittedProbe(c.Signature, arg, args[c.Index(call.Features)].([][]float64),
-				args[c.Index(call.Labels)].([]float64))
+			r.Args[i] = vector(c.Type(i), arg)
+		case props.Fit, props.Predict:
+			r.probe = newProbe(c.Signature, arg, args)
 			r.Args[i] = r.probe
 		}
 	}
 	return r
 }
 
-func (c *caller) send(r request) ([][]float64, error) {
-	answers, err := c.session.do(c.subject.Name, r)
-	if err != nil {
-		return nil, err
-	}
-	return answers[0].values, answers[0].refusal
-}
-
 // vector sends r for an answer of any length: a wrong one is for the laws to find.
 func (c *caller) vector(r request) ([]float64, error) {
-	values, err := c.send(r)
+	values, err := c.session.do(c.subject.Name, r)
 	return slices.Concat(values...), err
 }
 
@@ -157,7 +143,7 @@ func (c *caller) numbers(r request, results []reflect.Value) error {
 
 func (c *caller) splits(r request) ([]props.Split, error) {
 	r.Returns = "splits"
-	values, err := c.send(r)
+	values, err := c.session.do(c.subject.Name, r)
 	if err != nil {
 		return nil, err
 	}
@@ -176,8 +162,8 @@ func (c *caller) splits(r request) ([]props.Split, error) {
 
 // fit leaves the model in the process, until nothing here can call it any more.
 func (c *caller) fit(r request) (props.Predict, error) {
-	r.Model = c.session.newHandle()
-	if _, err := c.send(r); err != nil {
+	r.Model = c.session.handles.Add(1)
+	if _, err := c.vector(r); err != nil {
 		return nil, err
 	}
 	predict := &request{Op: "predict", Model: r.Model, Probabilities: c.subject.Probabilities}
@@ -185,7 +171,7 @@ func (c *caller) fit(r request) (props.Predict, error) {
 	return func(X [][]float64) ([]float64, error) {
 		defer runtime.KeepAlive(predict)
 		r := *predict
-		r.Args = []any{matrix(X)}
+		r.Args = []any{matrix("float", X)}
 		return c.vector(r)
 	}, nil
 }

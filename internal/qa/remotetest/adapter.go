@@ -3,7 +3,7 @@
 package remotetest
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -11,19 +11,20 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 type request struct {
 	Op, Subject string
 	Model       int
 	Seed        int
-	Args        []json.RawMessage
+	Args        []array // no subject here takes a plain number
 }
 
 type array struct {
-	Kind  string
-	Shape []int
-	Data  []byte
+	Shape []int  `json:"shape"`
+	Data  []byte `json:"data"`
 }
 
 type reply = map[string]any
@@ -39,10 +40,8 @@ func Main() {
 	byName := map[string]subject{}
 	var declared []reply
 	for _, arg := range os.Args[1:] {
-		key, name, renamed := strings.Cut(arg, "=")
-		if !renamed {
-			name = key
-		}
+		key, name, _ := strings.Cut(arg, "=")
+		name = cmp.Or(name, key)
 		s := subjects[key]
 		byName[name] = s
 		declaration := reply{"name": name, "role": s.role, "claim": s.claim, "loss": s.loss}
@@ -62,9 +61,9 @@ func Main() {
 				send(byName[r.Subject].answer(r))
 			case "predict":
 				if model, ok := models[r.Model]; ok {
-					send(values(model(r.array(0).Shape[0])))
+					send(values(model(r.Args[0].Shape[0])))
 				} else {
-					send(reply{"op": "refuse", "reason": "no such model"})
+					send(refuse("no such model"))
 				}
 			case "free":
 				delete(models, r.Model)
@@ -80,12 +79,10 @@ func send(message reply) {
 }
 
 func values(vectors ...[]float64) reply {
-	var encoded [][]byte
-	for _, v := range vectors {
-		encoded = append(encoded, encode(v))
-	}
-	return reply{"op": "return", "values": encoded}
+	return reply{"op": "return", "values": data.Map(vectors, encode)}
 }
+
+func refuse(reason string) reply { return reply{"op": "refuse", "reason": reason} }
 
 func number(v float64) reply { return values([]float64{v}) }
 
@@ -95,18 +92,13 @@ func (r request) keep(v float64) reply {
 	return values()
 }
 
-func (r request) array(i int) (a array) {
-	must(0, json.Unmarshal(r.Args[i], &a))
-	return a
-}
-
-func (r request) floats(i int) []float64 { return decode(r.array(i).Data) }
+func (r request) floats(i int) []float64 { return decode(r.Args[i].Data) }
 
 func encode(v []float64) []byte { return must(binary.Append([]byte{}, binary.LittleEndian, v)) }
 
-func decode(data []byte) []float64 {
-	v := make([]float64, len(data)/8)
-	must(0, binary.Read(bytes.NewReader(data), binary.LittleEndian, v))
+func decode(packed []byte) []float64 {
+	v := make([]float64, len(packed)/8)
+	must(binary.Decode(packed, binary.LittleEndian, v))
 	return v
 }
 

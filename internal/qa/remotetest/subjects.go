@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -45,7 +46,7 @@ var subjects = map[string]subject{
 		if y := r.floats(1); slices.Min(y) < slices.Max(y) {
 			return r.keep(slices.Min(y))
 		}
-		return reply{"op": "refuse", "reason": "one class"}
+		return refuse("one class")
 	}},
 	"narrow": regressor(func(r request) reply { return r.keep(0) }),
 	"random": regressor(func(r request) reply { return r.keep(rand.Float64()) }),
@@ -63,7 +64,7 @@ var subjects = map[string]subject{
 	"seed":   workflow(func(request) reply { return number(float64(seed)) }),
 	"pair":   workflow(func(request) reply { return values([]float64{1, 2}) }),
 	"text":   workflow(func(request) reply { return reply{"op": "invalid", "reason": "returned str"} }),
-	"refuse": workflow(func(request) reply { return reply{"op": "refuse", "reason": "no \x1b[31m<b>]]>"} }),
+	"refuse": workflow(func(request) reply { return refuse("no \x1b[31m<b>]]>") }),
 	"stray":  workflow(func(request) reply { return reply{"op": "hello"} }),
 	"crash": workflow(func(request) reply {
 		fmt.Fprintln(os.Stderr, strings.Repeat("early words\n", 1000)+"last words")
@@ -95,7 +96,7 @@ var subjects = map[string]subject{
 
 // apparent fits the probe on all rows and returns its mean squared error on them.
 func apparent(r request) float64 {
-	X, y := reply{"shape": r.array(1).Shape, "data": r.array(1).Data}, r.floats(2)
+	X, y := r.Args[1], r.floats(2)
 	send(reply{"op": "fit", "model": 1, "X": X, "y": encode(y)})
 	send(reply{"op": "predict", "model": 1, "X": X})
 	var answer struct{ Values [][]byte }
@@ -103,9 +104,7 @@ func apparent(r request) float64 {
 	if len(answer.Values) == 0 {
 		return math.NaN()
 	}
-	sum := 0.0
-	for i, predicted := range decode(answer.Values[0]) {
-		sum += (predicted - y[i]) * (predicted - y[i])
-	}
-	return sum / float64(len(y))
+	residuals := decode(answer.Values[0])
+	floats.Sub(residuals, y)
+	return floats.Dot(residuals, residuals) / float64(len(y))
 }

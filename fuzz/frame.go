@@ -68,12 +68,13 @@ func readScript(bytes []byte) (s script) {
 	if len(bytes) < 2 {
 		return s
 	}
-	s.bytes, s.edits = len(bytes), make([]edit, scriptLength)
-	for i := range s.edits {
-		at := max(len(bytes)-scriptLength+i, 1)
-		s.edits[i] = readEdit(bytes[at-1], bytes[at])
-		s.last[s.edits[i].what] = s.edits[i]
-		s.edits[i].value *= min(max(len(bytes)-scriptLength+i, 0), 1)
+	s.bytes = len(bytes)
+	for at := len(bytes) - scriptLength; at < len(bytes); at++ {
+		second := max(at, 1)
+		e := readEdit(bytes[second-1], bytes[second])
+		s.last[e.what] = e
+		e.value *= min(max(at, 0), 1)
+		s.edits = append(s.edits, e)
 	}
 	return s
 }
@@ -95,9 +96,9 @@ func (f *frame) shape(s script) (c props.Case, n, d int) {
 	case n == 0:
 		return c, within(f.Rows, c.M, shape.place), 0
 	case f.FreeFeatures:
-		return c, within(f.Rows, n, shape.place), within(f.Features, len(c.X[0]), shape.value+s.last[chooseWidth].value)
+		return c, within(f.Rows, n, shape.place), within(f.Features, c.Width(), shape.value+s.last[chooseWidth].value)
 	}
-	return c, within([2]int{f.Rows[0], n}, n, shape.place), len(c.X[0])
+	return c, within([2]int{f.Rows[0], n}, n, shape.place), c.Width()
 }
 
 // decode returns the edited case. One without a table has its counts or its seed edited.

@@ -10,14 +10,13 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"flag"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/fitcheck/fitcheck/internal/call"
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -45,20 +44,19 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	seeded, calls := false, map[string]func(props.Case){}
+	seeded, targets := false, map[string]target{}
 	for _, s := range subjects {
+		if _, taken := targets[s.Name]; taken {
+			f.Fatalf("two subjects are called %q, and a corpus entry knows its subject by name", s.Name)
+		}
 		if err := s.Validate(); err != nil {
 			f.Fatal(err)
 		}
-		if calls[s.Name] != nil {
-			f.Fatalf("two subjects are called %q, and a corpus entry knows its subject by name", s.Name)
-		}
-		var signature call.Signature
-		asking := s
-		asking.Func = &signature
-		_ = asking.Validate() // s is valid
-		calls[s.Name] = func(c props.Case) { callOnce(s.Func, signature, c.Expanded()) }
-		for _, fr := range seedFrames(s, signature.Classes, laws) {
+		t := target{Subject: s, laws: data.Filter(laws, func(l props.Law) bool { return l.AppliesTo(s) })}
+		s.Func = &t.signature
+		_ = s.Validate() // it only fills the signature in
+		targets[s.Name] = t
+		for _, fr := range t.seedFrames() {
 			frames[fr.String()], seeded = fr, true
 			addSeeds(f, fr)
 		}
@@ -77,26 +75,12 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 		if fr == nil {
 			return // the fuzzer has changed the frame
 		}
-		edits := readScript(slices.Concat(first, second, third))
-		check := func(ctx context.Context) props.Result {
-			name, c := fr.law(edits), fr.decode(edits)
-			s := slices.IndexFunc(subjects, func(s props.Subject) bool { return s.Name == fr.Subject })
-			law := slices.IndexFunc(laws, func(l props.Law) bool { return l.Name == name })
-			switch {
-			case s < 0 || law < 0 || !laws[law].AppliesTo(subjects[s]):
-				return props.Result{
-					Law: name, Verdict: props.Error,
-					Reason: "the target no longer has this entry's subject and law; rename them in the entry, or delete it",
-				}
-			case config.Expects(fr.Subject, name, c.On) || config.OrdinaryOnly && cmp.Or(c.On, props.Ordinary) != props.Ordinary:
-				return props.Result{Verdict: props.Undecided, Reason: "the configuration leaves this input out"}
-			}
-			return laws[law].Run(ctx, subjects[s], c)
-		}
+		edits, s := readScript(slices.Concat(first, second, third)), targets[fr.Subject]
+		check := func(ctx context.Context) props.Result { return s.check(ctx, config, fr.law(edits), fr.decode(edits)) }
 		if worker != nil {
 			worker.checkLater(t, fr.Subject, check)
-			if once := calls[fr.Subject]; once != nil && worker.showsCoverage(fr, edits) {
-				once(fr.decode(edits))
+			if worker.showsCoverage(fr, edits) {
+				s.callOnce(fr.decode(edits).Expanded())
 			}
 		} else if r := check(t.Context()); r.Verdict == props.Undecided {
 			t.Skip(r.Reason)
@@ -109,16 +93,11 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 // addSeeds adds a seed for each law and each case of a frame, for plain go test.
 // A search gets only one seed, since it finds the others quickly and each would slow it down.
 func addSeeds(f *testing.F, fr *frame) {
-	seeds := [][]byte{{}}
-	if flag.Lookup("test.fuzz").Value.String() == "" {
-		for i := 1; i < len(fr.Laws); i++ {
-			seeds = append(seeds, choosing(chooseLaw, i, len(fr.Laws)))
+	add := func(seed []byte) { f.Add(fr.String(), seed, []byte{}, []byte{}) }
+	add([]byte{})
+	for what, among := range []int{chooseLaw: len(fr.Laws), chooseCase: len(fr.Cases)} {
+		for i := 1; i < among && flag.Lookup("test.fuzz").Value.String() == ""; i++ {
+			add(choosing(what, i, among))
 		}
-		for i := 1; i < len(fr.Cases); i++ {
-			seeds = append(seeds, choosing(chooseCase, i, len(fr.Cases)))
-		}
-	}
-	for _, seed := range seeds {
-		f.Add(fr.String(), seed, []byte{}, []byte{})
 	}
 }

@@ -3,12 +3,9 @@ package fuzz
 import (
 	"context"
 	"flag"
-	"reflect"
-	"slices"
 	"testing"
 	"time"
 
-	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -32,16 +29,7 @@ func (s *search) showsCoverage(f *frame, edits script) bool {
 		return true
 	}
 	c, n, d := f.shape(edits)
-	return f.early && (len(c.X) == 0 || c.Kind == f.Cases[0].Kind && n == len(c.X) && d <= max(len(c.X[0]), 4))
-}
-
-// callOnce calls a subject's function on a case, and any model that it fits, and ignores the answers.
-// So the fuzzer sees what code the case reaches in the subject, without that of a law.
-func callOnce(f any, signature call.Signature, c props.Case) {
-	defer func() { _ = recover() }() // a panic is for a law to report
-	if model := reflect.ValueOf(f).Call(call.Values(signature.Arguments, c))[0]; model.Kind() == reflect.Func {
-		model.Call([]reflect.Value{reflect.ValueOf(slices.Concat(c.X, c.TestX))})
-	}
+	return f.early && (len(c.X) == 0 || c.Kind == f.Cases[0].Kind && n == len(c.X) && d <= max(c.Width(), 4))
 }
 
 // checkLater runs the law in a clean-up, when coverage has been read, since exact arithmetic would

@@ -12,26 +12,20 @@ const mostRows, mostFeatures = 48, 12
 
 // seedFrames returns a frame for each law, with a case of each kind. Laws that take any table and draw the same
 // kinds share one, so that an edit carries an input which has reached new code under one law to the others.
-func seedFrames(s props.Subject, classes bool, laws []props.Law) (frames []*frame) {
-	for _, law := range laws {
-		if !law.AppliesTo(s) {
-			continue
-		}
+func (t target) seedFrames() (frames []*frame) {
+	anyFree := slices.ContainsFunc(t.laws, func(l props.Law) bool { return l.AnyTable })
+	for _, law := range t.laws {
 		f := &frame{
-			Format: format, Subject: s.Name, Laws: []string{law.Name}, Cases: examples(law.Inputs(s)),
-			Rows:         [2]int{max(s.Shape.MinRows, 1), min(cmp.Or(s.Shape.MaxRows, mostRows), mostRows)},
-			Features:     [2]int{max(s.Shape.MinFeatures, 1), min(cmp.Or(s.Shape.MaxFeatures, mostFeatures), mostFeatures)},
-			FreeFeatures: law.AnyTable, FreeLabels: law.AnyTable && !classes,
+			Format: format, Subject: t.Name, Laws: []string{law.Name}, Cases: examples(law.Inputs(t.Subject)),
+			Rows:         [2]int{max(t.Shape.MinRows, 1), min(t.Shape.MostRows(), mostRows)},
+			Features:     [2]int{max(t.Shape.MinFeatures, 1), min(cmp.Or(t.Shape.MaxFeatures, mostFeatures), mostFeatures)},
+			FreeFeatures: law.AnyTable, FreeLabels: law.AnyTable && !t.signature.Classes, early: law.AnyTable || !anyFree,
 		}
 		if i := slices.IndexFunc(frames, f.sharesWith); i >= 0 {
 			frames[i].Laws = append(frames[i].Laws, law.Name)
 		} else {
 			frames = append(frames, f)
 		}
-	}
-	anyFree := slices.ContainsFunc(frames, func(f *frame) bool { return f.FreeFeatures })
-	for _, f := range frames {
-		f.early = f.FreeFeatures || !anyFree
 	}
 	return frames
 }
@@ -51,7 +45,7 @@ func examples(inputs props.Inputs) []props.Case {
 	}
 	for i := 1; i < max(len(inputs), 8); i++ {
 		c := inputs[i%len(inputs)].Example(i + 10)
-		small := len(c.X) == 0 || len(c.X)*max(c.Repeat, 1) <= mostRows && len(c.X[0]) <= mostFeatures
+		small := c.Rows() <= mostRows && c.Width() <= mostFeatures
 		if small && !slices.ContainsFunc(cases, func(other props.Case) bool { return c.Kind != "" && c.Kind == other.Kind }) {
 			cases = append(cases, c)
 		}
@@ -62,8 +56,9 @@ func examples(inputs props.Inputs) []props.Case {
 // choosing returns the bytes of the edit that makes one choice among so many.
 func choosing(what, choice, among int) []byte {
 	for pair := range 1 << 16 {
-		if e := readEdit(byte(pair>>8), byte(pair)); e.what == what && e.value%among == choice {
-			return []byte{byte(pair >> 8), byte(pair)}
+		a, b := byte(pair>>8), byte(pair)
+		if e := readEdit(a, b); e.what == what && e.value%among == choice {
+			return []byte{a, b}
 		}
 	}
 	return nil

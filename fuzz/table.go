@@ -3,6 +3,7 @@ package fuzz
 import (
 	"math"
 
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -39,82 +40,74 @@ var reaches = func() (all [32]struct{ columns, rows int }) {
 // editTable returns a copy of c with n rows of d features, and with the cells that the edits set.
 func (f *frame) editTable(c props.Case, n, d int, edits []edit) props.Case {
 	var t table
-	c.Y, c.X = t.vector(c.Y, n, f.FreeLabels), t.matrix(c.X, n, d, f.FreeFeatures)
-	c.Weights, c.Groups, c.Time = t.vector(c.Weights, n, false), t.vector(c.Groups, n, false), t.vector(c.Time, n, false)
-	c.TestX, c.TestY = t.matrix(c.TestX, len(c.TestX), d, f.FreeFeatures), t.vector(c.TestY, len(c.TestY), f.FreeLabels)
+	c.Y = t.vector(c.Y, n, f.FreeLabels)
+	features := t.features(c.X, n, d, f.FreeFeatures)
+	for _, v := range c.Vectors()[1:] {
+		*v = t.vector(*v, n, false)
+	}
+	testFeatures := t.features(c.TestX, len(c.TestX), d, f.FreeFeatures)
+	c.TestY = t.vector(c.TestY, len(c.TestY), f.FreeLabels)
 	for _, e := range edits {
-		column := &t[e.place%min(reaches[e.what].columns, len(t))]
-		column.sums[e.place>>8%min(reaches[e.what].rows, len(column.cells))] += e.value
+		sums := t[e.place%min(reaches[e.what].columns, len(t))].sums
+		sums[e.place>>8%min(reaches[e.what].rows, len(sums))] += e.value
 	}
 	// The edits of a cell add up, so none overrules a new one. A sum of 0 keeps the cell. Three quarters
 	// of the others give it a value, and the rest a step from the cell above.
 	for _, column := range t {
-		above := *column.cells[0]
-		for row, cell := range column.cells {
-			sum := column.sums[row]
+		above := column.cells[0]
+		for row, sum := range column.sums {
 			value, step := column.values[sum/4%len(column.values)], column.steps[sum/4%len(column.steps)]
-			*cell = [3]float64{*cell, value, above + step}[min(sum, 1)+sum%4/3]
-			above = *cell
+			above = [3]float64{column.cells[row], value, above + step}[min(sum, 1)+sum%4/3]
+			column.cells[row] = above
 		}
 	}
+	c.X, c.TestX = asRows(features, n), asRows(testFeatures, len(c.TestX))
 	return c
 }
 
 // table lists the columns of a case as they are made.
 type table []column
 
-// column is some places in a case, with the values that they may take.
 type column struct {
-	cells         []*float64
-	values, steps []float64
-	sums          []int // of the edits of each cell
+	cells         []float64
+	values, steps []float64 // that a cell may take
+	sums          []int     // of the edits of each cell
 }
 
-// fill lists a column and sets its cells. Those past its own get a small value that their place decides.
-func (t *table) fill(cells []*float64, own []float64, free bool) {
+// add makes a column of n cells. Those past its own get a small value that their place decides.
+func (t *table) add(own []float64, n int, free bool) []float64 {
 	values, small, steps := own, own, []float64{0}
 	if free {
 		values, small, steps = numbers, numbers[:21], []float64{-2, -1, 0, 1, 2}
 	}
-	for i, at := range cells {
-		*at = small[scramble(uint64(len(*t)<<8+i))%uint64(len(small))]
-		if i < len(own) {
-			*at = own[i]
-		}
-	}
-	*t = append(*t, column{cells, values, steps, make([]int, len(cells))})
+	cells := data.Times(n, func(i int) float64 { return small[scramble(uint64(len(*t)<<8+i))%uint64(len(small))] })
+	copy(cells, own)
+	*t = append(*t, column{cells, values, steps, make([]int, n)})
+	return cells
 }
 
 func (t *table) vector(own []float64, n int, free bool) []float64 {
 	if len(own) == 0 {
 		return nil
 	}
-	v, cells := make([]float64, n), make([]*float64, n)
-	for i := range v {
-		cells[i] = &v[i]
-	}
-	t.fill(cells, own, free)
-	return v
+	return t.add(own, n, free)
 }
 
-func (t *table) matrix(own [][]float64, n, d int, free bool) [][]float64 {
-	if len(own) == 0 {
-		return nil
-	}
-	X := make([][]float64, n)
-	for i := range X {
-		X[i] = make([]float64, d)
-	}
-	for j := range d {
-		var values []float64
-		for i := 0; j < len(own[0]) && i < len(own); i++ {
-			values = append(values, own[i][j])
+// features adds d columns, or none if there are no rows.
+func (t *table) features(X [][]float64, n, d int, free bool) (columns [][]float64) {
+	for j := 0; j < d && len(X) > 0; j++ {
+		var own []float64
+		if j < len(X[0]) {
+			own = data.Column(X, j)
 		}
-		cells := make([]*float64, n)
-		for i := range X {
-			cells[i] = &X[i][j]
-		}
-		t.fill(cells, values, free)
+		columns = append(columns, t.add(own, n, free))
+	}
+	return columns
+}
+
+func asRows(columns [][]float64, n int) (X [][]float64) {
+	for i := range n {
+		X = append(X, data.Column(columns, i))
 	}
 	return X
 }

@@ -49,12 +49,11 @@ func (c Config) Audit(ctx context.Context, s Subject) Report {
 // start returns the report before any law has run.
 func (c Config) start(s Subject) Report {
 	report := Report{Name: s.Name, Role: s.Role, Claim: s.Claim, Verdict: Undecided, Laws: []Result{}, Bounds: s.Shape}
-	p, err := s.prepare()
-	if err != nil {
+	if p, err := s.prepare(); err != nil {
 		report.Add(Result{Law: "claim", Verdict: Error, Reason: err.Error()})
-		return report
+	} else {
+		report.Unchecked = p.Limits()
 	}
-	report.Unchecked = p.Limits()
 	return report
 }
 
@@ -77,11 +76,17 @@ func (c Config) Expects(subject, law, on string) bool {
 	return slices.Contains(c.Expect, name) || slices.Contains(c.Expect, name+"/"+cmp.Or(on, Ordinary))
 }
 
+// expected returns the kinds of input on which a finding is known.
+func (c Config) expected(subject, law string) []string {
+	kinds := []string{Ordinary, Degenerate, Extreme}
+	return data.Filter(kinds, func(on string) bool { return c.Expects(subject, law, on) })
+}
+
 func (c Config) run(ctx context.Context, law Law, s Subject) Result {
 	cases := cmp.Or(max(c.Cases, 0), defaultCases)
-	expected := data.Filter(inputKinds, func(on string) bool { return c.Expects(s.Name, law.Name, on) })
+	expected := c.expected(s.Name, law.Name)
 	r := law.try(ctx, s, func(t *run.Trial) Result {
-		t.OrdinaryOnly, t.Expected = c.OrdinaryOnly, expected
+		t.OrdinaryOnly, t.Known = c.OrdinaryOnly, expected
 		if c.Patience > 0 {
 			t.Subject.Deadline = time.Now().Add(c.Patience)
 		}

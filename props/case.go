@@ -14,8 +14,6 @@ const (
 	Extreme    = data.Extreme    // far offsets, very unequal units, huge row counts
 )
 
-var inputKinds = []string{Ordinary, Degenerate, Extreme}
-
 // Case is one input to a law: a table and named parameters. A law leaves zero what it does not need.
 // It prints as a small table, and in JSON a missing value is null. Its method Sample returns X and Y in full.
 //

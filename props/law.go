@@ -50,56 +50,65 @@ type Law struct {
 	// Otherwise it rearranges the cells of the cases that Inputs draws.
 	AnyTable bool `json:"-"`
 
-	places map[Role]int // of a built-in law, among the laws of each of its roles
+	builtIn bool
 }
 
 // Laws returns the table of all laws: the checks, then the theorems about package exact.
 func Laws() []Law {
 	var all []Law
 	for _, role := range roles {
-		for place, l := range role.Laws {
-			i := slices.IndexFunc(all, func(other Law) bool { return other.Name == l.Name })
-			if i < 0 {
-				i, all = len(all), append(all, builtIn(l))
+		name, texts := role.Describe()
+		for _, text := range texts {
+			l, err := find(all, text.Name)
+			if err != nil {
+				all = append(all, builtIn(text))
+				l = &all[len(all)-1]
 			}
-			all[i].Roles, all[i].places[role.Name] = append(all[i].Roles, role.Name), place
+			l.Roles = append(l.Roles, name)
 		}
 	}
 	return all
 }
 
-func builtIn(text run.Law[*run.Prepared]) Law {
-	l := Law{
+func builtIn(text run.Law[any]) Law {
+	return Law{
 		Name: text.Name, Statement: text.Statement, Assumptions: text.Assumptions,
-		Cases: text.Cases, AnyTable: text.AnyTable, places: map[Role]int{},
+		Cases: text.Cases, AnyTable: text.AnyTable, builtIn: true,
+		Inputs: func(s Subject) Inputs {
+			p, err := roles.Read(run.Subject(s))
+			if err != nil {
+				return nil
+			}
+			return gen.Generators(p.Kinds(text.Name), p.Shape)
+		},
+		Check: func(s Subject, c Case) ([]string, error) {
+			p, err := s.prepare()
+			if err != nil {
+				return nil, err
+			}
+			return p.Check(text.Name, c)
+		},
 	}
-	l.Inputs = func(s Subject) Inputs {
-		p, err := roles.Read(run.Subject(s))
-		if place, has := l.places[s.Role]; has && err == nil {
-			return gen.Generators(p.Laws[place].Kinds(), p.Shape)
+}
+
+func find(laws []Law, name string) (*Law, error) {
+	for i := range laws {
+		if laws[i].Name == name {
+			return &laws[i], nil
 		}
-		return nil
 	}
-	l.Check = func(s Subject, c Case) ([]string, error) {
-		p, err := s.prepare()
-		if place, has := l.places[s.Role]; has && err == nil && len(p.Laws[place].Kinds()) > 0 && p.Accepts(c) {
-			return p.Laws[place].Check(c)
-		}
-		return nil, cmp.Or(err, ErrSkip)
-	}
-	return l
+	return nil, fmt.Errorf("unknown law %q", name)
 }
 
 // Pick returns the laws with the given names.
-func Pick(names ...string) ([]Law, error) {
+func Pick(names ...string) (picked []Law, _ error) {
 	all := Laws()
-	var picked []Law
 	for _, name := range names {
-		i := slices.IndexFunc(all, func(l Law) bool { return l.Name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("unknown law %q", name)
+		l, err := find(all, name)
+		if err != nil {
+			return nil, err
 		}
-		picked = append(picked, all[i])
+		picked = append(picked, *l)
 	}
 	return picked, nil
 }
@@ -123,13 +132,16 @@ func (l Law) try(ctx context.Context, s Subject, work func(*run.Trial) Result) R
 		r.Verdict, r.Reason = Error, err.Error()
 		return r
 	}
-	guarded := Subject(p.Subject)
-	t := &run.Trial{Context: ctx, Subject: p, Result: r, Inputs: l.Inputs(guarded)}
-	t.Check = func(c Case) ([]string, error) { return l.Check(guarded, c) }
-	if place, has := l.places[s.Role]; has {
-		t.Result.Proof, t.Every = "fitcheck laws "+l.Name, p.Laws[place].Every
+	if l.builtIn {
+		r.Proof = "fitcheck laws " + l.Name
+	} else {
+		p.Every = nil
 	}
-	return work(t)
+	guarded := Subject(p.Subject)
+	return work(&run.Trial{
+		Result: r, Context: ctx, Subject: p, Inputs: l.Inputs(guarded),
+		Check: func(c Case) ([]string, error) { return l.Check(guarded, c) },
+	})
 }
 
 // Property returns the law on s as a property for [rapid.Check]. The law must apply to s.

@@ -66,14 +66,12 @@ type Report struct {
 
 // Add appends results to r, and brings its verdict and refusals up to date.
 func (r *Report) Add(results ...Result) {
-	r.Laws = append(r.Laws, results...)
 	for _, result := range results {
+		if len(r.Laws) == 0 {
+			r.Verdict = Pass
+		}
+		r.Laws, r.Verdict = append(r.Laws, result), verdict.Graver(r.Verdict, result.Verdict)
 		r.Refused = run.Merge(r.Refused, result.Refused...)
-	}
-	gravest := Pass
-	for _, law := range r.Laws {
-		gravest = verdict.Graver(gravest, law.Verdict)
-		r.Verdict = gravest
 	}
 }
 

@@ -1,6 +1,7 @@
 package props
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,10 +28,16 @@ func TestManualListsEveryRoleAndClaim(t *testing.T) {
 		got = append(got, slices.Concat(code(cells[1]), []string{strings.TrimSpace(cells[2])}, code(cells[4]),
 			code(cells[5])))
 	}
-	for _, r := range roles {
-		if r.Name != RoleShortcut && r.Name != Oracle().Role {
-			forms := data.Filter(r.Claims, func(form string) bool { return form != "" })
-			want = append(want, slices.Concat([]string{string(r.Name), strings.Join(r.Arguments, ", ")}, forms, r.Options))
+	for _, role := range roles {
+		fields := reflect.ValueOf(role) // each role has a type of its own
+		each := func(list, field string) []string {
+			items := fields.FieldByName(list)
+			return data.Times(items.Len(), func(i int) string { return items.Index(i).FieldByName(field).String() })
+		}
+		if name, _ := role.Describe(); name != RoleShortcut && name != Oracle().Role {
+			want = append(want, slices.Concat([]string{string(name), strings.Join(each("Arguments", "Name"), ", ")},
+				data.Filter(each("Claims", "Form"), func(form string) bool { return form != "" }),
+				fields.FieldByName("Options").Interface().([]string)))
 		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -85,13 +85,9 @@ const (
 
 // roles is the table that go test, the fuzzer and the command all read.
 var roles = run.Table{
-	learner.Learner.Entry(), learner.Family.Entry(),
-	metric.Metric.Entry(), metric.Scorer.Entry(),
-	resample.Estimator.Entry(), resample.Splitter.Entry(),
-	pipeline.Pipeline.Entry(), pipeline.Workflow.Entry(),
-	interval.ForRate.Entry(), interval.FromValues.Entry(), interval.Conformal.Entry(), interval.Comparison.Entry(),
-	resample.Decomposition.Entry(), resample.Shortcut.Entry(),
-	function.Role.Entry(), theorem.Role.Entry(),
+	learner.Learner, learner.Family, metric.Metric, metric.Scorer, resample.Estimator, resample.Splitter,
+	pipeline.Pipeline, pipeline.Workflow, interval.ForRate, interval.FromValues, interval.Conformal, interval.Comparison,
+	resample.Decomposition, resample.Shortcut, function.Role, theorem.Role,
 }
 
 // Oracle is package exact, the subject of the theorems.

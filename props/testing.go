@@ -32,8 +32,7 @@ func (c Config) Test(t *testing.T, subjects ...Subject) {
 	for _, s := range subjects {
 		for _, law := range c.applying(s) {
 			unmatched = slices.DeleteFunc(unmatched, func(known string) bool {
-				one := Config{Expect: []string{known}}
-				return slices.ContainsFunc(inputKinds, func(on string) bool { return one.Expects(s.Name, law.Name, on) })
+				return len(Config{Expect: []string{known}}.expected(s.Name, law.Name)) > 0
 			})
 		}
 		t.Run(s.Name, func(t *testing.T) {
@@ -109,11 +108,11 @@ func (c Config) Pin(t *testing.T, s Subject, law, savedCase string) {
 	if err := json.Unmarshal([]byte(savedCase), &saved); err != nil {
 		t.Fatalf("the pinned case: %v", err)
 	}
-	i := slices.IndexFunc(c.laws(), func(l Law) bool { return l.Name == law })
-	if i < 0 {
-		t.Fatalf("unknown law %q", law)
+	l, err := find(c.laws(), law)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if r := c.laws()[i].Run(t.Context(), s, saved); r.Verdict == Fail && c.Expects(s.Name, law, saved.On) {
+	if r := l.Run(t.Context(), s, saved); r.Verdict == Fail && c.Expects(s.Name, law, saved.On) {
 		t.Skip("an expected finding:" + r.Explain(s.Name))
 	} else if r.Verdict != Pass {
 		t.Error(r.Explain(s.Name))

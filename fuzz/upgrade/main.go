@@ -8,8 +8,7 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -38,7 +37,7 @@ func output(name string, args ...string) (string, error) {
 	cmd := exec.Command(name, args...)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
-	return string(out), err
+	return strings.TrimSpace(string(out)), err
 }
 
 func upgrade(args []string) error {
@@ -49,9 +48,10 @@ func upgrade(args []string) error {
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	modFile, current = strings.TrimSpace(modFile), strings.TrimSpace(current)
 	old, tempMod := filepath.Join(temp, "release"), filepath.Join(temp, "go.mod")
-	if err := unpack(append(args, current)[0], old); err != nil {
+	_, err1 = output("git", "clone", "--quiet", "--shared", "--no-checkout", append(args, current)[0], old)
+	_, err2 = output("git", "-C", old, "checkout", "--quiet", release)
+	if err := cmp.Or(err1, err2); err != nil {
 		return fmt.Errorf("cannot take release %s from a clone of fitcheck; name one as the argument: %w", release, err)
 	}
 	// With today's requirements, the release needs no module that is not here already.
@@ -69,23 +69,11 @@ func upgrade(args []string) error {
 		{"test", "-modfile", tempMod, "-mod=mod", "-count=1", "-run", "^Fuzz"},
 	} {
 		out, err := output("go", args...)
-		if fmt.Print(out); err != nil {
+		if fmt.Println(out); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func unpack(clone, to string) error {
-	archive, err := output("git", "-C", clone, "archive", "--format=zip", release)
-	if err != nil {
-		return err
-	}
-	files, err := zip.NewReader(bytes.NewReader([]byte(archive)), int64(len(archive)))
-	if err != nil {
-		return err
-	}
-	return os.CopyFS(to, files)
 }
 
 func copyFile(from, to string) error {

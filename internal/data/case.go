@@ -42,7 +42,10 @@ type Case struct {
 }
 
 // Sample returns X and Y with each row repeated as Repeat says.
-func (c Case) Sample() (X [][]float64, y []float64) { return c.Expanded().X, c.Expanded().Y }
+func (c Case) Sample() (X [][]float64, y []float64) {
+	c = c.Expanded()
+	return c.X, c.Y
+}
 
 // Rows is the number of rows that a subject is given.
 func (c Case) Rows() int { return len(c.X) * max(c.Repeat, 1) }
@@ -84,6 +87,15 @@ func (c Case) Take(rows []int) Case {
 	return c
 }
 
+// KeepFeatures leaves all rows with the given features, in that order.
+func (c *Case) KeepFeatures(features []int) {
+	for _, X := range [][][]float64{c.X, c.TestX} {
+		for i, x := range X {
+			X[i] = Take(x, features)
+		}
+	}
+}
+
 // Clone returns a copy of c that can be edited.
 func (c Case) Clone() Case { return c.Take(UpTo(len(c.X))) }
 
@@ -115,19 +127,11 @@ func Copies(weights []float64) (rows []int) {
 
 // cells returns the places of feature j in all rows, or of the label if j is the width.
 func (c *Case) cells(j int) []*float64 {
-	var cells []*float64
-	if j < c.Width() {
-		for _, x := range slices.Concat(c.X, c.TestX) {
-			cells = append(cells, &x[j])
-		}
-		return cells
+	rows := slices.Concat(c.X, c.TestX)
+	if j >= c.Width() {
+		rows, j = append(AsRows(c.Y), AsRows(c.TestY)...), 0
 	}
-	for _, y := range [][]float64{c.Y, c.TestY} {
-		for i := range y {
-			cells = append(cells, &y[i])
-		}
-	}
-	return cells
+	return Map(rows, func(x []float64) *float64 { return &x[j] })
 }
 
 // Rewrite maps feature j of all rows, or the label if j is the width. Missing values stay.
@@ -137,6 +141,11 @@ func (c *Case) Rewrite(j int, f func(float64) float64) {
 			*v = f(*v)
 		}
 	}
+}
+
+// Move changes the unit and the origin of feature j, or of the label if j is the width.
+func (c *Case) Move(j int, scale, offset float64) {
+	c.Rewrite(j, func(v float64) float64 { return v*scale + offset })
 }
 
 // Derive sets feature j of all rows from the rest of the row.

@@ -2,6 +2,8 @@ package data
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -36,43 +38,42 @@ func ShowAll[T int | float64](values []T) string {
 // String prints the case as a small table.
 func (c Case) String() string { return c.Table() }
 
+var trailingSpaces = regexp.MustCompile(" +\n")
+
 // Table prints c with a line for each row, and then its parameters. Features past those named are x0, x1, ….
 func (c Case) Table(features ...string) string {
+	width, head := min(c.Width(), mostShown), append([]string{"row"}, features...)
+	for j := len(features); j < width; j++ {
+		head = append(head, fmt.Sprint("x", j))
+	}
+	for k, name := range []string{"y", "weight", "group", "time"} {
+		if *c.Vectors()[k] != nil {
+			head = append(head, name)
+		}
+	}
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	width := min(c.Width(), mostShown)
 	if len(c.X) > 0 {
-		head := append([]string{"row"}, features...)
-		for j := len(features); j < width; j++ {
-			head = append(head, fmt.Sprint("x", j))
-		}
-		for k, name := range []string{"y", "weight", "group", "time"} {
-			if *c.Vectors()[k] != nil {
-				head = append(head, name)
-			}
-		}
 		fmt.Fprintln(w, strings.Join(head, "\t"))
 	}
 	rows := func(prefix string, X [][]float64, vectors ...*[]float64) {
 		for i, x := range X[:min(len(X), mostShown)] {
-			cells := append([]string{fmt.Sprint(prefix, i)}, Map(x[:width], Show)...)
+			x = slices.Clone(x[:width])
 			for _, v := range vectors {
 				if *v != nil {
-					cells = append(cells, Show((*v)[i]))
+					x = append(x, (*v)[i])
 				}
 			}
-			fmt.Fprintln(w, strings.Join(cells, "\t")+"\t")
+			fmt.Fprintf(w, "%s%d\t%s\t\n", prefix, i, strings.Join(Map(x, Show), "\t"))
 		}
 	}
 	rows("", c.X, c.Vectors()...)
 	rows("new ", c.TestX, &c.TestY)
 	w.Flush()
-	lines := append(strings.Split(text.String(), "\n"), strings.Join(c.parameters(), ", "))
-	lines = Map(lines, func(line string) string { return strings.TrimRight(line, " ") })
-	return strings.Join(Filter(lines, func(line string) bool { return line != "" }), "\n")
+	return strings.TrimSpace(trailingSpaces.ReplaceAllString(text.String(), "\n") + c.parameters())
 }
 
-func (c Case) parameters() []string {
+func (c Case) parameters() string {
 	var parts []string
 	add := func(used bool, format string, args ...any) {
 		if used {
@@ -89,5 +90,5 @@ func (c Case) parameters() []string {
 	add(c.Rate > 0, "true error rate %v", c.Rate)
 	add(c.Level > 0, "level %v", c.Level)
 	add(c.Rule != "", "%s", c.Rule)
-	return parts
+	return strings.Join(parts, ", ")
 }

@@ -28,30 +28,28 @@ type Edit = func(*Case)
 func (c Case) Simplifications() []Edit {
 	edits := slices.Concat(
 		smallerCounts(c),
-		dropRuns(c.Width(), func(c *Case, kept []int) {
-			c.X, c.TestX = takeFeatures(c.X, kept), takeFeatures(c.TestX, kept)
-		}),
+		dropRuns(c.Width(), (*Case).KeepFeatures),
 		dropRuns(len(c.TestX), func(c *Case, kept []int) { c.TestX, c.TestY = Take(c.TestX, kept), Take(c.TestY, kept) }),
 		dropRuns(len(c.X), func(c *Case, kept []int) { *c = c.Take(kept) }))
-	edits = append(edits, func(c *Case) { c.Groups, c.Time = ranks(c.Groups), ranks(c.Time) })
+	edits = append(edits, func(c *Case) {
+		copy(c.Groups, Map(c.Groups, rankAmong(c.Groups)))
+		copy(c.Time, Map(c.Time, rankAmong(c.Time)))
+	})
 	for i := range c.Weights {
 		edits = append(edits, func(c *Case) { c.Weights[i] = 1 }, func(c *Case) { c.Weights[i] = 2 })
 	}
 	return append(edits, simplerNumbers(c)...)
 }
 
-func smallerCounts(c Case) []Edit {
-	var edits []Edit
-	for _, count := range []func(*Case) *int{
-		func(c *Case) *int { return &c.Repeat },
-		func(c *Case) *int { return &c.N },
-		func(c *Case) *int { return &c.M },
-	} {
-		n := *count(&c)
+func (c *Case) counts() []*int { return []*int{&c.Repeat, &c.N, &c.M} }
+
+func smallerCounts(c Case) (edits []Edit) {
+	for i, count := range c.counts() {
+		n := *count
 		for _, to := range []int{1, 2, n / 10, n / 2, n - 1} {
 			if 0 < to && to < n && (to < n-1 || n < 50) {
 				edits = append(edits, func(c *Case) {
-					*count(c) = to
+					*c.counts()[i] = to
 					c.Errors = min(c.Errors, c.M)
 				})
 			}
@@ -61,8 +59,7 @@ func smallerCounts(c Case) []Edit {
 }
 
 // dropRuns drops halves, then quarters, down to single rows or features, and always leaves one.
-func dropRuns(n int, keep func(c *Case, rows []int)) []Edit {
-	var edits []Edit
+func dropRuns(n int, keep func(c *Case, kept []int)) (edits []Edit) {
 	for size := n / 2; size > 0; size /= 2 {
 		for end := n; end >= size; end -= size {
 			edits = append(edits, func(c *Case) { keep(c, slices.Delete(UpTo(n), end-size, end)) })
@@ -71,19 +68,10 @@ func dropRuns(n int, keep func(c *Case, rows []int)) []Edit {
 	return edits
 }
 
-func takeFeatures(X [][]float64, kept []int) [][]float64 {
-	for i, x := range X {
-		X[i] = Take(x, kept)
-	}
-	return X
-}
-
-func ranks(values []float64) []float64 {
-	if values == nil {
-		return nil
-	}
-	distinct := Distinct(values)
-	return Map(values, func(v float64) float64 { return float64(slices.Index(distinct, v)) })
+// rankAmong returns the function that numbers the distinct values 0, 1, ….
+func rankAmong(values []float64) func(float64) float64 {
+	values = Distinct(values)
+	return func(v float64) float64 { return float64(slices.Index(values, v)) }
 }
 
 // simplerNumbers rewrites whole columns, and then single cells. A fault often needs
@@ -91,13 +79,13 @@ func ranks(values []float64) []float64 {
 func simplerNumbers(c Case) []Edit {
 	var columns, cells []Edit
 	for j := range c.Width() + 1 {
-		values := Distinct(Filter(Map(c.cells(j), func(v *float64) float64 { return *v }), Finite))
+		all := Map(c.cells(j), func(v *float64) float64 { return *v })
+		values := Filter(all, Finite)
 		if len(values) == 0 {
 			continue
 		}
-		least, most := values[0], values[len(values)-1]
-		unit := math.Pow10(int(math.Floor(math.Log10(max(most-least, 1e-300)))))
-		rank := func(v float64) float64 { return float64(slices.Index(values, v)) }
+		least, rank := slices.Min(values), rankAmong(values)
+		unit := math.Pow10(int(math.Floor(math.Log10(max(slices.Max(values)-least, 1e-300)))))
 		for _, rewrite := range []func(float64) float64{
 			rank,
 			func(v float64) float64 { return v - least },
@@ -108,9 +96,9 @@ func simplerNumbers(c Case) []Edit {
 		} {
 			columns = append(columns, func(c *Case) { c.Rewrite(j, rewrite) })
 		}
-		for i, v := range c.cells(j) {
-			for _, to := range slices.Compact([]float64{0, least, 1, unit, Round(*v, 1), math.Trunc(*v), math.Abs(*v), *v - 1}) {
-				if to != *v && Finite(to) {
+		for i, v := range all {
+			for _, to := range slices.Compact([]float64{0, least, 1, unit, Round(v, 1), math.Trunc(v), math.Abs(v), v - 1}) {
+				if to != v && Finite(to) {
 					cells = append(cells, func(c *Case) { *c.cells(j)[i] = to })
 				}
 			}

@@ -91,7 +91,7 @@ func CloneRows(X [][]float64) [][]float64 {
 // Column returns feature j of each row.
 func Column(X [][]float64, j int) []float64 { return Map(X, func(x []float64) float64 { return x[j] }) }
 
-// AsRows makes rows of one feature.
+// AsRows makes rows of one feature, which share the memory of values.
 func AsRows(values []float64) [][]float64 { return slices.Collect(slices.Chunk(values, 1)) }
 
 // Distinct returns the values that occur, in order.

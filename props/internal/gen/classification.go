@@ -93,7 +93,7 @@ func cells(rows Range) Draw {
 		if s.On == data.Extreme {
 			levels = []float64{1e8, 1e8 + 1, 1e-7, 0}
 		}
-		level := func() float64 { return Pick(s, levels...) }
+		level := s.OneOf(levels...)
 		return data.Case{X: Matrix(n, d, level), Y: s.Labels(n, s.Classes(4)), TestX: Matrix(8, d, level)}
 	}
 }
@@ -101,9 +101,7 @@ func cells(rows Range) Draw {
 // signs draws features and labels of −1 and +1.
 func signs(rows, features Range) Draw {
 	return func(s *Source) data.Case {
-		n, d := s.Rows(rows), s.Features(features)
-		sign := func() float64 { return Pick(s, -1.0, 1) }
-		return data.Case{X: Matrix(n, d, sign), Y: Vector(n, sign), TestX: Matrix(6, d, sign)}
+		return filled(s.Rows(rows), s.Features(features), 6, s.OneOf(-1, 1))
 	}
 }
 
@@ -112,8 +110,7 @@ func moved(draw Draw, offset float64, units ...float64) Draw {
 	return Edited(draw, func(s *Source, c *data.Case) {
 		unit := Pick(s, units...)
 		for j := range c.Width() {
-			scale := unit * Pick(s, 1.0, 1, 16)
-			c.Rewrite(j, func(v float64) float64 { return v*scale + offset })
+			c.Move(j, unit*Pick(s, 1.0, 1, 16), offset)
 		}
 	})
 }
@@ -123,7 +120,7 @@ func pad(s *Source, c *data.Case) {
 	if s.IntN(2) == 0 {
 		c.Derive(c.Width()-1, func(x []float64) float64 { return x[0] })
 	} else {
-		c.Derive(c.Width()-1, func([]float64) float64 { return 1 })
+		c.Move(c.Width()-1, 0, 1)
 	}
 }
 
@@ -149,7 +146,7 @@ func overlap(rows, features Range) Draw {
 			}
 		}
 		for j := range d {
-			c.Rewrite(j, func(v float64) float64 { return v / 4 })
+			c.Move(j, 0.25, 0)
 		}
 		return c.Take(s.Perm(n))
 	}

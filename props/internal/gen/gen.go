@@ -147,6 +147,11 @@ type Source struct {
 	On string // the kind of input being drawn
 }
 
+// Seeded returns a source that the seed decides.
+func Seeded(seed uint64, shape Shape) *Source {
+	return &Source{Rand: rand.New(rand.NewPCG(seed, 0)), Shape: shape}
+}
+
 // In draws a size.
 func (s *Source) In(r Range) int { return r.Lo + s.IntN(r.Hi-r.Lo+1) }
 
@@ -175,6 +180,11 @@ func (s *Source) Small(bound int) func() float64 {
 	return func() float64 { return s.Whole(Pick(s, 1, 2, bound))() }
 }
 
+// OneOf draws among the values.
+func (s *Source) OneOf(values ...float64) func() float64 {
+	return func() float64 { return Pick(s, values...) }
+}
+
 // Vector draws n values.
 func Vector(n int, value func() float64) []float64 {
 	return data.Times(n, func(int) float64 { return value() })
@@ -183,6 +193,11 @@ func Vector(n int, value func() float64) []float64 {
 // Matrix draws n rows of d values.
 func Matrix(n, d int, value func() float64) [][]float64 {
 	return data.Times(n, func(int) []float64 { return Vector(d, value) })
+}
+
+// filled draws every cell alike, in n labelled rows of d features and so many test rows.
+func filled(n, d, tests int, value func() float64) data.Case {
+	return data.Case{X: Matrix(n, d, value), Y: Vector(n, value), TestX: Matrix(tests, d, value)}
 }
 
 // codings are common ways to number classes.
@@ -211,17 +226,14 @@ func (s *Source) Labels(n int, classes []float64) []float64 {
 	if s.On == data.Degenerate {
 		dealt = len(classes)
 	}
-	y := make([]float64, n)
-	for i := range y {
-		switch {
-		case i < dealt:
-			y[i] = classes[i%len(classes)]
-		case s.Float64() < skew:
-			y[i] = classes[0]
-		default:
-			y[i] = Pick(s, classes...)
+	y := data.Times(n, func(i int) float64 {
+		if i < dealt {
+			return classes[i%len(classes)]
+		} else if s.Float64() < skew {
+			return classes[0]
 		}
-	}
+		return Pick(s, classes...)
+	})
 	if s.IntN(3) == 0 {
 		slices.Sort(y) // real files arrive sorted
 		return y
@@ -244,7 +256,7 @@ func (s *Source) Weights(n int) []float64 {
 	if s.On == data.Degenerate {
 		weights = append(weights, 0, 0)
 	}
-	return Vector(n, func() float64 { return Pick(s, weights...) })
+	return Vector(n, s.OneOf(weights...))
 }
 
 // Groups puts n rows in at least so many groups, of unequal sizes, adjacent or scattered.

@@ -10,27 +10,24 @@ import (
 // Pipelines are training and test rows with what the steps before a fit act on: many features,
 // categories, unequal classes and missing values. In a series the first test row has one missing too.
 func Pipelines(classes, series bool) []Kind {
-	sample := func(rows, features Range, values func(*Source) func() float64) Draw {
+	sample := func(rows, features, cells Range) Draw {
 		return func(s *Source) data.Case {
-			n, d, value := s.Rows(rows), s.Features(features), values(s)
+			n, d := s.Rows(rows), s.Features(features)
 			m := s.In(Range{2, max(n/2, 2)})
-			n = max(min(n, Limit(s.MaxRows)-m), 1)
+			n = max(min(n, s.MostRows()-m), 1)
+			value := func() float64 { return float64(s.In(cells)) }
 			c := data.Case{X: Matrix(n, d, value), Y: s.Targets(n, classes), TestX: Matrix(m, d, value)}
-			c.TestY = Vector(m, func() float64 { return Pick(s, c.Y...) })
+			c.TestY = Vector(m, s.OneOf(c.Y...))
 			return c
 		}
 	}
-	whole := func(bound int) func(*Source) func() float64 {
-		return func(s *Source) func() float64 { return s.Whole(bound) }
-	}
-	levels := func(s *Source) func() float64 { return func() float64 { return float64(s.IntN(4)) } }
-	some := Range{12, 30}
+	some, moderate := Range{12, 30}, Range{-20, 20}
 	return []Kind{
-		Ordinary("a few features", sample(some, Range{2, 4}, whole(50))),
-		Ordinary("categories", sample(some, Range{1, 3}, levels)),
-		Ordinary("many features", sample(some, Range{6, 14}, whole(20))),
-		Degenerate("few rows", sample(Range{5, 10}, Range{2, 3}, whole(9))),
-		Degenerate("missing values", Edited(sample(Range{8, 20}, Range{2, 4}, whole(20)), func(s *Source, c *data.Case) {
+		Ordinary("a few features", sample(some, Range{2, 4}, Range{-50, 50})),
+		Ordinary("categories", sample(some, Range{1, 3}, Range{0, 3})),
+		Ordinary("many features", sample(some, Range{6, 14}, moderate)),
+		Degenerate("few rows", sample(Range{5, 10}, Range{2, 3}, Range{-9, 9})),
+		Degenerate("missing values", Edited(sample(Range{8, 20}, Range{2, 4}, moderate), func(s *Source, c *data.Case) {
 			for i := 1; i < len(c.X); i += 3 {
 				c.X[i][s.IntN(c.Width())] = math.NaN()
 			}

@@ -2,8 +2,9 @@ package gen
 
 import (
 	"iter"
-	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -61,12 +62,12 @@ func Predictions(takes metric.Kind) []Kind {
 	switch takes {
 	case metric.Numbers:
 		return append(kinds, Extreme("far offsets", Edited(few, func(_ *Source, c *data.Case) {
-			c.Rewrite(0, func(v float64) float64 { return v + 1e8 })
-			c.Rewrite(c.Width(), func(v float64) float64 { return v + 1e8 })
+			c.Move(0, 1, 1e8)
+			c.Move(c.Width(), 1, 1e8)
 		})))
 	case metric.Scores:
 		return append(kinds, Extreme("scores that agree to nine digits", Edited(some, func(_ *Source, c *data.Case) {
-			c.Rewrite(0, func(v float64) float64 { return 0.5 + v*0x1p-30 })
+			c.Move(0, 0x1p-30, 0.5)
 		})))
 	case metric.Probabilities:
 		return append(kinds, Extreme("probabilities near 0 and 1", Edited(few, func(s *Source, c *data.Case) {
@@ -87,25 +88,26 @@ func PatternRows(takes metric.Kind) int {
 // Patterns yields every multiset of rows that differ in their labels and in the order and ties of their
 // predictions, each in random order. Numbers and classes take three values.
 func Patterns(s *Source, takes metric.Kind, rows int) iter.Seq[data.Case] {
-	labels, levels, ranked := 2, 2, false
-	switch takes {
-	case metric.Numbers, metric.Classes:
+	labels, levels, ranked := 2, 2, takes == metric.Scores || takes == metric.Probabilities
+	if ranked {
+		levels = rows
+	} else if takes != metric.Binary {
 		labels, levels = 3, 3
-	case metric.Scores, metric.Probabilities:
-		levels, ranked = rows, true
 	}
 	return func(yield func(data.Case) bool) {
 		for n := 1; n <= rows; n++ {
-			for cells := range multisets(labels*levels, n) {
-				Shuffle(s, cells)
-				y := data.Map(cells, func(cell int) float64 { return float64(cell % labels) })
-				predictions := data.Map(cells, func(cell int) float64 { return float64(cell / labels) })
+			// Less 0, 1, …, n−1, the subsets of size n are the multisets of cells. A cell is a label and a level.
+			for _, subset := range combin.Combinations(labels*levels+n-1, n) {
+				var y, predictions []float64
+				for _, cell := range Shuffle(s, data.Times(n, func(i int) int { return subset[i] - i })) {
+					y, predictions = append(y, float64(cell%labels)), append(predictions, float64(cell/labels))
+				}
 				if takes == metric.Classes && !gapless(slices.Concat(y, predictions)) || ranked && !gapless(predictions) {
 					continue
 				}
 				if ranked { // sixteenths include 0, 1 and the edges of bins
-					values := slices.Sorted(slices.Values(s.Perm(17)[:data.Levels(predictions)]))
-					predictions = data.Map(predictions, func(rank float64) float64 { return float64(values[int(rank)]) / 16 })
+					values := data.Distinct(data.Floats(s.Perm(17)[:data.Levels(predictions)]))
+					predictions = data.Map(predictions, func(rank float64) float64 { return values[int(rank)] / 16 })
 				}
 				if !yield(data.Case{X: data.AsRows(predictions), Y: y, Kind: "a small pattern", On: data.Degenerate}) {
 					return
@@ -116,19 +118,4 @@ func Patterns(s *Source, takes metric.Kind, rows int) iter.Seq[data.Case] {
 }
 
 // gapless reports whether the values that occur are 0, 1, ….
-func gapless(values []float64) bool {
-	return data.Levels(values) == int(math.Round(slices.Max(values)))+1
-}
-
-// multisets yields each rising list of n numbers below k.
-func multisets(k, n int) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		for list := make([]int, n); yield(slices.Clone(list)); {
-			i := slices.Index(append(slices.Clip(list), k-1), k-1) - 1
-			if i < 0 {
-				return
-			}
-			copy(list[i:], slices.Repeat([]int{list[i] + 1}, n-i))
-		}
-	}
-}
+func gapless(values []float64) bool { return data.Levels(values) == int(slices.Max(values))+1 }

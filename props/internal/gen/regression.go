@@ -13,7 +13,7 @@ var (
 	Several   = Ordinary("4 to 12 features", table(Range{24, 44}, Range{4, 12}))
 	Tiny      = Degenerate("a tiny sample", smallTable(Range{2, 7}, Range{1, 2}))
 	Wide      = Degenerate("more features than rows", smallTable(Range{2, 4}, Range{3, 6}))
-	Spanned   = Degenerate("a column that others span", redundant(func(a, b float64) float64 { return 2*a - 3*b + 32 }))
+	Spanned   = Degenerate("a column that others span", redundant(2, -3, 32))
 	Offsets   = Extreme("far offsets", offsets)
 
 	// Penalised are the kinds that ridge regression must solve.
@@ -23,9 +23,9 @@ var (
 		Extreme("columns equal to two digits", collinear(100, 300)),
 		Ordinary("17 to 65 features", manyFeatures),
 		Degenerate("the dummy trap", dummies),
-		Degenerate("a copied column", redundant(func(a, _ float64) float64 { return a })),
-		Degenerate("a multiple of a column", redundant(func(a, _ float64) float64 { return 3 * a })),
-		Degenerate("a sum of columns", redundant(func(a, b float64) float64 { return a + b })),
+		Degenerate("a copied column", redundant(1, 0, 0)),
+		Degenerate("a multiple of a column", redundant(3, 0, 0)),
+		Degenerate("a sum of columns", redundant(1, 1, 0)),
 		Degenerate("a constant column", constantColumn),
 		Extreme("unequal units", units),
 		Extreme("one column in millions", millions),
@@ -50,16 +50,12 @@ func table(rows, features Range) Draw {
 		if s.On == data.Ordinary {
 			rows = rows.Within(2*d+6, 0)
 		}
-		n, value := s.Rows(rows), s.Whole(9)
-		return data.Case{X: Matrix(n, d, value), Y: Vector(n, value), TestX: Matrix(3, d, value)}
+		return filled(s.Rows(rows), d, 3, s.Whole(9))
 	}
 }
 
 func smallTable(rows, features Range) Draw {
-	return func(s *Source) data.Case {
-		n, d, value := s.Rows(rows), s.Features(features), s.Small(9)
-		return data.Case{X: Matrix(n, d, value), Y: Vector(n, value), TestX: Matrix(3, d, value)}
-	}
+	return func(s *Source) data.Case { return filled(s.Rows(rows), s.Features(features), 3, s.Small(9)) }
 }
 
 // manyFeatures has more features than fit in a typical block or bit mask.
@@ -94,21 +90,18 @@ func dummies(s *Source) data.Case {
 	return c
 }
 
-// redundant derives a column from its two neighbours.
-func redundant(of func(a, b float64) float64) Draw {
+// redundant sets a column to a·(the next column) + b·(the one before) + constant.
+func redundant(a, b, constant float64) Draw {
 	return func(s *Source) data.Case {
 		c := fewRows(s, Range{2, 4})
 		d := c.Width()
 		j := s.IntN(d)
-		c.Derive(j, func(x []float64) float64 { return of(x[(j+1)%d], x[(j+d-1)%d]) })
+		c.Derive(j, func(x []float64) float64 { return a*x[(j+1)%d] + b*x[(j+d-1)%d] + constant })
 		return c
 	}
 }
 
-func constantColumn(s *Source) data.Case {
-	value := Pick(s, 0.0, 1, 3)
-	return redundant(func(_, _ float64) float64 { return value })(s)
-}
+func constantColumn(s *Source) data.Case { return redundant(0, 0, Pick(s, 0.0, 1, 3))(s) }
 
 // units measures the columns and the label in units up to 1e11 apart.
 func units(s *Source) data.Case {
@@ -124,7 +117,7 @@ func units(s *Source) data.Case {
 // millions has one column like a price or a population, beside others that matter as much.
 func millions(s *Source) data.Case {
 	c, unit := fewRows(s, Range{2, 3}), Pick(s, 1e6, 1e7, 1e8)
-	c.Rewrite(s.IntN(c.Width()), func(v float64) float64 { return v * unit })
+	c.Move(s.IntN(c.Width()), unit, 0)
 	return c
 }
 
@@ -132,23 +125,22 @@ func millions(s *Source) data.Case {
 func offsets(s *Source) data.Case {
 	c := fewRows(s, Range{1, 2})
 	for j := range c.Width() {
-		offset := Pick(s, 2020, 1e9, 1e6, 1e8)
-		c.Rewrite(j, func(v float64) float64 { return v + offset })
+		c.Move(j, 1, Pick(s, 2020, 1e9, 1e6, 1e8))
 	}
 	return c
 }
 
 func shiftedLabels(s *Source) data.Case {
-	c, offset := fewRows(s, Range{1, 2}), Pick(s, 1e8, 1e6, 1000)
-	c.Rewrite(c.Width(), func(v float64) float64 { return v + offset })
+	c := fewRows(s, Range{1, 2})
+	c.Move(c.Width(), 1, Pick(s, 1e8, 1e6, 1000))
 	return c
 }
 
 // collinear has two columns that differ by one part in so many.
 func collinear(parts ...float64) Draw {
 	return func(s *Source) data.Case {
-		c, scale := fewRows(s, Range{2, 3}), Pick(s, parts...)
-		c.Rewrite(0, func(v float64) float64 { return v * scale })
+		c := fewRows(s, Range{2, 3})
+		c.Move(0, Pick(s, parts...), 0)
 		c.Derive(c.Width()-1, func(x []float64) float64 { return x[0] + x[len(x)-1] })
 		return c
 	}
@@ -182,17 +174,19 @@ func Curves(degree int) []Kind {
 }
 
 // Large cases exceed the sizes at which code starts to sample, chunk or overflow.
-func Large() []Kind {
-	small := func(s *Source) data.Case {
-		unbounded := *s
-		unbounded.MinRows = 0
-		return fewRows(&unbounded, Range{1, 2})
-	}
-	kinds := []Kind{
-		Ordinary("hundreds of rows", Repeated(small, 300)), Ordinary("thousands of rows", Repeated(small, 2500)),
-	}
-	for _, n := range []int{12_000, 40_000, 110_000, 270_000} {
-		kinds = append(kinds, Extreme("very many rows", Repeated(small, n)))
-	}
-	return kinds
+var Large = []Kind{
+	Ordinary("hundreds of rows", copies(300)),
+	Ordinary("thousands of rows", copies(2500)),
+	Extreme("very many rows", copies(12_000)),
+	Extreme("very many rows", copies(40_000)),
+	Extreme("very many rows", copies(110_000)),
+	Extreme("very many rows", copies(270_000)),
+}
+
+// copies repeats a small table up to n rows. The subject's least number of rows does not bind the small one.
+func copies(n int) Draw {
+	return Repeated(func(s *Source) data.Case {
+		s.MinRows = 0
+		return fewRows(s, Range{1, 2})
+	}, n)
 }

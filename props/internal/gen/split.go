@@ -27,8 +27,8 @@ func Splits(scheme split.Scheme, columns Columns) []Kind {
 			} else if scheme.Grouped {
 				first = s.Groups(n, least)
 			}
-			for i := range c.X {
-				c.X[i][0] = first[i]
+			for i, x := range c.X {
+				x[0] = first[i]
 			}
 			if columns.Time {
 				c.Time = s.times(n)
@@ -73,7 +73,7 @@ func (s *Source) times(n int) []float64 {
 
 // Numbered returns n rows that column 0 counts, in two equal classes. The seed orders the labels.
 func Numbered(n, features int, seed uint64) data.Case {
-	s := &Source{Rand: rand.New(rand.NewPCG(seed, 0))}
+	s := Seeded(seed, Shape{})
 	c := data.Case{
 		X: Matrix(n, max(features, 1), s.Whole(99)), Y: data.Map(s.Perm(n), func(i int) float64 { return float64(i % 2) }),
 	}

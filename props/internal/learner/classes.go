@@ -14,7 +14,6 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 	"github.com/fitcheck/fitcheck/props/internal/learner/classify"
 	"github.com/fitcheck/fitcheck/props/internal/learner/linear"
-	"github.com/fitcheck/fitcheck/props/internal/run"
 )
 
 var exactDecision = law{
@@ -30,7 +29,7 @@ var exactDecision = law{
 		if err != nil {
 			return nil, err
 		}
-		_, got, err := s.predictOn(c, likeliestClass)
+		got, err := s.predict(c, likeliestClass)
 		if err != nil {
 			return nil, err
 		}
@@ -67,42 +66,13 @@ var knownClasses = law{
 	Cases:       60,
 	AnyTable:    true,
 	Check: func(s *subject, c data.Case) error {
-		_, got, err := s.predictOn(c, nil)
+		got, err := s.predict(c, nil)
 		if err != nil {
 			return err
 		}
 		classes := func([]float64) []float64 { return data.Distinct(c.Y) }
 		return amongClasses(got, c, classes, "the prediction is no label of the sample")
 	},
-}
-
-// fitProbabilities checks that the model gives one probability for each class of the sample.
-func (s *subject) fitProbabilities(c data.Case) (probabilityModel, error) {
-	classes := data.Levels(c.Y)
-	if classes < 2 {
-		return nil, check.ErrSkip
-	}
-	model, err := run.Bind[probabilityFit](s.Prepared, c)(c.X, c.Y)
-	return func(X [][]float64) ([][]float64, error) {
-		rows, err := model(X)
-		if i := slices.IndexFunc(rows, func(p []float64) bool { return len(p) != classes }); err == nil && i >= 0 {
-			err = check.Broken("the probabilities "+data.ShowAll(rows[i]), fmt.Sprint(classes, " of them"),
-				"there is not one probability for each class of the sample")
-		}
-		return rows, err
-	}, err
-}
-
-// probabilitiesAt fits on a case, and asks about the rows of X.
-func (s *subject) probabilitiesAt(c data.Case, X [][]float64) ([][]float64, error) {
-	if len(X) == 0 {
-		return nil, check.ErrSkip
-	}
-	model, err := s.fitProbabilities(c.Expanded())
-	if err != nil {
-		return nil, err
-	}
-	return model(X)
 }
 
 var probabilitiesAddUp = law{
@@ -114,13 +84,12 @@ var probabilitiesAddUp = law{
 	Cases:       60,
 	AnyTable:    true,
 	Check: func(s *subject, c data.Case) error {
-		rows, err := s.probabilitiesAt(c, c.TestX)
+		rows, err := s.fitProbabilities(c)(c.TestX)
 		for i, p := range rows {
-			margin := s.Tolerance.Margin(1e-6)
-			if err == nil && (math.Abs(floats.Sum(p)-1) > margin || floats.Min(p) < -margin) {
+			if sum := floats.Sum(p); max(math.Abs(sum-1), -floats.Min(p)) > s.Tolerance.Margin(1e-6) {
 				return &check.Finding{
 					Got: fmt.Sprintf("the probabilities %s for new row %d", data.ShowAll(p), i), Want: "a sum of 1, and none below 0",
-					Miss: check.Distance(floats.Sum(p), 1), Cause: "the probabilities are not normalised",
+					Miss: check.Distance(sum, 1), Cause: "the probabilities are not normalised",
 				}
 			}
 		}
@@ -141,7 +110,7 @@ var bayesProbabilities = law{
 		if err != nil || readings[0].Open {
 			return nil, cmp.Or(err, check.ErrSkip)
 		}
-		got, err := s.probabilitiesAt(c, c.TestX)
+		got, err := s.fitProbabilities(c)(c.TestX)
 		if err != nil {
 			return nil, err
 		}
@@ -172,7 +141,7 @@ var logisticMinimum = law{
 		if len(c.Y) == 0 || !linear.Inseparable(c) {
 			return check.ErrSkip
 		}
-		rows, err := s.probabilitiesAt(c, slices.Concat(c.X, c.TestX))
+		rows, err := s.fitProbabilities(c)(slices.Concat(c.X, c.TestX))
 		if err != nil {
 			return err
 		}

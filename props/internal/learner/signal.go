@@ -31,7 +31,7 @@ var plainSignal = law{
 	},
 	Cases: 2,
 	Check: func(s *subject, c data.Case) error {
-		if c.Features < max(s.Shape.MinFeatures, 1) || c.Features > gen.Limit(s.Shape.MaxFeatures) {
+		if c.Features < 1 || !s.Shape.AllowsFeatures(c.Features) {
 			return check.ErrSkip
 		}
 		rows := gen.Between(signalRows, signalRows).Within(s.Shape.MinRows, s.Shape.MaxRows).Lo
@@ -71,7 +71,7 @@ func signalIn(j, rows, width int, classes bool, seed uint64) (c data.Case) {
 // learnsFrom checks that the mean loss on the test rows is below that of a model which gives both rows of a pair the
 // best single prediction. No model that ignores feature j does better than that one.
 func (s *subject) learnsFrom(c data.Case, j int) error {
-	_, predictions, err := s.predictOn(c, likeliestClass)
+	predictions, err := s.predict(c, likeliestClass)
 	if err != nil {
 		return err
 	}

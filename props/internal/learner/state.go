@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
@@ -22,81 +20,72 @@ func wellScaled(s *subject) []gen.Kind {
 	switch {
 	case s.Classes():
 		return s.kinds[:2]
-	case s.linear != nil && s.linear.Powers:
+	case s.isPolynomial():
 		return []gen.Kind{gen.Ordinary("quarters", gen.Curve(max(s.linear.Columns, 2), 0.25, 0))}
 	}
 	return []gen.Kind{gen.Fractions, gen.Several}
 }
 
-const randomMayDiffer = "A prediction that is drawn at random, or that the claim leaves to a tie, may differ."
+var independentModels = unchanged(law{
+	Name:      "independent-models",
+	Statement: "A later fit never changes what an earlier model predicts.",
+	Cases:     24,
+}, "the model changed when another was fitted", func(s *subject, c data.Case, model call.Predict) ([]float64, error) {
+	if err := s.fitOther(c); err != nil {
+		return nil, err
+	}
+	return model(c.TestX)
+})
 
-var stateLaws = []law{{
-	Name:        "independent-models",
-	Statement:   "A later fit never changes what an earlier model predicts.",
-	Assumptions: randomMayDiffer,
-	Kinds:       wellScaled,
-	Cases:       24,
-	Match: unchanged("the model changed when another was fitted",
-		func(s *subject, c data.Case, model call.Predict) ([]float64, error) {
-			if _, _, err := s.predictOn(invariant.Other(c, data.UpTo(c.Width())), meanClass); err != nil {
-				return nil, err
-			}
-			return model(c.TestX)
-		}),
-}, {
-	Name:        "independent-fits",
-	Statement:   "An earlier fit never changes what a later one gives.",
-	Assumptions: randomMayDiffer,
-	Kinds:       wellScaled,
-	Cases:       12,
-	Match: unchanged("the same sample gave another model after a fit on other data",
-		func(s *subject, c data.Case, _ call.Predict) ([]float64, error) {
-			if _, _, err := s.predictOn(invariant.Other(c, data.UpTo(c.Width())), meanClass); err != nil {
-				return nil, err
-			}
-			_, again, err := s.predictOn(c, meanClass)
-			return again, err
-		}),
-}, {
-	Name:        "independent-rows",
-	Statement:   "A row's prediction is the same alone as among other rows.",
-	Assumptions: randomMayDiffer,
-	Kinds:       wellScaled,
-	Cases:       24,
-	AnyTable:    true,
-	Match: unchanged("the prediction changed when the row was asked about alone",
-		func(_ *subject, c data.Case, model call.Predict) ([]float64, error) {
-			return invariant.EachAlone(len(c.TestX), func(row int) ([]float64, error) { return model(c.TestX[row : row+1]) })
-		}),
-}, {
-	Name:        "large-batches",
-	Statement:   "A row's prediction is the same at the end of a batch of thousands.",
-	Assumptions: randomMayDiffer,
-	Kinds:       wellScaled,
-	Cases:       4,
-	Match: unchanged("the prediction changed when the row came after 4099 others",
-		func(_ *subject, c data.Case, model call.Predict) ([]float64, error) {
-			all, err := model(slices.Concat(slices.Repeat(c.X[:1], 4099), c.TestX))
-			if err != nil {
-				return nil, err
-			}
-			return all[4099:], nil
-		}),
-}}
+var independentFits = unchanged(law{
+	Name:      "independent-fits",
+	Statement: "An earlier fit never changes what a later one gives.",
+	Cases:     12,
+}, "the same sample gave another model after a fit on other data",
+	func(s *subject, c data.Case, _ call.Predict) ([]float64, error) {
+		if err := s.fitOther(c); err != nil {
+			return nil, err
+		}
+		return s.predict(c, meanClass)
+	})
 
-// meanClass stands for a row of probabilities. Unlike the likeliest class, it has no ties.
-func meanClass(classes, p []float64) float64 { return floats.Dot(classes, p) }
+// fitOther fits on a sample that calls for another model than c does.
+func (s *subject) fitOther(c data.Case) error {
+	_, err := s.predict(invariant.Other(c, data.UpTo(c.Width())), meanClass)
+	return err
+}
 
-// unchanged makes a check that again, a second way to predict, repeats the model's predictions, for all test rows or
-// the first few.
-func unchanged(
-	cause string, again func(*subject, data.Case, call.Predict) ([]float64, error),
-) func(*subject, data.Case) ([]string, error) {
-	return func(s *subject, c data.Case) ([]string, error) {
-		if l := s.linear; l != nil && l.Powers && data.Largest(slices.Concat(c.X...)) > 10+float64(l.Columns) {
+var independentRows = unchanged(law{
+	Name:      "independent-rows",
+	Statement: "A row's prediction is the same alone as among other rows.",
+	Cases:     24,
+	AnyTable:  true,
+}, "the prediction changed when the row was asked about alone",
+	func(_ *subject, c data.Case, model call.Predict) ([]float64, error) {
+		return invariant.EachAlone(len(c.TestX), func(row int) ([]float64, error) { return model(c.TestX[row : row+1]) })
+	})
+
+var largeBatches = unchanged(law{
+	Name:      "large-batches",
+	Statement: "A row's prediction is the same at the end of a batch of thousands.",
+	Cases:     4,
+}, "the prediction changed when the row came after 4099 others",
+	func(_ *subject, c data.Case, model call.Predict) ([]float64, error) {
+		all, err := model(slices.Concat(slices.Repeat(c.X[:1], 4099), c.TestX))
+		return all[min(4099, len(all)):], err
+	})
+
+// unchanged completes a law which says that again, a second way to predict, repeats the model's predictions, for all
+// test rows or the first few.
+func unchanged(l law, cause string, again func(*subject, data.Case, call.Predict) ([]float64, error)) law {
+	l.Assumptions = "A prediction that is drawn at random, or that the claim leaves to a tie, may differ."
+	l.Kinds = wellScaled
+	l.Match = func(s *subject, c data.Case) ([]string, error) {
+		if s.isPolynomial() && data.Largest(slices.Concat(c.X...)) > 10+float64(s.linear.Columns) {
 			return nil, check.ErrSkip // high powers of large numbers cancel
 		}
-		model, first, err := s.predictOn(c, meanClass)
+		model := s.model(c, meanClass)
+		first, err := model(c.TestX)
 		if err != nil {
 			return nil, err
 		}
@@ -117,6 +106,7 @@ func unchanged(
 			Cause: cause, Sign: fmt.Sprint(row, gap > 0),
 		}
 	}
+	return l
 }
 
 // largestGap finds the test row whose predictions differ most, beyond rounding and ties. The gap is 0 if there is none.
@@ -162,14 +152,17 @@ func drawsAtRandom(model call.Predict, X [][]float64, row int) (bool, error) {
 // irregular tells random predictions from a drift, or a fault at fixed places in a batch: they rise and fall
 // often, and with no period.
 func irregular(predictions []float64) bool {
-	moves := data.Times(len(predictions)-1, func(i int) int { return cmp.Compare(predictions[i+1], predictions[i]) })
+	var moves []int
+	count := map[int]int{}
+	for i, next := range predictions[1:] {
+		move := cmp.Compare(next, predictions[i])
+		moves = append(moves, move)
+		count[move]++
+	}
 	for period := 1; period <= len(moves)/2; period++ {
 		if slices.Equal(moves[period:], moves[:len(moves)-period]) {
 			return false
 		}
 	}
-	count := func(direction int) int {
-		return data.Count(moves, func(move int) bool { return move == direction })
-	}
-	return min(count(-1), count(+1)) >= 4
+	return min(count[-1], count[+1]) >= 4
 }

@@ -22,22 +22,22 @@ var weightsRepeatRows = law{
 	Kinds:   weighted,
 	Cases:   60,
 	Check: func(s *subject, c data.Case) error {
-		named := s.named()
-		if len(c.Weights) == 0 || !s.Accepts(c.Unweighted()) || !s.determined(c.Unweighted()) {
-			return check.ErrSkip
-		}
-		if !named && !slices.Contains(c.Weights, 0) {
+		if !s.named() && !slices.Contains(c.Weights, 0) {
 			c.TestX = c.X // rounding may choose among splits that part these rows alike
+		}
+		copies := c.Unweighted() // it has no rows if c has no weights
+		if !s.Accepts(copies) || !s.determined(copies) {
+			return check.ErrSkip
 		}
 		weighted, repeated, err := bothFits(s, c)
 		if err != nil {
 			return err
 		}
-		row, gap := s.largestGap(c.Unweighted(), repeated, weighted)
+		row, gap := s.largestGap(copies, repeated, weighted)
 		if gap == 0 || nearBoundary(s, c, row) {
 			return nil
 		}
-		for round := 0; !named && round < disturbances; round++ {
+		for round := 0; !s.named() && round < disturbances; round++ {
 			if again, err := recurs(s, disturbed(s, c, row, uint64(round)), gap); !again {
 				return err
 			}
@@ -97,10 +97,7 @@ func disturbed(s *subject, c data.Case, row int, seed uint64) data.Case {
 	r := rand.New(rand.NewPCG(seed, 0))
 	c = c.Take(r.Perm(len(c.X)))
 	c.TestX, c.Seed = c.TestX[row:row+1], r.Uint64()
-	features := r.Perm(c.Width())
-	for _, x := range slices.Concat(c.X, c.TestX) {
-		copy(x, data.Take(x, features))
-	}
+	c.KeepFeatures(r.Perm(c.Width()))
 	if spread := slices.Max(c.Y) - slices.Min(c.Y); !s.Classes() {
 		c.Rewrite(c.Width(), func(y float64) float64 { return y + spread*r.Float64()/1000 })
 	}
@@ -149,7 +146,7 @@ func (s *subject) determined(c data.Case) bool {
 	case s.linear != nil:
 		model = *s.linear
 	}
-	if s.member != nil {
+	if s.isFamily() {
 		model.Columns = min(2, c.Width())
 	}
 	fit, err := model.Solve(c, s.Tolerance)
@@ -166,8 +163,8 @@ func bothFits(s *subject, c data.Case) (weighted, repeated []float64, err error)
 	if !s.Accepts(equal) {
 		return nil, nil, check.ErrSkip
 	}
-	if _, repeated, err = s.predictOn(equal, meanClass); err == nil {
-		_, weighted, err = s.predictOn(c, meanClass)
+	if repeated, err = s.predict(equal, meanClass); err == nil {
+		weighted, err = s.predict(c, meanClass)
 	}
 	return weighted, repeated, err
 }

@@ -44,6 +44,7 @@ func completeMetric(s *metricSubject) (err error) {
 	case s.Takes == metric.Classes && s.Shape.MaxClasses == 2: // code for two classes takes 0 and 1
 		s.Takes = metric.Binary
 	}
+	s.Every = func(r *gen.Source) (iter.Seq[data.Case], string) { return patterns(s, r) }
 	s.Advice = func(refused data.Case) string {
 		if s.Takes == metric.Scores && !inUnitInterval(data.Column(refused.X, 0)) {
 			return "It has scores outside [0, 1]. If the metric takes only probabilities, declare probabilities."
@@ -58,7 +59,6 @@ var metricValue = run.Law[*metricSubject]{
 	Statement:   "A metric equals its exact value. A whole weight counts as that many rows.",
 	Assumptions: "The value is defined. Each convention of released libraries is accepted.",
 	Kinds:       predicted[metricFunc],
-	Every:       patterns,
 	Match: func(s *metricSubject, c data.Case) ([]string, error) {
 		return checkScore(s.Prepared, c, func(all data.Case) (float64, error) {
 			return s.On(all)(all.Y, data.Column(all.X, 0))

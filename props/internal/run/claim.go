@@ -1,13 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/exact"
-	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // Claim is one of a role's claims.
@@ -19,26 +19,25 @@ type Claim[C any] struct {
 // NoClaim is the claim of a role that takes none.
 type NoClaim struct{}
 
-func forms[C any](claims []Claim[C]) []string {
-	return data.Map(claims, func(c Claim[C]) string { return c.Form })
-}
-
-// parseClaim finds the first claim that takes the text.
-func parseClaim[C any](role RoleName, claims []Claim[C], text string) (meaning C, err error) {
-	if claims == nil && text == "" {
+// parse returns the meaning of the first claim that takes the text.
+func (r Role[C, F]) parse(text string) (meaning C, err error) {
+	if r.Parse != nil {
+		return r.Parse(text)
+	} else if r.Claims == nil && text == "" {
 		return meaning, nil
 	}
 	name, argument, given := strings.Cut(text, ":")
-	err = fmt.Errorf("unknown %s claim %q: want one of %s", role, text, strings.Join(forms(claims), ", "))
-	for _, c := range claims {
+	var forms []string
+	for _, c := range r.Claims {
 		if formName, _, takes := strings.Cut(c.Form, ":"); formName == name && (takes || !given) {
 			if meaning, err = c.Read(argument); err == nil {
-				break
+				return meaning, nil
 			}
 			err = fmt.Errorf("claim %q: %w", text, err)
 		}
+		forms = append(forms, c.Form)
 	}
-	return meaning, err
+	return meaning, cmp.Or(err, fmt.Errorf("unknown %s claim %q: want one of %s", r.Name, text, strings.Join(forms, ", ")))
 }
 
 // Is makes a claim that takes no argument.

@@ -39,7 +39,7 @@ const RowsPerCall = 2000
 // guarded wraps a function of the subject, or a model that it fitted on the copies in training.
 func (s *Prepared) guarded(f reflect.Value, arguments []call.Argument, training []copied) reflect.Value {
 	var answered []copied // a model may have kept its last answer
-	return reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {
+	return call.Implement(f.Type(), func(args, results []reflect.Value) error {
 		inputs, rows := slices.Clip(training), 0
 		for i, arg := range args {
 			if indices, ok := arg.Interface().([]int); ok {
@@ -50,18 +50,17 @@ func (s *Prepared) guarded(f reflect.Value, arguments []call.Argument, training 
 			}
 		}
 		s.Work += 1 + rows/RowsPerCall
-		results := data.Times(f.Type().NumOut(), func(i int) reflect.Value { return reflect.Zero(f.Type().Out(i)) })
-		err := Recovering(func() error {
-			results = f.Call(args)
-			refusal, _ := results[len(results)-1].Interface().(error)
-			return refusal
+		refusal := Recovering(func() error {
+			returned := f.Call(args)
+			copy(results, returned)
+			err, _ := returned[len(results)].Interface().(error)
+			return err
 		})
-		if err == nil {
-			err = cmp.Or(unchanged(inputs, "the subject changed its input"),
-				unchanged(answered, "a later call overwrote predictions that the model had returned"))
+		if err := cmp.Or(refusal, unchanged(inputs, "the subject changed its input"),
+			unchanged(answered, "a later call overwrote predictions that the model had returned")); err != nil {
+			return err
 		}
 		switch answer := results[0]; {
-		case err != nil:
 		case answer.Kind() == reflect.Func:
 			results[0] = s.guarded(answer, []call.Argument{call.X}, inputs)
 		case answer.Type() == vectorType || answer.Type() == matrixType:
@@ -69,15 +68,11 @@ func (s *Prepared) guarded(f reflect.Value, arguments []call.Argument, training 
 				answered = []copied{{"the predictions", answer, clone(answer)}}
 			}
 			if answer.Len() != rows {
-				err = check.Broken(fmt.Sprint(answer.Len(), " predictions"), fmt.Sprint(rows),
+				return check.Broken(fmt.Sprint(answer.Len(), " predictions"), fmt.Sprint(rows),
 					"there is not one prediction for each row")
 			}
 		}
-		if err == nil {
-			err = finite(results)
-		}
-		results[len(results)-1] = reflect.ValueOf(&err).Elem()
-		return results
+		return cmp.Or(data.Map(results, finite)...)
 	})
 }
 
@@ -147,18 +142,18 @@ func unchanged(copies []copied, cause string) error {
 	return nil
 }
 
-// finite finds any number in the results that is not finite.
-func finite(results []reflect.Value) error {
-	for _, result := range results {
-		for _, row := range numbers(result) {
-			if i := slices.IndexFunc(row, func(v float64) bool { return !data.Finite(v) }); i >= 0 {
-				got := fmt.Sprint(row[i])
-				if result.Type() == vectorType {
-					got += fmt.Sprintf(" for row %d of the %d asked about", i, len(row))
-				}
-				return check.Broken(got, "a finite number, or an error", check.NotFinite)
-			}
+// finite finds any number in a result that is not finite.
+func finite(result reflect.Value) error {
+	values := slices.Concat(numbers(result)...)
+	for i, v := range values {
+		if data.Finite(v) {
+			continue
 		}
+		got := fmt.Sprint(v)
+		if result.Type() == vectorType {
+			got += fmt.Sprintf(" for row %d of the %d asked about", i, len(values))
+		}
+		return check.Broken(got, "a finite number, or an error", check.NotFinite)
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package run
 
 import (
-	"iter"
-
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
@@ -19,9 +17,6 @@ type Law[S any] struct {
 	Kinds    func(S) []gen.Kind
 	Cases    int  // at default settings; zero means 100
 	AnyTable bool // the fuzzer may write tables of its own
-
-	// Every lists cases to try before any is drawn, and says which they are. It may be nil.
-	Every func(S, *gen.Source) (iter.Seq[data.Case], string)
 
 	// A law has one of these three.
 	Check func(S, data.Case) error
@@ -57,10 +52,8 @@ func Via[S, T any](view func(S) T, laws ...Law[T]) []Law[S] {
 	})
 }
 
-// BoundLaw is a law on one subject.
-type BoundLaw struct {
-	Name  string
-	Kinds func() []gen.Kind // none if the law does not apply to the subject
-	Check Check
-	Every func(*gen.Source) (iter.Seq[data.Case], string) // may be nil
+// boundLaw is a law on one subject.
+type boundLaw struct {
+	kinds func() []gen.Kind
+	check Check
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/data"
-	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
 // Refusal is an error with which a subject refused inputs. Messages that differ only in their numbers count as one.
@@ -34,12 +33,7 @@ func Merge(list []Refusal, more ...Refusal) []Refusal {
 	return list
 }
 
-func (r *Result) refuse(err error) {
-	r.Refusals++
-	r.Refused = Merge(r.Refused, Refusal{err.Error(), 1})
-}
-
-// ordinaryInputs records what became of a law's ordinary cases. Its methods ignore the others.
+// ordinaryInputs records what became of a law's ordinary cases.
 type ordinaryInputs struct {
 	drawn         int
 	held, refused []size
@@ -47,69 +41,50 @@ type ordinaryInputs struct {
 	message       error
 }
 
-// size is what a [gen.Shape] can bound.
-type size struct{ rows, features, classes int }
+// size is what a subject can bound: a number for each of the axes.
+type size [3]int
 
-func sizeOf(c data.Case) size {
-	return size{cmp.Or(c.Rows(), c.M), c.Width(), data.Levels(c.Y)}
-}
+var axes = []string{"features", "rows", "classes"}
 
-func (o *ordinaryInputs) hold(c data.Case) {
-	if c.On == data.Ordinary {
-		o.held = append(o.held, sizeOf(c))
-	}
-}
+func sizeOf(c data.Case) size { return size{c.Width(), rowsOf(c), data.Levels(c.Y)} }
+
+func rowsOf(c data.Case) int { return cmp.Or(c.Rows(), c.M) }
 
 func (o *ordinaryInputs) refuse(c data.Case, err error) {
-	if c.On != data.Ordinary {
-		return
-	}
-	if o.refused == nil || sizeOf(c).rows < sizeOf(o.smallest).rows {
+	if o.refused == nil || rowsOf(c) < rowsOf(o.smallest) {
 		o.smallest, o.message = c, err
 	}
 	o.refused = append(o.refused, sizeOf(c))
 }
 
-func (o *ordinaryInputs) tooManyRefused() bool { return 10*len(o.refused) > len(o.held)+len(o.refused) }
-
-// needsMoreCases reports whether the refusals are over a tenth, but so few that this could be chance.
-func (o *ordinaryInputs) needsMoreCases() bool {
-	return o.tooManyRefused() && len(o.refused) < 6
-}
+func (o *ordinaryInputs) tooManyRefused() bool { return 9*len(o.refused) > len(o.held) }
 
 const refusedWith = "with the message\n  "
 
-// explain shows the smallest refused input, and suggests a bound that would exclude just the refused ones.
+// explain shows the smallest refused input, and what to do about it.
 func (o *ordinaryInputs) explain(s *Prepared) string {
-	text := fmt.Sprintf("it refuses %d of %d ordinary inputs, "+refusedWith+"%v\non this one, the smallest\n%s",
-		len(o.refused), len(o.refused)+len(o.held), o.message, indent(s.Show(o.smallest)))
+	return fmt.Sprintf("it refuses %d of %d ordinary inputs, "+refusedWith+"%v\non this one, the smallest\n%s\n%s",
+		len(o.refused), len(o.refused)+len(o.held), o.message, indent(s.Show(o.smallest)), o.advice(s))
+}
+
+// advice is the role's own, or else a bound that would exclude just the refused inputs.
+func (o *ordinaryInputs) advice(s *Prepared) string {
 	if s.Advice != nil {
 		if advice := s.Advice(o.smallest); advice != "" {
-			return text + "\n" + advice
+			return advice
 		}
 	}
 	if o.held == nil {
-		return text + "\nIf it needs another shape of data, declare min_rows, max_rows, min_features, " +
-			"max_features or max_classes."
+		return "If it needs another shape of data, declare min_rows, max_rows, min_features, max_features or max_classes."
 	}
-	var bounds gen.Shape
-	for _, axis := range []struct {
-		of          func(size) int
-		least, most *int
-	}{
-		{func(z size) int { return z.features }, &bounds.MinFeatures, &bounds.MaxFeatures},
-		{func(z size) int { return z.rows }, &bounds.MinRows, &bounds.MaxRows},
-		{func(z size) int { return z.classes }, new(int), &bounds.MaxClasses},
-	} {
-		held, refused := data.Map(o.held, axis.of), data.Map(o.refused, axis.of)
-		if slices.Max(refused) < slices.Min(held) {
-			*axis.least = slices.Min(held)
-		} else if slices.Min(refused) > slices.Max(held) {
-			*axis.most = slices.Max(held)
-		}
-		if bounds != (gen.Shape{}) && (s.Classes() || bounds.MaxClasses == 0) {
-			return text + "\nIf that is meant, declare " + bounds.String() + "."
+	for i, axis := range axes {
+		along := func(z size) int { return z[i] }
+		held, refused := data.Map(o.held, along), data.Map(o.refused, along)
+		if least := slices.Min(held); slices.Max(refused) < least && axis != "classes" {
+			return fmt.Sprintf("If that is meant, declare min_%s=%d.", axis, least)
+		} else if most := slices.Max(held); slices.Min(refused) > most && (axis != "classes" || s.Classes()) {
+			return fmt.Sprintf("If that is meant, declare max_%s=%d.", axis, most)
 		}
 	}
-	return text + "\nNo bound such as min_rows separates these inputs from those that it takes, so look for a fault."
+	return "No bound such as min_rows separates these inputs from those that it takes, so look for a fault."
 }

@@ -1,8 +1,8 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -49,31 +49,17 @@ func Bind[F any](s *Prepared, c data.Case) F {
 	}).Interface().(F)
 }
 
-// Entry is a role in the table of all roles, which cannot name its types.
-type Entry struct {
-	Name                       RoleName
-	Arguments, Claims, Options []string
-	Laws                       []Law[*Prepared] // for their texts; [Prepared.Laws] has the checks
-	read                       func(Subject) (*Prepared, error)
-}
+// Describe returns the role's name and the texts of its laws. Only a [Prepared] subject can run them.
+func (r Role[C, F]) Describe() (RoleName, []Law[any]) { return r.Name, Via[any](nil, r.Laws...) }
 
-// Entry returns the role's entry in the table.
-func (r Role[C, F]) Entry() Entry {
-	arguments := data.Map(r.Arguments, func(a call.Argument) string { return a.Name })
-	return Entry{r.Name, arguments, forms(r.Claims), r.Options, Via[*Prepared](nil, r.Laws...), r.read}
-}
-
-func (r Role[C, F]) read(declared Subject) (*Prepared, error) {
-	meaning, err := parseClaim(r.Name, r.Claims, declared.Claim)
-	if r.Parse != nil {
-		meaning, err = r.Parse(declared.Claim)
-	}
-	s := &Typed[C, F]{&Prepared{Subject: declared, Varies: r.Varies, missing: r.Missing}, meaning}
-	s.Show = func(c data.Case) string { return c.Table(r.Features...) }
-	s.Signature = call.Signature{Func: reflect.TypeFor[F](), Arguments: r.Arguments, Results: r.Results}
-	if err == nil {
-		err = s.readOptions(r.Options)
-	}
+func (r Role[C, F]) read(declared Subject) (_ *Prepared, err error) {
+	s := &Typed[C, F]{Prepared: &Prepared{
+		Subject: declared, Varies: r.Varies, missing: r.Missing, laws: map[string]boundLaw{},
+		Signature: call.Signature{Func: reflect.TypeFor[F](), Arguments: r.Arguments, Results: r.Results},
+		Show:      func(c data.Case) string { return c.Table(r.Features...) },
+	}}
+	s.Meaning, err = r.parse(s.Claim)
+	err = cmp.Or(err, s.readOptions(r.Options))
 	if err == nil && r.NoColumns && len(s.columns) > 0 {
 		err = fmt.Errorf("the role %s takes no weights, groups or time", r.Name)
 	}
@@ -85,20 +71,11 @@ func (r Role[C, F]) read(declared Subject) (*Prepared, error) {
 	}
 	s.completeSignature()
 	for _, l := range r.Laws {
-		bound := BoundLaw{Name: l.Name, Check: l.start(s), Kinds: func() []gen.Kind {
-			return data.Filter(l.kinds(s), func(k gen.Kind) bool {
-				return !slices.Contains(s.Waive, l.Name) && (k.On != data.Extreme || !s.inexact())
-			})
-		}}
-		if l.Every != nil {
-			bound.Every = func(r *gen.Source) (iter.Seq[data.Case], string) { return l.Every(s, r) }
-		}
-		s.Laws = append(s.Laws, bound)
+		s.laws[l.Name] = boundLaw{func() []gen.Kind { return l.kinds(s) }, l.start(s)}
 	}
-	names := data.Map(s.Laws, func(l BoundLaw) string { return l.Name })
 	for _, name := range s.Waive {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("cannot waive %q: the laws of this role are %s", name, strings.Join(names, ", "))
+		if s.laws[name].check == nil {
+			return nil, fmt.Errorf("cannot waive %q: the laws of this role are %s", name, strings.Join(s.lawNames(), ", "))
 		}
 	}
 	return s.Prepared, nil
@@ -115,7 +92,10 @@ func (s *Prepared) completeSignature() {
 }
 
 // Table lists roles.
-type Table []Entry
+type Table []interface {
+	Describe() (RoleName, []Law[any])
+	read(Subject) (*Prepared, error)
+}
 
 // Read checks all of s but its function. While a law runs, it returns the subject that the law is running on.
 func (t Table) Read(s Subject) (*Prepared, error) {
@@ -123,7 +103,7 @@ func (t Table) Read(s Subject) (*Prepared, error) {
 		return s.prepared, nil
 	}
 	for _, r := range t {
-		if r.Name == s.Role {
+		if name, _ := r.Describe(); name == s.Role {
 			return r.read(s)
 		}
 	}

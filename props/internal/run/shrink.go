@@ -29,8 +29,8 @@ const enoughFailures, leastFailures, drawsForSlips = 12, 2, 100
 // confirmedSlip returns the first slip of f that also explains every further failure of the law, or "".
 func (t *Trial) confirmedSlip(f *check.Finding) string {
 	slips, failures := t.slips(f), 0
-	for i := 0; i < drawsForSlips && failures < enoughFailures && len(slips) > 0 && t.Context.Err() == nil; i++ {
-		if c := t.Inputs[i%len(t.Inputs)].Example(i); c.Repeat <= 1 && t.fatal == nil {
+	for i := 0; i < drawsForSlips && failures < enoughFailures && len(slips) > 0 && t.running(); i++ {
+		if c := t.Inputs[i%len(t.Inputs)].Example(i); c.Repeat <= 1 {
 			if other := t.failsAgain(c, f.Cause, "", 1); other != nil {
 				fitting := t.slips(other)
 				slips = data.Filter(slips, func(slip string) bool { return slices.Contains(fitting, slip) })
@@ -66,6 +66,9 @@ const shrinkBudget = 2000
 // It keeps the properties that the role asks it to preserve, without which the case might fail for another reason.
 func (t *Trial) shrink(f *check.Finding, slip string) *check.Finding {
 	c := f.Case
+	if c.X == nil && c.N+c.M == 0 {
+		return f // it is only a seed, and another try may take thousands of calls
+	}
 	preserved := data.Filter(t.Subject.Preserve, func(has func(data.Case) bool) bool { return has(c) })
 	tries := 1
 	if t.failsAgain(f.Case, f.Cause, slip, 1) == nil { // the subject draws at random
@@ -75,12 +78,12 @@ func (t *Trial) shrink(f *check.Finding, slip string) *check.Finding {
 	for improved := true; improved; {
 		improved = false
 		edits := c.Simplifications()
-		for i := 0; i < len(edits) && t.Subject.Work < stop && t.Context.Err() == nil && t.fatal == nil; i++ {
+		for i := 0; i < len(edits) && t.Subject.Work < stop && t.running(); i++ {
 			next := c.Clone()
 			edits[i](&next)
 			key := next.Key()
 			t.Subject.Work += len(key) / 400 // a large table is slow to solve exactly
-			if tried[key] || len(key) > len(best) || len(key) == len(best) && key >= best {
+			if tried[key] || cmp.Or(len(key)-len(best), cmp.Compare(key, best)) >= 0 {
 				continue
 			}
 			tried[key] = true
@@ -96,6 +99,8 @@ func (t *Trial) shrink(f *check.Finding, slip string) *check.Finding {
 	}
 	return f
 }
+
+func (t *Trial) running() bool { return cmp.Or(t.Context.Err(), t.fatal) == nil }
 
 // failsAgain returns a finding on c with the given cause and any given slip, if one of so many tries gives it.
 func (t *Trial) failsAgain(c data.Case, cause, slip string, tries int) *check.Finding {

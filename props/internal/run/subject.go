@@ -4,6 +4,8 @@ package run
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +47,6 @@ type Prepared struct {
 	check.Measure
 	Signature call.Signature
 	Tolerance check.Digits
-	Laws      []BoundLaw // those of the role, in order
 
 	// A role's Complete may set these.
 	Varies    []string                       // which of weights, groups and time the laws vary
@@ -55,14 +56,18 @@ type Prepared struct {
 	Show      func(data.Case) string         // prints a case
 	Fits      func(data.Case) bool           // in place of the bounds on a table, where a case is more than one
 
+	// Every lists cases for the role's laws to try before any is drawn, and says which they are.
+	Every func(*gen.Source) (iter.Seq[data.Case], string)
+
 	Work  int    // calls to the subject, and fits that it asked for
 	Bound string // what a law that samples has ruled out
 	Note  string // what else a law that holds has seen
 
 	Deadline time.Time // see [Prepared.Late]
 
-	missing bool            // a feature may be NaN
-	columns []call.Argument // those that the options append
+	laws    map[string]boundLaw // those of the role, by name
+	missing bool                // a feature may be NaN
+	columns []call.Argument     // those that the options append
 }
 
 // MaxClaimed bounds the number in a claim or a shape, as cases must have about that many rows or columns.
@@ -108,14 +113,33 @@ func chosen[T any](values []T, flags ...bool) []T {
 
 // Accepts reports whether c is well formed, of the shape that s asked for, and labelled as its loss requires.
 func (s *Prepared) Accepts(c data.Case) bool {
-	b := s.Shape
 	if valid := c.Valid(s.missing); s.Fits != nil {
 		return valid && s.Fits(c)
 	} else if !valid || c.X == nil {
 		return valid
 	}
+	b := s.Shape
 	return b.AllowsRows(c.Rows()) && b.AllowsFeatures(c.Width()) && (!s.Classes() || b.AllowsClasses(c.Y))
 }
+
+// Kinds returns the kinds of case for one of the role's laws, or none if it does not apply to s.
+func (s *Prepared) Kinds(law string) []gen.Kind {
+	l, ok := s.laws[law]
+	if !ok || slices.Contains(s.Waive, law) {
+		return nil
+	}
+	return data.Filter(l.kinds(), func(k gen.Kind) bool { return k.On != data.Extreme || !s.inexact() })
+}
+
+// Check tries one of the role's laws on a case.
+func (s *Prepared) Check(law string, c data.Case) ([]string, error) {
+	if len(s.Kinds(law)) == 0 || !s.Accepts(c) {
+		return nil, check.ErrSkip
+	}
+	return s.laws[law].check(c)
+}
+
+func (s *Prepared) lawNames() []string { return slices.Sorted(maps.Keys(s.laws)) }
 
 // inexact reports whether the declared digits are too few for extreme inputs.
 func (s *Prepared) inexact() bool { return s.Digits > 0 && s.Digits < 12 }
@@ -130,11 +154,11 @@ func (s *Prepared) Limits() []string {
 			notes = slices.Insert(notes, 0, "weights: only whole ones are tried")
 		}
 	}
-	for _, l := range s.Laws {
+	for _, law := range s.lawNames() {
 		s.Shape = gen.Shape{}
-		unbounded := l.Kinds()
-		if s.Shape = bounds; len(l.Kinds()) == 0 && len(unbounded) > 0 {
-			notes = append(notes, "the bounds rule out the law "+l.Name)
+		unbounded := s.Kinds(law)
+		if s.Shape = bounds; len(s.Kinds(law)) == 0 && len(unbounded) > 0 {
+			notes = append(notes, "the bounds rule out the law "+law)
 		}
 	}
 	if len(s.Waive) > 0 {

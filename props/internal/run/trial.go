@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -25,23 +24,22 @@ import (
 // It draws from rapid's generators but does not use rapid.Check, whose seed is a
 // global flag: audits could then neither take a seed nor run side by side.
 type Trial struct {
+	Result // so far; it starts with the law's name, statement and proof
+
 	Context context.Context
 	Subject *Prepared
-	Result  Result // it starts with the law's name and statement
+	Inputs  []*rapid.Generator[data.Case]
+	Check   Check
 
-	Inputs []*rapid.Generator[data.Case]
-	Every  func(*gen.Source) (iter.Seq[data.Case], string) // may be nil
-	Check  Check
-
-	Expected     []string // the kinds of input on which a finding is known
+	Known        []string // the kinds of input on which a finding is expected
 	OrdinaryOnly bool     // set by the user, or once an input of another kind has failed
 
-	mostRows    int // see affordable
-	conventions agreement
-	ordinary    ordinaryInputs
-	lastSkip    error // the latest reason why a case was skipped or refused
-	undecided   error // why the law can neither pass nor fail
-	fatal       error // the subject's process failed, or the context ended
+	mostRows  int        // see affordable
+	matched   [][]string // the conventions of each case that had any
+	ordinary  ordinaryInputs
+	lastSkip  error // the latest reason why a case was skipped or refused
+	undecided error // why the law can neither pass nor fail
+	fatal     error // the subject's process failed, or the context ended
 }
 
 const (
@@ -51,77 +49,72 @@ const (
 	workBudget = 1500
 	// drawsPerCase is how many cases may be drawn for each that must run, as some are outside the assumptions.
 	drawsPerCase = 6
+	// enoughRefusals is the number below which a law goes on, as refusals over a tenth could be chance.
+	enoughRefusals = 6
 )
 
 // Run tries about cases × effort cases.
 func (t *Trial) Run(seed uint64, cases int, effort float64) Result {
-	name := fnv.New64a()
-	name.Write([]byte(t.Result.Law))
-	random := rand.New(rand.NewPCG(seed, name.Sum64()))
-	if t.Every != nil {
-		listed, which := t.Every(&gen.Source{Rand: rand.New(rand.NewPCG(seed, 0)), Shape: t.Subject.Shape})
+	if t.Subject.Every != nil {
+		listed, which := t.Subject.Every(gen.Seeded(seed, t.Subject.Shape))
 		for c := range listed {
 			t.try(c)
 		}
-		if !t.OrdinaryOnly && t.Result.Finding == nil {
-			t.Result.Exhaustive = which
+		if !t.OrdinaryOnly && t.Finding == nil {
+			t.Exhaustive = which
 		}
 		t.Subject.Work = 0
 	}
-	target := max(int(math.Ceil(float64(cases)*effort)), len(t.Inputs))
-	done := 0
-	for i := 0; i < drawsPerCase*target && !t.over(); i++ {
-		if t.undecided != nil && i >= len(t.Inputs) {
-			break
-		}
-		spent := float64(t.Subject.Work) > workBudget*effort
-		if done >= target || done >= 2*len(t.Inputs) && (spent || t.Subject.Late()) {
-			target = done
-			if !t.ordinary.needsMoreCases() {
+	name := fnv.New64a()
+	name.Write([]byte(t.Law))
+	random := rand.New(rand.NewPCG(seed, name.Sum64()))
+	done, kinds, o := 0, len(t.Inputs), &t.ordinary
+	target := max(int(math.Ceil(float64(cases)*effort)), kinds)
+	for i := 0; i < drawsPerCase*target && !t.over() && (t.undecided == nil || i < kinds); i++ {
+		if done >= target || done >= 2*kinds && (float64(t.Subject.Work) > workBudget*effort || t.Subject.Late()) {
+			if target = done; !o.tooManyRefused() || len(o.refused) >= enoughRefusals {
 				break
 			}
 		}
-		if t.try(t.affordable(t.Inputs[i%len(t.Inputs)].Example(int(random.Int32())))) {
+		if t.try(t.affordable(t.Inputs[i%kinds].Example(int(random.Int32())))) {
 			done++
 		}
 	}
-	if f := t.Result.Finding; f != nil && slices.Contains(t.Expected, f.On) &&
-		(t.fatal != nil || t.ordinary.tooManyRefused()) {
-		t.Result.Finding, t.Result.Other = nil, nil // a known finding must hide neither
+	if t.Finding != nil && slices.Contains(t.Known, t.Finding.On) && (t.fatal != nil || o.tooManyRefused()) {
+		t.Finding, t.Other = nil, nil // a known finding must hide neither
 	}
-	r := t.conclude()
-	switch {
-	case r.Verdict != verdict.Pass:
-	case t.ordinary.tooManyRefused():
-		r.Verdict, r.Reason = verdict.Undecided, t.ordinary.explain(t.Subject)
-	case 2*done < target || r.Cases == 0 || t.ordinary.drawn > 0 && len(t.ordinary.held) == 0:
-		r.Verdict, r.Reason = verdict.Undecided, fmt.Sprintf("only %d cases ran, %d of them ordinary: %v", r.Cases,
-			len(t.ordinary.held), cmp.Or(t.lastSkip, errShape))
+	switch t.conclude(); {
+	case t.Verdict != verdict.Pass:
+	case o.tooManyRefused():
+		t.Verdict, t.Reason = verdict.Undecided, o.explain(t.Subject)
+	case 2*done < target || t.Cases == 0 || o.drawn > 0 && o.held == nil:
+		t.Verdict, t.Reason = verdict.Undecided,
+			fmt.Sprintf("only %d cases ran, %d of them ordinary: %v", t.Cases, len(o.held), cmp.Or(t.lastSkip, errShape))
 	}
-	return r
+	return t.Result
 }
 
 // One tries one case. If the subject refuses it, or the law does not cover it, the verdict is undecided.
 func (t *Trial) One(c data.Case) Result {
-	t.try(c)
-	r := t.conclude()
-	if r.Verdict == verdict.Pass && r.Cases == 0 {
-		r.Verdict, r.Reason = verdict.Undecided, cmp.Or(t.lastSkip, check.ErrSkip).Error()
+	if t.try(c); t.Cases == 0 {
+		t.undecided = cmp.Or(t.undecided, t.lastSkip, check.ErrSkip)
 	}
-	return r
+	t.conclude()
+	return t.Result
 }
 
 var errShape = errors.New("the shapes that the subject accepts leave too few inputs within the law's assumptions")
 
 // over reports whether no further case can change the result.
-func (t *Trial) over() bool {
-	return t.fatal != nil || t.Result.Finding != nil && t.Result.Finding.On == data.Ordinary
-}
+func (t *Trial) over() bool { return t.fatal != nil || t.failedOn(data.Ordinary) }
+
+func (t *Trial) failedOn(kind string) bool { return t.Finding != nil && t.Finding.On == kind }
 
 // try checks one case, and reports whether it counts towards the number to run.
 func (t *Trial) try(c data.Case) bool {
 	c.On = cmp.Or(c.On, data.Ordinary)
-	if found := t.Result.Finding; t.over() || t.OrdinaryOnly && c.On != data.Ordinary || found != nil && found.On == c.On {
+	ordinary := c.On == data.Ordinary
+	if t.over() || t.OrdinaryOnly && !ordinary || t.failedOn(c.On) {
 		return true
 	}
 	conventions, err := t.check(c)
@@ -129,17 +122,15 @@ func (t *Trial) try(c data.Case) bool {
 	if finding != nil {
 		err = t.confirm(c, finding, fullConfirmation)
 	}
-	if c.On == data.Ordinary {
+	if errors.Is(err, errChance) {
+		finding, err, conventions = nil, nil, []string{"answers are random, so only a difference that repeats counts"}
+	}
+	if ordinary {
 		t.ordinary.drawn++
 	}
 	switch {
 	case t.Context.Err() != nil || check.Crashed(err):
 		t.fatal = cmp.Or(t.Context.Err(), err)
-	case err == nil && finding != nil:
-		finding.Case, finding.On = c, c.On
-		t.Result.Finding, t.Result.Other = finding, t.Result.Finding
-		t.OrdinaryOnly = t.OrdinaryOnly || !slices.Contains(t.Expected, c.On) // a known finding must hide no other
-		t.Result.Cases++
 	case errors.As(err, new(check.CannotTell)):
 		t.undecided = err
 	case errors.Is(err, check.ErrSkip):
@@ -147,39 +138,44 @@ func (t *Trial) try(c data.Case) bool {
 			t.lastSkip = err
 		}
 		return false
-	case err != nil && !errors.Is(err, errChance):
-		t.lastSkip = err
-		t.Result.refuse(err)
-		t.ordinary.refuse(c, err)
-	default:
-		if err != nil {
-			conventions = []string{"answers are random, so only a difference that repeats counts"}
+	case err != nil:
+		t.Refusals++
+		t.lastSkip, t.Refused = err, Merge(t.Refused, Refusal{err.Error(), 1})
+		if ordinary {
+			t.ordinary.refuse(c, err)
 		}
-		t.Result.Cases++
-		t.conventions.add(conventions)
-		t.ordinary.hold(c)
+	case finding != nil:
+		t.Cases++
+		finding.Case, finding.On = c, c.On
+		t.Finding, t.Other = finding, t.Finding
+		t.OrdinaryOnly = t.OrdinaryOnly || !slices.Contains(t.Known, c.On) // a known finding must hide no other
+	default:
+		t.Cases++
+		if named := data.Filter(conventions, func(name string) bool { return name != "" }); len(named) > 0 {
+			t.matched = append(t.matched, named)
+		}
+		if ordinary {
+			t.ordinary.held = append(t.ordinary.held, sizeOf(c))
+		}
 	}
 	return true
 }
 
 // conclude gives the verdict of the cases tried, whatever their number.
-func (t *Trial) conclude() Result {
-	r := t.Result
+func (t *Trial) conclude() {
 	switch {
-	case r.Finding != nil:
-		r.Verdict, r.Finding = verdict.Fail, t.explain(r.Finding)
-		if r.Other != nil {
-			r.Other = t.explain(r.Other)
+	case t.Finding != nil:
+		t.Verdict, t.Finding = verdict.Fail, t.explain(t.Finding)
+		if t.Other != nil {
+			t.Other = t.explain(t.Other)
 		}
 	case t.fatal != nil:
-		r.Verdict, r.Reason = verdict.Error, t.fatal.Error()
+		t.Verdict, t.Reason = verdict.Error, t.fatal.Error()
 	case t.undecided != nil:
-		r.Verdict, r.Reason = verdict.Undecided, t.undecided.Error()
+		t.Verdict, t.Reason = verdict.Undecided, t.undecided.Error()
 	default:
-		r.Verdict, r.Convention = verdict.Pass, t.conventions.String()
-		r.Bound, r.Note = t.Subject.Bound, t.Subject.Note
+		t.Verdict, t.Convention, t.Bound, t.Note = verdict.Pass, agreed(t.matched), t.Subject.Bound, t.Subject.Note
 	}
-	return r
 }
 
 func (t *Trial) check(c data.Case) ([]string, error) {
@@ -214,29 +210,18 @@ func (t *Trial) confirm(c data.Case, f *check.Finding, reruns int) error {
 	return nil
 }
 
-// agreement holds the conventions that every case so far has matched.
-type agreement struct {
-	common []string
-	firsts []string // the first of each case
-}
-
-func (a *agreement) add(conventions []string) {
-	conventions = data.Filter(conventions, func(c string) bool { return c != "" })
-	if len(conventions) == 0 {
-		return
+// agreed names a convention that every case has matched, or else a few that cover the cases between them.
+func agreed(matched [][]string) string {
+	var cover []string
+	for _, names := range matched {
+		if !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(cover, name) }) {
+			for _, name := range names {
+				if data.All(matched, func(other []string) bool { return slices.Contains(other, name) }) {
+					return name
+				}
+			}
+			cover = append(cover, names[0])
+		}
 	}
-	if a.firsts == nil {
-		a.common = conventions
-	}
-	a.common = data.Filter(a.common, func(c string) bool { return slices.Contains(conventions, c) })
-	if !slices.ContainsFunc(conventions, func(c string) bool { return slices.Contains(a.firsts, c) }) {
-		a.firsts = append(a.firsts, conventions[0])
-	}
-}
-
-func (a *agreement) String() string {
-	if len(a.common) == 0 {
-		return strings.Join(a.firsts, ", or ")
-	}
-	return a.common[0]
+	return strings.Join(cover, ", or ")
 }

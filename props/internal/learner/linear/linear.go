@@ -58,7 +58,7 @@ func (m Model) Solve(c data.Case, digits check.Digits) (Solution, error) {
 	if m.Columns == All {
 		m.Columns = c.Width()
 	}
-	if len(c.X) < 2 || !m.Powers && m.Columns > c.Width() {
+	if len(c.Y) < 2 || !m.Powers && m.Columns > c.Width() {
 		return Solution{}, check.ErrSkip
 	}
 	rows := make([]exact.Row, len(c.X))

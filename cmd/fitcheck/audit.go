@@ -3,13 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,16 +22,18 @@ import (
 )
 
 type auditOptions struct {
+	command
 	laws, subjects []string
-	format, inputs string
+	inputs         string
 	verbose        bool
 	config         props.Config
-	process        processFlags
+	process        process
+	result         report.Audit
 }
 
 func newAudit() *cobra.Command {
 	var o auditOptions
-	cmd := &cobra.Command{
+	flags := o.define(o.run, &cobra.Command{
 		Use:   "audit [-- COMMAND]",
 		Short: "Hold code that evaluates models to the laws",
 		Long: `Run every law that applies on each subject that COMMAND declares, or with no command on the
@@ -42,65 +44,20 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
   fitcheck audit -- python subjects.py
   fitcheck audit --subject study --law no-signal -- Rscript subjects.R
   fitcheck audit --expect ols/exact-minimum --format junit -- python subjects.py > fitcheck.xml`,
-		RunE: o.run,
-	}
-	flags := cmd.Flags()
+	})
 	flags.StringSliceVar(&o.laws, "law", nil, "run only these `laws`")
 	flags.StringArrayVar(&o.subjects, "subject", nil, "audit only the subject of this `name`; may be repeated")
 	flags.StringArrayVar(&o.config.Expect, "expect", nil,
 		"a known finding, as `SUBJECT/LAW` or SUBJECT/LAW/extreme, that does not fail the run; may be repeated")
 	flags.IntVar(&o.config.Cases, "cases", 100,
 		"the effort: a law of ordinary cost runs this many cases, an expensive one fewer")
-	flags.StringVar(&o.inputs, "inputs", "all", "all, or ordinary to leave out degenerate and extreme inputs")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "also show each law that held, and expected findings")
-	o.process.add(cmd)
-	formatFlag(cmd, &o.format, "junit")
-	seedFlag(cmd, &o.config.Seed)
-	complete(cmd, "law", lawNames())
-	return cmd
-}
-
-func (o *auditOptions) run(cmd *cobra.Command, args []string) (err error) {
-	args, command := splitCommand(cmd, args)
-	switch {
-	case len(args) > 0:
-		return fmt.Errorf("put the command after two dashes, as in: fitcheck audit -- %s", shellLine(args...))
-	case command != nil && len(command) == 0:
-		return errors.New("no command follows the two dashes")
-	case o.config.Cases < 1 || o.config.Cases > maxCases:
-		return fmt.Errorf("--cases must be from 1 to %d", maxCases)
-	case o.inputs != "all" && o.inputs != props.Ordinary:
-		return fmt.Errorf("--inputs must be all or ordinary, not %q", o.inputs)
-	}
-	o.config.OrdinaryOnly = o.inputs == props.Ordinary
-	if o.config.Laws, err = pickLaws(o.laws); err != nil {
-		return err
-	}
-	o.config.Replay = replayer(cmd, command, o.config.Seed)
-
-	r := &report.Audit{Seed: o.config.Seed, Command: command, OrdinaryOnly: o.config.OrdinaryOnly}
-	if command == nil {
-		err = o.auditBuiltin(cmd.Context(), r)
-	} else {
-		err = o.auditCommand(cmd, r)
-	}
-	if err != nil {
-		return err
-	}
-	r.Versions["fitcheck"] = version()
-	if err := tellParent(cmd, command, r); err != nil {
-		return err
-	}
-	if err := r.Write(cmd.OutOrStdout(), o.format, o.verbose); err != nil {
-		return err
-	}
-	switch r.Verdict() {
-	case props.Pass:
-		return nil
-	case props.Fail:
-		return exitBroken
-	}
-	return exitUndecided
+	o.choiceFlag(&o.inputs, "inputs", "all", "ordinary leaves out degenerate and extreme inputs", "all", props.Ordinary)
+	o.process.addFlags(flags)
+	o.formatFlag("text", "json", "junit")
+	o.seedFlag(&o.config.Seed)
+	o.complete("law", lawNames())
+	return o.Command
 }
 
 const (
@@ -108,40 +65,66 @@ const (
 	patience = 4 * time.Second // for each law on another process
 )
 
-func (o *auditOptions) auditBuiltin(ctx context.Context, r *report.Audit) (err error) {
-	r.Versions = map[string]string{"go": runtime.Version()}
-	if r.Example, err = openingExample(ctx); err != nil {
+func (o *auditOptions) run() (err error) {
+	switch {
+	case len(o.args) > 0:
+		return fmt.Errorf("put the command after two dashes, as in: fitcheck audit -- %s", shellLine(o.args...))
+	case o.program != nil && len(o.program) == 0:
+		return errors.New("no command follows the two dashes")
+	case o.config.Cases < 1 || o.config.Cases > maxCases:
+		return fmt.Errorf("--cases must be from 1 to %d", maxCases)
+	}
+	if o.config.Laws, err = pickLaws(o.laws); err != nil {
 		return err
 	}
-	return o.audit(ctx, r, builtin.Subjects(), runtime.GOMAXPROCS(0), func() {})
+	kept := o.flagWords("seed", "law", "subject", "expect", "verbose", "format", "show-output")
+	o.config.Replay = func(subject, law string) string {
+		return o.line("audit", []string{"--seed", fmt.Sprint(o.config.Seed), "--law", law, "--subject", subject}, kept...)
+	}
+	o.config.OrdinaryOnly = o.inputs == props.Ordinary
+	o.result = report.Audit{Seed: o.config.Seed, Command: o.program, OrdinaryOnly: o.config.OrdinaryOnly}
+	if o.program == nil {
+		err = o.auditBuiltin()
+	} else {
+		err = o.auditProgram()
+	}
+	if err != nil {
+		return err
+	}
+	o.result.Versions["fitcheck"] = version()
+	if o.process.Parent != nil { // one line of JSON ends that adapter's batches, and the usual report follows
+		err = json.NewEncoder(os.Stdout).Encode(o.result)
+	}
+	return cmp.Or(err, o.print(o.result.Report(o.verbose)), statusOf(o.result.Verdict()))
 }
 
-func (o *auditOptions) auditCommand(cmd *cobra.Command, r *report.Audit) error {
-	session, err := o.process.start(cmd, r.Command)
+// auditBuiltin also computes the example with which its report opens.
+func (o *auditOptions) auditBuiltin() error {
+	population, _ := exact.NoSignal(2) // these arguments are valid
+	learner, _ := exact.ParseLearner("best-predictor")
+	example, err := exact.Study{Population: population, Learner: learner, N: 2}.Run(o.Context())
+	if err != nil {
+		return err
+	}
+	o.result.Example = &report.AuditExample{
+		Apparent: example.Apparent.Low, Risk: example.Risk.Low, Optimism: example.Optimism.Low,
+	}
+	o.result.Versions = map[string]string{"go": runtime.Version()}
+	return o.audit(o.Context(), builtin.Subjects(), runtime.GOMAXPROCS(0), func(uint64) {})
+}
+
+func (o *auditOptions) auditProgram() error {
+	session, err := o.process.start(&o.command)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	if o.laws == nil && !cmd.Flags().Changed("cases") { // so a replay, which names its law, is never cut short
+	if o.laws == nil && !o.given("cases") { // so a replay, which names its law, is never cut short
 		o.config.Patience = patience
 	}
-	// Seeding before each law makes its result the same alone, as in a replay, as among the others.
-	err = o.audit(cmd.Context(), r, session.Subjects(), 1, func() { session.Seed(o.config.Seed) })
-	r.Versions = session.Versions()
+	err = o.audit(o.Context(), session.Subjects(), 1, session.Seed)
+	o.result.Versions = session.Versions()
 	return err
-}
-
-func openingExample(ctx context.Context) (*report.AuditExample, error) {
-	population, err1 := exact.NoSignal(2)
-	learner, err2 := exact.ParseLearner("best-predictor")
-	if err := errors.Join(err1, err2); err != nil {
-		return nil, err
-	}
-	r, err := exact.Study{Population: population, Learner: learner, N: 2}.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &report.AuditExample{Apparent: r.Apparent.String(), Risk: r.Risk.String(), Optimism: r.Optimism.String()}, nil
 }
 
 // A check is one law on one subject.
@@ -152,10 +135,9 @@ type check struct {
 	took    time.Duration
 }
 
-// audit adds the chosen subjects' reports to r. It runs so many checks at once, and calls prepare before each.
-func (o *auditOptions) audit(
-	ctx context.Context, r *report.Audit, subjects []props.Subject, workers int, prepare func(),
-) error {
+// audit adds the chosen subjects' reports to the result, and runs so many checks at once. It seeds the subjects before
+// each, which makes a law's result the same alone, as in a replay, as among the others.
+func (o *auditOptions) audit(ctx context.Context, subjects []props.Subject, workers int, seed func(uint64)) error {
 	checks, err := o.checks(subjects)
 	if err != nil {
 		return err
@@ -164,27 +146,23 @@ func (o *auditOptions) audit(
 	defer bar.clear()
 	var group errgroup.Group
 	group.SetLimit(workers)
-	var mu sync.Mutex
-	for i := range checks {
-		group.Go(func() error {
-			c, config := &checks[i], o.config
-			mu.Lock()
-			bar.task = fmt.Sprintf("%-24.24s", report.Safe(c.subject.Name))
-			bar.show(float64(i) / float64(len(checks)))
-			mu.Unlock()
+	for i, c := range checks {
+		group.Go(func() error { // Go waits for a free worker
 			if ctx.Err() != nil {
 				return nil
 			}
-			prepare()
+			seed(o.config.Seed)
+			config, start := o.config, time.Now()
 			config.Laws = []props.Law{c.law}
-			start := time.Now()
 			if report := config.Audit(ctx, c.subject); ctx.Err() == nil || report.Verdict == props.Fail {
 				c.report, c.took = &report, time.Since(start)
 			}
 			return nil
 		})
+		bar.show(fmt.Sprintf("%-24.24s", report.Safe(c.subject.Name)), float64(i)/float64(len(checks)))
 	}
 	_ = group.Wait() // no task fails
+	r := &o.result
 	for _, c := range checks {
 		if c.report == nil {
 			r.Interrupted, r.Running = true, cmp.Or(r.Running, c.subject.Name+"/"+c.law.Name)
@@ -200,19 +178,19 @@ func (o *auditOptions) audit(
 
 // checks lists what the flags choose, subject by subject.
 // A name that matches nothing is an error, as it would test nothing.
-func (o *auditOptions) checks(subjects []props.Subject) ([]check, error) {
+func (o *auditOptions) checks(subjects []props.Subject) ([]*check, error) {
 	var names []string
-	var checks []check
+	var checks []*check
 	for _, s := range subjects {
 		if names = append(names, s.Name); o.subjects != nil && !slices.Contains(o.subjects, s.Name) {
 			continue
 		}
 		if s.Validate() != nil { // its audit says why
-			checks = append(checks, check{subject: s})
+			checks = append(checks, &check{subject: s})
 		}
 		for _, law := range o.config.Laws {
 			if law.AppliesTo(s) {
-				checks = append(checks, check{subject: s, law: law})
+				checks = append(checks, &check{subject: s, law: law})
 			}
 		}
 	}
@@ -234,21 +212,4 @@ func (o *auditOptions) checks(subjects []props.Subject) ([]check, error) {
 		return nil, errors.New("none of the chosen laws applies to a chosen subject; 'fitcheck laws' gives each law's roles")
 	}
 	return checks, nil
-}
-
-// replayer returns the function that writes the command line to repeat a finding.
-func replayer(cmd *cobra.Command, command []string, seed uint64) func(subject, law string) string {
-	var rest []string
-	for _, name := range []string{"cases", "inputs", "timeout", "start-timeout"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed {
-			rest = append(rest, "--"+name, flag.Value.String())
-		}
-	}
-	if command != nil {
-		rest = slices.Concat(rest, []string{"--"}, command)
-	}
-	return func(subject, law string) string {
-		line := []string{"fitcheck", "audit", "--seed", strconv.FormatUint(seed, 10), "--law", law, "--subject", subject}
-		return shellLine(append(line, rest...)...)
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/fitcheck/fitcheck/estimators"
-	"github.com/fitcheck/fitcheck/internal/report"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -21,9 +20,9 @@ func TestInterruptedAuditReportsWhatItHas(t *testing.T) {
 		}),
 	}
 	o := auditOptions{config: props.Config{Cases: 1, Laws: props.Laws()}}
-	var r report.Audit
+	r := &o.result
 	var text strings.Builder
-	if err := o.audit(ctx, &r, subjects, 1, func() {}); err != nil || r.Write(&text, "text", false) != nil {
+	if err := o.audit(ctx, subjects, 1, func(uint64) {}); err != nil || r.Report(false).Write(&text, "text") != nil {
 		t.Fatal(err)
 	}
 	if len(r.Subjects) != 1 || r.Subjects[0].Verdict != props.Pass || r.Verdict() != props.Undecided ||

@@ -136,7 +136,8 @@ func matches(got, want string) bool {
 
 func TestMatches(t *testing.T) {
 	for want, ok := range map[string]bool{
-		"a\nb\nc\n": true, "a\n...\nc\n": true, "...\nb\n...\nc\n": true, "a\nb\n": false, "...\nb\n": false, "a\n.\nc\n": false,
+		"a\nb\nc\n": true, "a\n...\nc\n": true, "...\nb\n...\nc\n": true, "a\nb\n": false,
+		"...\nb\n": false, "a\n.\nc\n": false,
 	} {
 		if matches("a\nb\nc\n", want) != ok {
 			t.Errorf("matches(%q) is not %v", want, ok)

@@ -10,22 +10,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/exact"
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/plot"
 	"github.com/fitcheck/fitcheck/internal/report"
+	"github.com/fitcheck/fitcheck/internal/table"
 )
 
-// defaultEstimateWork is about an hour of one core. It is above the limit of exact, as the forecast is rougher.
-const defaultEstimateWork = 4e12
+// An analysis is a run of estimate: its flags, and what they ask for once they have been checked against the file.
+type analysis struct {
+	modelOptions
+	options                             estimators.Options
+	selections                          []string
+	chooseBy, outer, testPath, interval string
 
-// maxTested limits the rows times the repeats, as each held-out prediction is kept.
-const maxTested = 50_000_000
-
-var metrics = []string{"zero-one", "roc-auc", "brier", "log-loss", "balanced-accuracy", "squared", "mae", "r2"}
+	train, test file[float64] // test has no rows without --test
+	shape       estimators.Shape
+	candidates  []estimators.Learner
+	asked       []estimators.Estimator
+	defaults    bool                   // the estimators are ours, and not the user's
+	nested      []estimators.Estimator // those that choose the winner and that score the choice, if there is a choice
+	result      report.Estimate
+}
 
 func newEstimate() *cobra.Command {
 	var a analysis
-	o := &a.flags
-	cmd := &cobra.Command{
+	flags := a.define(a.run, &cobra.Command{
 		Use:   "estimate FILE",
 		Short: "Estimate a learner's error on a data set",
 		Long: `Fit learners to the rows of a CSV file, and report the training (apparent) error beside corrected
@@ -40,112 +50,103 @@ Estimators: ` + strings.Join(estimators.EstimatorNames(), ", "),
   fitcheck estimate train.csv --test test.csv --learner knn:1..15..2 --standardize
   fitcheck estimate visits.csv --group patient --impute --select 1..5
   fitcheck estimate sales.csv --estimator apparent,forward:5`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("estimate takes one CSV file, not %d; see 'fitcheck estimate --help'", len(args))
-			}
-			if err := a.plan(cmd, args[0]); err != nil {
-				return err
-			}
-			if err := cmp.Or(a.checkFlags(cmd), a.checkCost()); err != nil {
-				return err
-			}
-			r, err := interruptible(cmd.Context(), func() (*report.Estimate, error) { return &a.report, a.run(cmd.Context()) })
-			if err != nil {
-				return err
-			}
-			if err := report.Write(cmd.OutOrStdout(), o.format, *r); err != nil || o.plot == "" {
-				return err
-			}
-			return plot.Estimate(*r).Save(o.plot)
-		},
-	}
-	flags := cmd.Flags()
-	flags.StringSliceVar(&o.learners, "learner", nil,
-		"the `learners`, such as lda,knn:1..5 (default by the labels: lda or least-squares)")
-	flags.StringSliceVar(&o.estimators, "estimator", nil,
-		"the `estimators` (default apparent,optimism-bootstrap,632plus,kfold:10)")
-	flags.StringVar(&o.metric, "metric", "",
-		"the `metric`: "+strings.Join(metrics, ", ")+" (default the first that applies)")
-	flags.IntVar(&a.options.Repeats, "repeats", 1, "draw shuffled folds and hold-outs this `number` of times")
-	flags.IntVar(&a.options.Resamples, "resamples", 200, "the `number` of bootstrap resamples")
-	flags.StringVar(&o.columns.Group, "group", "", "keep rows with the same text in this `column` in one fold")
-	flags.BoolVar(&o.columns.Impute, "impute", false,
-		"fill each missing feature with its column's mean, inside each training set")
-	flags.BoolVar(&o.standardize, "standardize", false,
-		"scale each feature to mean 0 and deviation 1, inside each training set")
-	flags.StringSliceVar(&o.selections, "select", nil,
+	})
+	a.addFlags(estimators.LearnerNames(), "lda or least-squares", defaultFloatWork)
+	a.addFloatFlags(&a.options)
+	a.estimatorFlag(estimators.EstimatorNames(), "the `estimators` (default apparent,optimism-bootstrap,632plus,kfold:10)")
+	flags.StringSliceVar(&a.selections, "select", nil,
 		"keep this `number` of features, chosen inside each training set; a list compares several")
-	flags.StringVar(&o.chooseBy, "choose-by", "",
+	flags.StringVar(&a.chooseBy, "choose-by", "",
 		"the `estimator` that picks the winner, or none (default the first that holds rows out)")
-	flags.StringVar(&o.outer, "outer", "",
+	flags.StringVar(&a.outer, "outer", "",
 		"the `estimator` around that choice in nested cross-validation (default up to 10 folds)")
-	flags.StringVar(&o.test, "test", "", "score each model, fitted on all rows, on this independent `file`")
-	flags.Float64Var(&a.report.Level, "level", 0.95, "the confidence level of the intervals")
-	choiceFlag(cmd, &o.interval, "interval", "the interval for a test error rate", "wilson", "wald", "clopper-pearson")
-	limitFlags(cmd, &o.maxWork, &o.maxGiB, defaultEstimateWork)
-	columnFlags(cmd, &o.columns)
-	formatFlag(cmd, &o.format, "csv")
-	plotFlag(cmd, &o.plot)
-	seedFlag(cmd, &a.options.Seed)
-	completeNames(cmd, "learner", estimators.LearnerNames())
-	completeNames(cmd, "metric", metrics)
-	for _, flag := range []string{"estimator", "choose-by", "outer"} {
-		completeNames(cmd, flag, estimators.EstimatorNames())
-	}
-	return cmd
+	flags.StringVar(&a.testPath, "test", "", "score each model, fitted on all rows, on this independent `file`")
+	flags.Float64Var(&a.result.Level, "level", 0.95, "the confidence level of the intervals")
+	a.choiceFlag(&a.interval, "interval", "wilson", "the interval for a test error rate", exact.IntervalNames()...)
+	a.complete("choose-by", estimators.EstimatorNames())
+	a.complete("outer", estimators.EstimatorNames())
+	return a.Command
 }
 
+func (a *analysis) run() error {
+	if n := a.Flags().NArg(); n != 1 {
+		return fmt.Errorf("estimate takes one CSV file, not %d; see 'fitcheck estimate --help'", n)
+	}
+	if err := inTurn(a.read, a.planLearners, a.planTest, a.planEstimators, a.checkFlags, a.compute); err != nil {
+		return err
+	}
+	return a.printAndPlot(a.result.Report(), plot.Estimate(a.result))
+}
+
+func (a *analysis) note(format string, args ...any) { a.result.Notes.Add(fmt.Sprintf(format, args...)) }
+
+// read reads the training file, and any test file.
+func (a *analysis) read() error {
+	err := a.train.load(&a.command, a.Flags().Arg(0), a.columns, func(t *table.Table) (*table.Data[float64], error) {
+		rows, err := t.Floats()
+		if err == nil {
+			a.keepTogether(t.CopiesIn(rows), len(rows.Y))
+		}
+		return rows, err
+	})
+	if err != nil {
+		return err
+	}
+	a.options.Groups, a.shape = a.train.Groups, estimators.Shape{Rows: len(a.train.Y), Features: len(a.train.Names)}
+	a.result.Data, a.result.Seed, a.result.Repeats = a.train.source, a.options.Seed, a.options.Repeats
+	if a.testPath == "" {
+		return nil
+	}
+	spec := a.columns
+	spec.Label, spec.Features, spec.Ignore, spec.Group = a.train.source.Label, a.train.source.Features, nil, ""
+	return a.test.load(&a.command, a.testPath, spec, func(t *table.Table) (*table.Data[float64], error) {
+		return t.FloatsLike(&a.train.Data)
+	})
+}
+
+// keepTogether has every estimator take each set of copies as one row.
+func (a *analysis) keepTogether(sets [][]int, rows int) {
+	if sets == nil {
+		return
+	}
+	a.options.Copies = data.Floats(data.UpTo(rows))
+	for _, set := range sets {
+		for _, i := range set[1:] {
+			a.options.Copies[i] = float64(set[0])
+			a.result.Copies++
+		}
+	}
+	a.note("%d rows are copies of earlier ones, as row %d is of row %d, which is more than chance explains. "+
+		"A row and its copies stay together in every fold and resample.", a.result.Copies, sets[0][1]+1, sets[0][0]+1)
+}
+
+// maxTested limits the rows times the repeats, as each held-out prediction is kept.
+const maxTested = 50_000_000
+
 // checkFlags refuses a flag that is out of range, or would have no effect.
-func (a *analysis) checkFlags(cmd *cobra.Command) error {
-	used := append(slices.Clip(a.estimators), a.inner, a.outer)
-	switch level := a.report.Level; {
+func (a *analysis) checkFlags() error {
+	used := func(kind func(estimators.Estimator) bool) bool {
+		return slices.ContainsFunc(slices.Concat(a.asked, a.nested), kind)
+	}
+	switch level := a.result.Level; {
 	case a.options.Resamples < 1:
 		return fmt.Errorf("--resamples must be at least 1, not %d", a.options.Resamples)
 	case a.options.Repeats < 1 || a.options.Repeats > maxTested/a.shape.Rows:
 		return fmt.Errorf("--repeats must be from 1 to %d for this file", maxTested/a.shape.Rows)
 	case !(level > 0 && level < 1):
 		return fmt.Errorf("--level must lie between 0 and 1, as 0.95 does, not %v", level)
-	case a.data.Groups == nil && slices.ContainsFunc(used, isGrouped):
+	case a.train.Groups == nil && used(func(e estimators.Estimator) bool { return strings.HasPrefix(e.Name(), "group-") }):
 		return errors.New("group-kfold needs --group to name a column")
 	}
-	for _, c := range []struct {
-		flag   string
-		useful bool
-		needs  string
-	}{
-		{"interval", a.test != nil, "a --test file; cross-validation has an interval of its own"},
-		{"interval", a.loss == estimators.ZeroOne, "an error rate; every other metric has an interval of its own"},
-		{"level", a.test != nil || slices.ContainsFunc(used, estimators.Estimator.HoldsOut),
-			"a --test file, or an --estimator that holds rows out"},
-		{"resamples", slices.ContainsFunc(used, estimators.Estimator.Resamples), "a bootstrap, such as --estimator 632plus"},
-		{"repeats", slices.ContainsFunc(used, estimators.Estimator.Repeats), "shuffled folds or a hold-out"},
-		{"choose-by", len(a.learners) > 1, "several learners"},
-		{"outer", a.report.Winner != nil, "a choice among several learners"},
-	} {
-		if cmd.Flags().Changed(c.flag) && !c.useful {
-			return fmt.Errorf("--%s has no effect without %s", c.flag, c.needs)
-		}
-	}
-	return nil
-}
-
-func isGrouped(e estimators.Estimator) bool { return strings.HasPrefix(e.Name(), "group-") }
-
-// checkCost refuses an analysis that is past its limits.
-func (a *analysis) checkCost() error {
-	work, gib := 0.0, 0.0
-	for _, learner := range a.learners {
-		cost := estimators.Forecast(learner, a.shape, a.options, a.estimators...)
-		work, gib = work+cost.Work, max(gib, cost.Memory/(1<<30))
-		if a.report.Winner != nil {
-			work += estimators.Forecast(learner, a.shape, a.options, a.inner).Work * float64(1+a.outer.Folds(a.shape.Rows))
-		}
-	}
-	if work <= a.flags.maxWork && gib <= a.flags.maxGiB {
-		return nil
-	}
-	return fmt.Errorf("the run is too large: it needs about %.2g steps and %.2g GiB, where --max-work allows %g and "+
-		"--max-memory %g; raise them, or ask for fewer learners, folds or resamples",
-		work, gib, a.flags.maxWork, a.flags.maxGiB)
+	return cmp.Or(
+		a.onlyIf(a.testPath != "", "interval", "a --test file; cross-validation has an interval of its own"),
+		a.onlyIf(a.result.Loss == estimators.ZeroOne, "interval",
+			"an error rate; every other metric has an interval of its own"),
+		a.onlyIf(a.testPath != "" || used(estimators.Estimator.HoldsOut), "level",
+			"a --test file, or an --estimator that holds rows out"),
+		a.onlyIf(used(estimators.Estimator.Resamples), "resamples", "a bootstrap, such as --estimator 632plus"),
+		a.onlyIf(used(estimators.Estimator.Repeats), "repeats", "shuffled folds or a hold-out"),
+		a.onlyIf(len(a.candidates) > 1, "choose-by", "several learners"),
+		a.onlyIf(a.nested != nil, "outer", "a choice among several learners"),
+	)
 }

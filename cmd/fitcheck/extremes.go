@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math/big"
@@ -17,14 +16,16 @@ import (
 )
 
 type extremesOptions struct {
-	studyOptions
-	figures    []string
-	minus, gap string
+	enumeration
+	figures []string
+	minus   string
+	gap     *big.Rat
 }
 
 func newExtremes() *cobra.Command {
-	o := extremesOptions{studyOptions: studyOptions{everyRow: true}}
-	cmd := &cobra.Command{
+	var o extremesOptions
+	o.everyRow = true
+	flags := o.define(o.run, &cobra.Command{
 		Use:   "extremes [FILE | no-signal:D] [--subject NAME -- COMMAND]",
 		Short: "Find a figure's least and greatest value over every weighting of the rows, with a proof",
 		Long: `Consider every population that the rows of a CSV file can make, whatever their probabilities.
@@ -36,91 +37,76 @@ Learners:   ` + strings.Join(exact.LearnerNames(), ", ") + `
 Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
 		Example: `  fitcheck extremes rows.csv --learner histogram -n 10 --figure optimism,loo.mse --gap 1e-4
   fitcheck extremes rows.csv --learner knn:3 -n 8 --figure loo.mse --minus 632.mse`,
-		RunE: o.run,
-	}
-	o.addExact(cmd, 1e11)
-	flags := cmd.Flags()
+	})
+	o.addExactFlags(1e11, "a `column` of row weights, at which to give each figure too", "auto", "sequences")
 	flags.StringSliceVar(&o.figures, "figure", []string{"optimism"}, "the `figures` to bound")
 	flags.StringVar(&o.minus, "minus", "", "subtract this `figure` from each, to compare them on every population")
-	flags.StringVar(&o.gap, "gap", "1e-3", "the greatest `distance` from a value to its bound")
-	flags.StringVar(&o.columns.Weight, "weight", "", "a `column` of row weights, at which to give each figure too")
+	flags.Var(newParsed(&o.gap, "1e-3", exact.ParseNumber), "gap", "the greatest `distance` from a value to its bound")
 	flags.Lookup("max-work").Usage = "the most `steps` for listing a study's samples, and for all the searches, " +
 		"each about a nanosecond; a search that runs out gives a wider bracket"
-	choiceFlag(cmd, &o.method, "method", "how to list the samples", "auto", "sequences")
-	complete(cmd, "figure", []string{"apparent", "risk", "optimism", "loo.bias", "loo.mse"})
-	return cmd
+	o.complete("figure", []string{"apparent", "risk", "optimism", "loo.bias", "loo.mse"})
+	return o.Command
 }
 
-func (o *extremesOptions) run(cmd *cobra.Command, args []string) error {
-	gap, err := exact.ParseNumber(o.gap)
-	if err != nil || gap.Sign() <= 0 {
-		return fmt.Errorf("--gap must be a number above 0, such as 1e-4, not %.40q", o.gap)
+func (o *extremesOptions) run() (err error) {
+	if o.gap.Sign() <= 0 {
+		return errors.New("--gap must be a number above 0, such as 1e-4")
 	}
-	figures, err := expandNames(o.figures, nil)
-	if err != nil || len(figures) == 0 {
+	if o.figures, err = expandNames(o.figures, nil); err != nil || len(o.figures) == 0 {
 		return cmp.Or(err, errors.New("--figure names no figure"))
 	}
-	p, err := o.plan(cmd, args, exact.Study{})
-	defer p.stop()
-	if err != nil {
+	if err := o.plan(); err != nil {
 		return err
 	}
-	r := report.Extremes{Population: p.source, Loss: o.loss, Notes: p.notes, Gap: gap}
-	search := exact.Search{Gap: gap, Work: o.maxWork / float64(len(p.jobs)*len(figures))}
-	var tasks []task
-	for i, j := range p.jobs {
-		for _, figure := range figures {
-			r.Ranges = append(r.Ranges,
-				report.Range{Learner: j.Learner.Name, N: j.N, Figure: figure, Minus: o.minus, Notes: j.notes})
-		}
-		tasks = append(tasks, j.task(1, func(ctx context.Context, study exact.Study) error {
-			return o.fill(ctx, r.Ranges[i*len(figures):][:len(figures)], study, search, p.population)
-		}))
+	search := exact.Search{Gap: o.gap, Work: o.maxWork / float64(len(o.jobs)*len(o.figures)), Progress: o.showCount}
+	ranges := make([][]report.Range, len(o.jobs))
+	for i, j := range o.jobs {
+		o.addTask(search.Work/2, func() (err error) { // a search keeps to its limit, so this only paces the bar
+			ranges[i], err = o.ranges(j, search)
+			return failedAt(j.Learner.Name, j.N, j.explain(err))
+		})
 	}
-	if err := runTasks(cmd.Context(), tasks, maxStudies); err != nil {
+	if err := o.runFromLast(); err != nil {
 		return err
 	}
-	return report.Write(cmd.OutOrStdout(), o.format, r)
+	return o.print(report.Extremes(o.result.Setting, o.gap, slices.Concat(ranges...)))
 }
 
-// fill finds the ranges of one study's figures.
-func (o *extremesOptions) fill(
-	ctx context.Context, ranges []report.Range, study exact.Study, search exact.Search, pop population,
-) error {
-	names := data.Map(ranges, func(r report.Range) string { return r.Figure })
+// ranges finds the ranges of one study's figures.
+func (o *extremesOptions) ranges(j job, search exact.Search) (ranges []report.Range, err error) {
+	names := slices.Clip(o.figures)
 	if o.minus != "" {
 		names = append(names, o.minus)
 	}
-	search.Progress = study.Progress
-	polynomials, err := study.Polynomials(ctx, names...)
-	places := pop.places()
-	for i := 0; err == nil && i < len(ranges); i++ {
-		p, r := polynomials[i], &ranges[i]
+	polynomials, err := j.Polynomials(o.Context(), names...)
+	places := o.places()
+	for i := 0; err == nil && i < len(o.figures); i++ {
+		p, r := polynomials[i], report.Range{Learner: j.Learner.Name, N: j.N, Figure: names[i], Notes: j.notes}
 		if o.minus != "" {
-			p = p.Minus(polynomials[len(polynomials)-1])
+			p, r.Figure = p.Minus(polynomials[len(o.figures)]), r.Figure+" - "+o.minus
 		}
-		if r.Min, r.Max, err = p.Extremes(ctx, search); err != nil {
+		if r.Min, r.Max, err = p.Extremes(o.Context(), search); err != nil {
 			break
 		}
 		r.Min.Weights, r.Max.Weights = places.toFile(r.Min.Weights), places.toFile(r.Max.Weights)
-		if pop.weights != nil {
-			r.Given, err = p.At(places.fromFile(pop.weights))
+		if o.file.Weights != nil {
+			r.Given, err = p.At(places.fromFile(o.file.Weights))
 		}
+		ranges = append(ranges, r)
 	}
-	return err
+	return ranges, err
 }
 
 // places gives, for each row of a file, its index in the population, which sorts the rows and merges equal ones.
 type places []int
 
-func (p population) places() places {
-	index := map[string]int{}
-	for k, row := range p.Rows() {
+func (e *enumeration) places() places {
+	rows, index := e.template.Population.Rows(), map[string]int{}
+	for k, row := range rows {
 		index[fmt.Sprint(row)] = k
 	}
-	rows := p.rows
-	if rows == nil { // no-signal:D
-		rows = p.Rows()
+	if e.noSignal == 0 {
+		rows = e.rows
 	}
 	return data.Map(rows, func(row exact.Row) int { return index[fmt.Sprint(row)] })
 }

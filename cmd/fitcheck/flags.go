@@ -2,109 +2,150 @@ package main
 
 import (
 	"fmt"
+	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/plot"
+	"github.com/fitcheck/fitcheck/internal/table"
 )
 
-// choice is the value of a flag that takes one of a few words.
-type choice struct {
-	value *string
-	words []string
+// A parsed is the value of a flag that is parsed as soon as it is given. An empty text sets nothing.
+type parsed[T any] struct {
+	value      *T
+	parse      func(string) (T, error)
+	text, kind string // for the help, and to give the flag again
 }
 
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return strings.Join(c.words, "|") }
+func newParsed[T any](value *T, byDefault string, parse func(string) (T, error)) *parsed[T] {
+	p := &parsed[T]{value: value, parse: parse}
+	cobra.CheckErr(p.Set(byDefault))
+	return p
+}
 
-func (c choice) Set(word string) error {
-	if !slices.Contains(c.words, word) {
-		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
+func (p *parsed[T]) String() string { return p.text }
+func (p *parsed[T]) Type() string   { return p.kind }
+
+func (p *parsed[T]) Set(text string) (err error) {
+	if p.text = text; text != "" {
+		*p.value, err = p.parse(text)
 	}
-	*c.value = word
-	return nil
+	return err
 }
 
-// choiceFlag adds a flag that takes one of words, by default the first.
-func choiceFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
-	*value = words[0]
-	cmd.Flags().Var(choice{value, words}, name, usage)
-	complete(cmd, name, words)
+// choiceFlag adds a flag that takes one of some words.
+func (c *command) choiceFlag(value *string, name, byDefault, usage string, words ...string) {
+	choice := newParsed(value, byDefault, func(word string) (string, error) {
+		if !slices.Contains(words, word) {
+			return "", fmt.Errorf("choose from %s", strings.Join(words, ", "))
+		}
+		return word, nil
+	})
+	choice.kind = strings.Join(words, "|")
+	c.Flags().Var(choice, name, usage)
+	c.complete(name, words)
 }
 
-// complete has the shell offer words as the values of a flag.
-func complete(cmd *cobra.Command, name string, words []string) {
-	offer := cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, offer))
-}
-
-// formatFlag adds --format, which takes text, json and any others named.
-func formatFlag(cmd *cobra.Command, format *string, others ...string) {
-	choiceFlag(cmd, format, "format", "how to write the report", append([]string{"text", "json"}, others...)...)
-}
-
-// seedFlag adds --seed. Its default is fixed, so that every run can be repeated.
-func seedFlag(cmd *cobra.Command, seed *uint64) {
-	cmd.Flags().Uint64Var(seed, "seed", 1, "the seed of every random draw")
-}
-
-// completeNames has the shell offer learners or estimators, given forms such as knn:K.
-func completeNames(cmd *cobra.Command, name string, forms []string) {
+// complete has the shell offer words as the values of a flag. Of a form such as knn:K, it offers "knn:".
+func (c *command) complete(flag string, forms []string) {
 	words := data.Map(forms, func(form string) string {
 		form, _, _ = strings.Cut(form, "[")
 		return strings.SplitAfter(form, ":")[0]
 	})
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, directive)))
+	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, directive)))
+}
+
+func (c *command) formatFlag(formats ...string) {
+	c.choiceFlag(&c.format, "format", "text", "how to write the report", formats...)
+}
+
+// seedFlag adds --seed. Its default is fixed, so that every run can be repeated.
+func (c *command) seedFlag(seed *uint64) {
+	c.Flags().Uint64Var(seed, "seed", 1, "the seed of every random draw")
 }
 
 // plotFlag adds --plot. The path is checked at once, so that a mistyped name does not waste a long run.
-func plotFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().Func("plot", "also draw the results in this .svg, .png or .pdf `file`", func(value string) error {
-		*path = value
-		return plot.CheckPath(value)
-	})
+func (c *command) plotFlag() {
+	c.Flags().Var(newParsed(&c.plot, "", func(path string) (string, error) { return path, plot.CheckPath(path) }),
+		"plot", "also draw the results in this .svg, .png or .pdf `file`")
 }
 
-// limitFlags adds the flags that bound a run.
-func limitFlags(cmd *cobra.Command, work, gib *float64, defaultWork float64) {
-	cmd.Flags().Float64Var(work, "max-work", defaultWork,
-		"refuse a run of more `steps`, each about a nanosecond on one core")
-	cmd.Flags().Float64Var(gib, "max-memory", 4, "refuse a run that needs more `GiB`")
+// levelFlag adds --level as a fraction, so that 0.95 is 19/20.
+func (c *command) levelFlag(level **big.Rat) {
+	c.Flags().Var(newParsed(level, "0.95", exact.ParseNumber), "level", "the confidence `level` of the interval")
+}
+
+// fileFlags adds the flags that say how to read a CSV file.
+func (c *command) fileFlags(spec *table.Spec) {
+	c.Flags().StringVar(&spec.Label, "label", table.DefaultLabel, "the `column` to predict")
+	c.Flags().BoolVar(&spec.NoHeader, "no-header", false,
+		"the file has no header: number the columns from 1, and take the last for the label")
+	c.choiceFlag(&spec.Decimal, "decimal", "auto", "the file's decimal mark", "auto", "point", "comma")
+}
+
+func (c *command) given(flag string) bool { return c.Flags().Changed(flag) }
+
+// refuse returns an error if one of the flags is given, since it would have no effect for the stated reason.
+func (c *command) refuse(reason string, flags ...string) error {
+	if i := slices.IndexFunc(flags, c.given); i >= 0 {
+		return fmt.Errorf("--%s %s", flags[i], reason)
+	}
+	return nil
+}
+
+// onlyIf refuses a flag that is given without what it needs.
+func (c *command) onlyIf(useful bool, flag, needs string) error {
+	if useful {
+		return nil
+	}
+	return c.refuse("has no effect without "+needs, flag)
 }
 
 // flagWords returns the words that would set again the flags that were given, but for those named.
-func flagWords(flags *pflag.FlagSet, except ...string) (words []string) {
-	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok && flag.Value.Type() == "stringArray" {
-			values = list.GetSlice()
-		} else if ok {
-			values[0] = values[0][1 : len(values[0])-1] // a line of CSV, in brackets
-		}
-		for _, value := range values {
-			switch {
-			case slices.Contains(except, flag.Name):
-			case flag.NoOptDefVal != "":
-				words = append(words, "--"+flag.Name+"="+value)
-			default:
-				words = append(words, "--"+flag.Name, value)
+func (c *command) flagWords(except ...string) (words []string) {
+	c.Flags().Visit(func(flag *pflag.Flag) {
+		name, value := "--"+flag.Name, flag.Value.String()
+		switch kind := flag.Value.Type(); {
+		case slices.Contains(except, flag.Name):
+		case kind == "bool":
+			words = append(words, name+"="+value)
+		case kind == "stringSlice":
+			words = append(words, name, value[1:len(value)-1]) // a line of CSV, in brackets
+		case kind == "stringArray":
+			for _, value := range flag.Value.(pflag.SliceValue).GetSlice() {
+				words = append(words, name, value)
 			}
+		default:
+			words = append(words, name, value)
 		}
 	})
 	return words
 }
 
-// idleFlags returns an error if one of the flags is given, since it would have no effect for the stated reason.
-func idleFlags(cmd *cobra.Command, reason string, names ...string) error {
-	for _, name := range names {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s %s", name, reason)
-		}
+// line returns the command line that runs a subcommand with these flags, on the same arguments and program.
+func (c *command) line(subcommand string, flags []string, more ...string) string {
+	words := slices.Concat([]string{"fitcheck", subcommand}, c.args, flags, more)
+	if len(c.program) > 0 {
+		words = append(append(words, "--"), c.program...)
 	}
-	return nil
+	return shellLine(words...)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+
+// shellLine quotes words so that a POSIX shell reads them back as they are.
+func shellLine(words ...string) string {
+	return strings.Join(data.Map(words, func(word string) string {
+		if plainWord.MatchString(word) {
+			return word
+		}
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}), " ")
 }

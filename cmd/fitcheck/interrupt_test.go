@@ -11,11 +11,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
 func TestSignalsEndALongRun(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
-		cmd := exec.CommandContext(t.Context(), "fitcheck", "exact", "-", "-n", "15", "--method", "sequences", "--max-work", "1e20")
+		cmd := exec.CommandContext(t.Context(), "fitcheck", "exact", "-", "-n", "15",
+			"--method", "sequences", "--max-work", "1e20")
 		cmd.Stdin = strings.NewReader("A title\nx,y\n0,0\n0,1\n1,0\n1,1\n")
 		pipe, err := cmd.StderrPipe()
 		if err != nil {
@@ -40,10 +43,12 @@ func TestSignalsEndALongRun(t *testing.T) {
 
 func TestWorkThatIgnoresItsContextIsGivenUp(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := interruptible(ctx, func() (int, error) {
+	c := command{Command: new(cobra.Command)}
+	c.SetContext(ctx)
+	err := c.interruptible(func() error {
 		cancel()
 		<-t.Context().Done()
-		return 1, nil
+		return nil
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

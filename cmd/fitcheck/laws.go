@@ -12,8 +12,15 @@ import (
 )
 
 func newLaws() *cobra.Command {
-	var format string
-	cmd := &cobra.Command{
+	var c command
+	c.define(func() error {
+		names := c.Flags().Args()
+		laws, err := pickLaws(names)
+		if err != nil {
+			return err
+		}
+		return c.print(report.Laws(laws, len(names) > 0))
+	}, &cobra.Command{
 		Use:   "laws [LAW...]",
 		Short: "List the laws, or show the proof of one",
 		Long: `List each law with the roles of the subjects that it checks, what it says and what it assumes.
@@ -21,16 +28,9 @@ Those of the role oracle are theorems, which guard fitcheck's own exact answers.
 		Example: `  fitcheck laws
   fitcheck laws exact-minimum`,
 		ValidArgs: lawNames(),
-		RunE: func(cmd *cobra.Command, names []string) error {
-			laws, err := pickLaws(names)
-			if err != nil {
-				return err
-			}
-			return report.Laws(cmd.OutOrStdout(), format, laws, len(names) > 0)
-		},
-	}
-	formatFlag(cmd, &format)
-	return cmd
+	})
+	c.formatFlag("text", "json")
+	return c.Command
 }
 
 func lawNames() []string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,31 +11,30 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/fitcheck/fitcheck/internal/leak"
 	"github.com/fitcheck/fitcheck/internal/observe"
 	"github.com/fitcheck/fitcheck/internal/plot"
 	"github.com/fitcheck/fitcheck/internal/report"
 	"github.com/fitcheck/fitcheck/internal/scriptaudit"
-	"github.com/fitcheck/fitcheck/internal/verdict"
 )
 
 type leaksOptions struct {
-	scriptaudit.Options
-	metric, pattern, groupPattern, format, plot, json string
+	command
+	options scriptaudit.Options
+	json    string
 }
 
 // The least and the most that --runs may be. The least gives the real file, three runs on noise and the controls.
 const minRuns, maxRuns = 7, 10_000
 
 func newLeaks() *cobra.Command {
-	var o leaksOptions
-	cmd := &cobra.Command{
+	var c leaksOptions
+	o := &c.options
+	flags := c.define(c.run, &cobra.Command{
 		Use:   "leaks SCRIPT | leaks [FILE] -- COMMAND",
 		Short: "Find a leak in your own script or notebook, and name its line",
 		Long: `Run a script or a notebook of Python or R, unchanged, and watch what it reads, fits and scores. Then run it
@@ -49,16 +49,15 @@ Exit status: 0 all held, 1 a leak is found, 2 could not run or could not decide.
   fitcheck leaks --group patient --time day train.py
   fitcheck leaks -- python -m study.train --config small.yaml
   fitcheck leaks patients.csv --label readmitted --metric roc-auc -- julia train.jl`,
-		RunE: o.run,
-	}
-	flags := cmd.Flags()
-	flags.StringVar(&o.Spec.Label, "label", "y", "the `column` that COMMAND predicts")
-	flags.StringVar(&o.metric, "metric", "", "the `name` of the score that COMMAND prints")
-	flags.StringVar(&o.pattern, "pattern", "", "a `regexp` whose group is the score (default by its name)")
+	})
+	flags.Var(newParsed(&o.Metric, "", leak.ParseMetric), "metric", "the `name` of the score that COMMAND prints")
+	byLine := func(pattern string) (*regexp.Regexp, error) { return regexp.Compile("(?m)" + pattern) }
+	flags.Var(newParsed(&o.Pattern, "", byLine), "pattern", "a `regexp` whose group is the score (default by its name)")
 	flags.StringVar(&o.Positive, "positive", "", "the `class` that precision, f1 and average-precision are about")
 	flags.StringVar(&o.Group, "group", "",
 		"a `column`, such as the patient, whose values must stay on one side of the split")
-	flags.StringVar(&o.groupPattern, "group-pattern", "", "a `regexp` whose group is the part of --group that counts")
+	flags.Var(newParsed(&o.GroupPattern, "", regexp.Compile), "group-pattern",
+		"a `regexp` whose group is the part of --group that counts")
 	flags.Float64Var(&o.Tolerate, "tolerate", 0, "let a leak pass that is measured to move no score by this `much`")
 	flags.StringVar(&o.Predictions, "predictions", "",
 		"the `file` in which COMMAND writes the ids and predictions of its held-out rows")
@@ -72,62 +71,46 @@ Exit status: 0 all held, 1 a leak is found, 2 could not run or could not decide.
 		"the time limit of a run (default a minute and 20 times the first run's time)")
 	flags.StringArrayVar(&o.Copy, "copy", nil,
 		"a `path` that COMMAND needs, though it is large or outside the working folder; may be repeated")
-	flags.BoolVar(&o.Spec.NoHeader, "no-header", false, "FILE has no header, and its columns are named 1, 2, …")
-	choiceFlag(cmd, &o.Spec.Decimal, "decimal", "the file's decimal mark", "auto", "point", "comma")
 	flags.StringArrayVar(&o.Expect, "expect", nil,
 		"a known finding, as LAW, FILE/LAW or `FILE:LINE/LAW`, that does not fail the run; may be repeated")
-	flags.StringVar(&o.json, "json", "", "a `file` to write the report to as JSON, beside the one that is printed")
-	formatFlag(cmd, &o.format, "junit")
-	seedFlag(cmd, &o.Seed)
-	plotFlag(cmd, &o.plot)
-	complete(cmd, "metric", leak.Metrics())
-	return cmd
+	flags.StringVar(&c.json, "json", "", "a `file` to write the report to as JSON, beside the one that is printed")
+	c.fileFlags(&o.Spec)
+	c.formatFlag("text", "json", "junit")
+	c.seedFlag(&o.Seed)
+	c.plotFlag()
+	c.complete("metric", leak.Metrics())
+	return c.Command
 }
 
-func (o *leaksOptions) run(cmd *cobra.Command, args []string) error {
-	args, command := splitCommand(cmd, args)
-	if err := o.parse(args, command); err != nil {
+func (c *leaksOptions) run() error {
+	if err := c.parse(); err != nil {
 		return err
 	}
 	debug.SetGCPercent(25) // the script needs the memory, and this heap is quick to scan
 	var stop func()
-	o.Progress, stop = showRuns()
-	r, err := scriptaudit.Audit(cmd.Context(), o.Options)
+	c.options.Progress, stop = showRuns()
+	r, err := scriptaudit.Audit(c.Context(), c.options)
 	stop()
 	if err != nil {
 		return err
 	}
 	for _, law := range r.Laws {
 		if law.Finding != nil {
-			law.Finding.Replay = o.replay(args, cmd.Flags(), command)
+			law.Finding.Replay = c.line("leaks", c.flagWords("format", "json", "plot", "seed"), "--seed", fmt.Sprint(r.Seed))
 		}
 	}
-	if err := report.WriteLeaks(cmd.OutOrStdout(), o.format, r); err != nil {
-		return err
-	}
-	if o.json != "" {
+	out := report.Leaks(r)
+	if c.json != "" {
 		var text bytes.Buffer
-		if err := errors.Join(report.JSON(&text, r), os.WriteFile(o.json, text.Bytes(), 0o600)); err != nil {
-			return err
-		}
+		err = errors.Join(out.Write(&text, "json"), os.WriteFile(c.json, text.Bytes(), 0o600))
 	}
-	if o.plot != "" {
-		if err := plot.Leaks(r).Save(o.plot); err != nil {
-			return err
-		}
-	}
-	switch r.Verdict {
-	case verdict.Pass:
-		return nil
-	case verdict.Fail:
-		return exitBroken
-	}
-	return exitUndecided
+	return cmp.Or(c.printAndPlot(out, plot.Leaks(r)), err, statusOf(r.Verdict))
 }
 
 // parse checks the arguments and flags, and completes the options.
-func (o *leaksOptions) parse(args, command []string) (err error) {
-	if o.Command = command; len(args) == 1 && len(command) == 0 {
+func (c *leaksOptions) parse() error {
+	o, args := &c.options, c.args
+	if o.Command = c.program; len(args) == 1 && len(c.program) == 0 {
 		if _, err := os.Stat(args[0]); err != nil {
 			return err
 		}
@@ -156,43 +139,6 @@ func (o *leaksOptions) parse(args, command []string) (err error) {
 			return fmt.Errorf("--expect %q does not end with a law: %s", name, strings.Join(laws, ", "))
 		}
 	}
-	if o.Jobs == 0 {
-		o.Jobs = min(runtime.GOMAXPROCS(0), 4)
-	}
-	if o.pattern != "" {
-		if o.Pattern, err = regexp.Compile("(?m)" + o.pattern); err != nil {
-			return fmt.Errorf("--pattern: %w", err)
-		}
-	}
-	if o.groupPattern != "" {
-		if o.GroupPattern, err = regexp.Compile(o.groupPattern); err != nil {
-			return fmt.Errorf("--group-pattern: %w", err)
-		}
-	}
-	if o.metric != "" {
-		o.Metric, err = leak.ParseMetric(o.metric)
-	}
-	return err
-}
-
-// replay is the command line that repeats the audit.
-func (o *leaksOptions) replay(args []string, flags *pflag.FlagSet, command []string) string {
-	line := append([]string{"fitcheck", "leaks"}, args...)
-	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if flag.NoOptDefVal != "" {
-				line = append(line, "--"+flag.Name+"="+value)
-			} else if !slices.Contains([]string{"format", "json", "plot", "seed"}, flag.Name) {
-				line = append(line, "--"+flag.Name, value)
-			}
-		}
-	})
-	if line = append(line, "--seed", strconv.FormatUint(o.Seed, 10)); len(command) > 0 {
-		line = append(line, "--")
-	}
-	return shellLine(append(line, command...)...)
+	o.Jobs = cmp.Or(o.Jobs, min(runtime.GOMAXPROCS(0), 4))
+	return nil
 }

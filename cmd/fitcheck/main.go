@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -60,4 +61,12 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
 	root.AddCommand(newAudit(), newLeaks(), newLaws(),
 		newExact(), newSimulate(), newExtremes(), newCoverage(), newEstimate(), newInit())
 	return root
+}
+
+// version is the module version that the go command stamped into the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }

@@ -21,7 +21,8 @@ func needR(t *testing.T) {
 // TestRolesInR holds each role and option to a pass where it is sound, and to a fail where it is faulty.
 func TestRolesInR(t *testing.T) {
 	needR(t)
-	output, _ := exec.Command("fitcheck", "audit", "--format", "json", "--", "Rscript", repository+"/adapters/testdata/roles.R").Output()
+	const roles = repository + "/adapters/testdata/roles.R"
+	output, _ := exec.Command("fitcheck", "audit", "--format", "json", "--", "Rscript", roles).Output()
 	var report struct {
 		Subjects []struct{ Name, Verdict string }
 	}

@@ -1,38 +1,30 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/internal/report"
-	"github.com/fitcheck/fitcheck/internal/table"
 )
 
 // A simulation is a run of simulate: its flags, and what they ask for once they have been checked.
 type simulation struct {
-	exactOptions
-	estimators.Simulation
-	metric      string
-	standardize bool
+	studyOptions
+	template estimators.Simulation // all but the sample size
 
-	data   *table.Data[float64]
-	asked  []estimators.Estimator
-	names  []string // of those estimators
-	report report.Exact
+	file       file[float64] // it has no rows for no-signal:D
+	candidates []estimators.Learner
+	asked      []estimators.Estimator
 }
 
 func newSimulate() *cobra.Command {
 	var o simulation
 	names := append(estimators.EstimatorNames(), "test:M")
-	cmd := &cobra.Command{
+	flags := o.define(o.run, &cobra.Command{
 		Use:   "simulate [FILE | no-signal:D] [--subject NAME -- COMMAND]",
 		Short: "Find which estimator to trust at your sample size, by drawing samples from a population",
 		Long: `Draw samples of n rows from a population, fit each learner, and measure its risk on the whole
@@ -44,112 +36,66 @@ Estimators: ` + strings.Join(names, ", "),
 		Example: `  fitcheck simulate pop.csv --learner lda -n 40,80 --estimator loo,stratified-kfold:5,632plus
   fitcheck simulate pop.csv --learner logistic --metric roc-auc -n 100 --estimator optimism-bootstrap
   fitcheck simulate pop.csv -n 50 --estimator kfold:5 --subject tree -- python subjects.py`,
-		RunE: o.run,
-	}
-	o.add(cmd, estimators.LearnerNames(), defaultEstimateWork)
-	o.addFigures(cmd, names)
-	flags := cmd.Flags()
-	flags.IntVar(&o.Samples, "samples", 2000, "the `number` of samples to draw")
-	flags.IntVar(&o.Resamples, "resamples", 200, "the `number` of bootstrap resamples")
-	flags.IntVar(&o.Repeats, "repeats", 1, "repeat folds and hold-outs so many `times`")
-	flags.Var(choice{&o.metric, metrics}, "metric", "how to score predictions, in place of --loss")
-	flags.StringVar(&o.columns.Group, "group", "", "the `column` of groups for group-kfold")
-	flags.BoolVar(&o.columns.Impute, "impute", false,
-		"fill each missing feature with its column's mean, inside each training set")
-	flags.BoolVar(&o.standardize, "standardize", false, "scale each feature, inside each training set")
-	flags.Lookup("learner").Usage = "the `learners`, such as lda,knn:1..5 " +
-		"(default by the population: lda, histogram, least-squares or best-predictor)"
-	flags.Lookup("estimator").Usage += ", and k-fold"
-	seedFlag(cmd, &o.Seed)
-	cmd.MarkFlagsMutuallyExclusive("loss", "metric")
-	return cmd
-}
-
-func (o *simulation) run(cmd *cobra.Command, args []string) error {
-	args, command := splitCommand(cmd, args)
-	sizes, err := expandCounts(o.sizes, "the sample size n")
-	if err := cmp.Or(err, cobra.MaximumNArgs(1)(cmd, args)); err != nil {
-		return err
-	}
-	if err := o.planEstimators(cmd, sizes[0]); err != nil {
-		return err
-	}
-	if err := o.read(cmd, append(args, "no-signal:2")[0], slices.Max(sizes)); err != nil {
-		return err
-	}
-	session, err := o.startOutside(cmd, command)
-	if err != nil {
-		return err
-	}
-	if session != nil {
-		defer session.Close()
-	}
-	learners, err := o.planLearners(session)
-	if err := cmp.Or(err, o.checkCounts(cmd, len(learners), len(sizes))); err != nil {
-		return err
-	}
-	// Each sample leaves garbage in proportion to the population, and on a small heap collecting it takes 40% of the
-	// time. Up to 16 MiB of memory that is never touched make collections rarer.
-	ballast := make([]byte, min(len(o.Y), 2048)*8<<10)
-	defer runtime.KeepAlive(ballast)
-	var tasks []task
-	for _, l := range learners {
-		for _, o.N = range sizes {
-			tasks = append(tasks, o.study(l))
-		}
-	}
-	for i := 0; o.validation > 0 && i < len(sizes); i++ {
-		o.N = sizes[i]
-		tasks = append(tasks, o.selection(learners, tasks[i].work))
-	}
-	switch err := runTasks(cmd.Context(), tasks, o.maxWork); {
-	case errors.Is(err, estimators.ErrUndefined) && !cmd.Flags().Changed("size"):
-		return errNoSize
-	case err != nil:
-		return err
-	}
-	return o.write(cmd, o.report)
+	})
+	o.addFlags(estimators.LearnerNames(), "lda, histogram, least-squares or best-predictor", defaultFloatWork)
+	o.addStudyFlags(weightUsage)
+	o.addFloatFlags(&o.template.Options)
+	o.addFigureFlags(names, ", and k-fold (default the usual ones that are quick; none runs none)")
+	flags.IntVar(&o.template.Samples, "samples", 2000, "the `number` of samples to draw")
+	o.MarkFlagsMutuallyExclusive("loss", "metric")
+	return o.Command
 }
 
 var errNoSize = errors.New("the default of 2 rows is too few here; give the sample size of your study, as in -n 100")
 
-// task returns a task that calls run with the simulation as it now stands.
-func (o *simulation) task(work float64, run func(context.Context, estimators.Simulation) error) task {
-	s := o.Simulation
-	return task{work, func(ctx context.Context, progress func(done, total int64)) error {
-		s.Progress = func(done float64) { progress(int64(done*progressSteps), progressSteps) }
-		return run(ctx, s)
-	}}
+func (o *simulation) run() error {
+	if s := o.template; s.Samples < 2 || s.Resamples < 1 || s.Repeats < 1 {
+		return errors.New("--samples must be at least 2, and --resamples and --repeats at least 1")
+	}
+	err := inTurn(o.parseArgs, o.read, o.startOutside, o.planLearners, o.planEstimators, o.planIntervals, o.compute)
+	if errors.Is(err, estimators.ErrUndefined) && !o.given("size") {
+		return errNoSize
+	} else if err != nil {
+		return err
+	}
+	return o.printStudies()
 }
 
-// study adds the study of a learner to the report, and returns the task that fills it in.
-func (o *simulation) study(l estimators.Learner) task {
-	i, cost := len(o.report.Studies), o.Forecast(l, o.asked...)
-	o.report.Studies = append(o.report.Studies,
-		report.Study{Learner: l.Name(), N: o.N, Notes: unusedFeatures(l.Name(), o.report.Population)})
-	return o.task(cost.Work, func(ctx context.Context, s estimators.Simulation) error {
-		if gib := cost.Memory / (1 << 30); gib > o.maxGiB {
-			return fmt.Errorf("%s at n = %d needs about %.2g GiB, which is past --max-memory", l.Name(), s.N, gib)
+func (o *simulation) compute() error {
+	if err := o.checkCounts(len(o.candidates)); err != nil {
+		return err
+	}
+	for _, l := range o.candidates {
+		if err := o.checkLoss(l.Name(), string(l.Loss()), o.result.Interval != ""); err != nil {
+			return err
 		}
-		result, err := s.Run(ctx, l, o.asked...)
-		if err != nil {
-			return fmt.Errorf("%s at n = %d: %w", l.Name(), s.N, err)
+		for _, n := range o.sizes {
+			s := &report.Study{Learner: l.Name(), N: n, Notes: o.file.unusedFeatures(l.Name())}
+			o.addStudy(s, o.workOf(o.at(n).Forecast(l, o.asked...)), func() error {
+				result, err := o.at(n).Run(o.Context(), l, o.asked...)
+				if err == nil {
+					s.SetSimulated(result, l.Loss(), o.estimators)
+				}
+				return err
+			})
 		}
-		o.report.Studies[i].SetSimulated(result, l.Loss(), o.names)
-		return nil
+	}
+	o.addSelections(func(s *report.Selection) error {
+		result, err := o.at(s.N).Select(o.Context(), o.candidates, s.M)
+		if err == nil {
+			s.SetSimulated(result, o.candidates)
+		}
+		return err
 	})
+	// Each sample leaves garbage in proportion to the population, and on a small heap collecting it takes 40% of the
+	// time. Up to 16 MiB of memory that is never touched make collections rarer.
+	defer runtime.KeepAlive(make([]byte, min(len(o.template.Y), 2048)*8<<10))
+	return o.runFromLast()
 }
 
-// selection is like study, for the learner that wins on the validation rows.
-func (o *simulation) selection(learners []estimators.Learner, work float64) task {
-	i := len(o.report.Selections)
-	o.report.Selections = append(o.report.Selections, report.Selection{})
-	return o.task(work, func(ctx context.Context, s estimators.Simulation) error {
-		result, err := s.Select(ctx, learners, o.validation)
-		if err != nil {
-			return fmt.Errorf("the winner at n = %d: %w", s.N, err)
-		}
-		o.report.Selections[i] = report.SimulatedSelection(s.N, o.validation, learners, result)
-		return nil
-	})
+// at returns the simulation of samples of n rows.
+func (o *simulation) at(n int) estimators.Simulation {
+	s := o.template
+	s.N = n
+	return s
 }

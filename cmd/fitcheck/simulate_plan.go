@@ -2,128 +2,127 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
-	"github.com/fitcheck/fitcheck/internal/remote"
 	"github.com/fitcheck/fitcheck/internal/table"
 )
 
-// planEstimators reads the estimators and their intervals. No sample has fewer than n rows.
-func (o *simulation) planEstimators(cmd *cobra.Command, n int) (err error) {
-	if o.Samples < 2 || o.Resamples < 1 || o.Repeats < 1 {
-		return errors.New("--samples must be at least 2, and --resamples and --repeats at least 1")
-	}
-	forms, folds := generalEstimators, estimators.DefaultFolds(n, 0)
-	if metric := estimators.Loss(o.metric); metric.HigherIsBetter() { // these metrics have no value on one row
-		forms = data.Filter(forms, func(form string) bool { return form != "loo" })
-		if metric.HasClasses() {
-			folds = estimators.DefaultFolds(n, 0, estimators.StratifiedKFold(2))
-		}
-	}
-	if slices.Contains(o.estimators, "all") && n >= 10 { // on fewer rows, the folds may leave too few to fit
-		o.estimators = append(o.estimators, folds.Name())
-	}
-	if o.names, err = expandEstimators(o.estimators, forms); err != nil {
-		return err
-	}
-	if o.asked, err = parseEach(o.names, o.ParseEstimator); err != nil {
-		return err
-	}
-	rule := &o.report.Interval
-	if _, rule.Level, err = parseInterval("wald", o.level); err != nil {
-		return err
-	}
-	o.Level, _ = rule.Level.Float64()
-	for _, method := range []estimators.IntervalMethod{estimators.Wilson, estimators.Wald, estimators.ClopperPearson} {
-		if method.String() == o.coverage {
-			o.Interval = &method
-		}
-	}
-	if o.PerInput = o.perInput; slices.ContainsFunc(o.asked, hasInterval) {
-		rule.Name = cmp.Or(o.coverage, "default")
+// read reads the population, and sets the default learner.
+func (o *simulation) read() error {
+	s, f, r := &o.template, &o.file, &o.result
+	r.Samples, r.Seed, s.PerInput = s.Samples, s.Seed, o.perInput
+	if o.noSignal > 0 {
+		s.NoSignal(o.noSignal)
 		return nil
 	}
-	return idleFlags(cmd, "has no effect without an estimator that holds rows out", "level", "repeats")
+	if err := f.load(&o.command, o.population, o.columns, (*table.Table).RoundedRats); err != nil {
+		return err
+	}
+	s.X, s.Y, s.Weights, s.Groups, r.Population = f.X, f.Y, f.Weights, f.Groups, f.source
+	classifier := "histogram"
+	if n, inputs := slices.Max(o.sizes), s.Inputs(); areCases(len(f.Y), inputs) {
+		if classifier = "lda"; 10*n > inputs {
+			r.Notes.Add(fmt.Sprintf("A sample of %d from only %d distinct inputs often repeats a row, "+
+				"which flatters a learner that memorises rows. Use a larger file, or a smaller n.", n, inputs))
+		} else if !o.given("size") {
+			return errNoSize
+		}
+	}
+	o.defaultLearner, o.noDefault = f.suitableLearner(classifier)
+	return nil
 }
 
-func hasInterval(e estimators.Estimator) bool {
-	return e.HoldsOut() || strings.HasPrefix(e.Name(), "test:")
-}
-
-// read reads the population, and sets the default learner as exact does. No sample has more than n rows.
-func (o *simulation) read(cmd *cobra.Command, name string, n int) (err error) {
-	r, learner := &o.report, "best-predictor"
-	r.Samples, r.Seed, r.Loss = o.Samples, o.Seed, cmp.Or(o.metric, o.loss)
-	d, err := noSignal(cmd, name)
+func (o *simulation) planLearners() error {
+	names, err := o.learnerNames(estimators.LearnerNames())
 	if err != nil {
 		return err
 	}
-	if d > 0 {
-		o.NoSignal(d)
-		o.data, r.Population.Name = new(table.Data[float64]), name
-	} else {
-		if o.data, r.Population, err = load(cmd, name, o.columns, (*table.Table).RoundedRats); err != nil {
-			return err
-		}
-		o.X, o.Y, o.Weights, o.Groups = o.data.X, o.data.Y, o.data.Weights, o.data.Groups
-		classifier := "histogram"
-		if inputs := o.Inputs(); 10*inputs > 9*len(o.Y) { // the rows are cases, and hardly any input repeats
-			if classifier = "lda"; 10*n > inputs {
-				r.Notes = append(r.Notes, fmt.Sprintf("A sample of %d from only %d distinct inputs often repeats a row, "+
-					"which flatters a learner that memorises rows. Use a larger file, or a smaller n.", n, inputs))
-			} else if !cmd.Flags().Changed("size") {
-				return errNoSize
-			}
-		}
-		learner, err = defaultLearner(o.data, classifier, "least-squares")
+	metric := o.result.Loss
+	if o.loss == "absolute" {
+		metric = estimators.Absolute
 	}
-	if len(o.learners)+len(o.subjects) > 0 {
-		return nil
-	}
-	if metric := estimators.Loss(o.metric); metric.HasClasses() { // as in estimate
-		learner, err = "lda", nil
-	} else if metric != "" {
-		learner, err = "least-squares", nil
-	}
-	o.learners = []string{learner}
-	return err
-}
-
-func (o *simulation) planLearners(session *remote.Session) ([]estimators.Learner, error) {
-	metric := estimators.Loss(strings.Replace(o.report.Loss, "absolute", string(estimators.Absolute), 1))
-	names, err := expandNames(o.learners, estimators.LearnerNames())
-	if err != nil {
-		return nil, err
-	}
-	return parseEach(append(names, o.subjects...), func(name string) (l estimators.Learner, err error) {
+	o.candidates, err = parseEach(append(names, o.subjects...), func(name string) (l estimators.Learner, err error) {
 		if slices.Contains(o.subjects, name) {
-			l, err = session.Estimated(name, metric)
+			l, err = o.session.Estimated(name, metric)
 		} else if l, err = estimators.ParseLearner(name); o.loss != "" && l.Loss().HasClasses() && !metric.HasClasses() {
 			// As in exact, a class is scored as a number.
-			l = estimators.NewLearner(name, metric, l.WithClasses(data.Distinct(o.Y)...).Fit).Concurrent()
+			l = estimators.NewLearner(name, metric, l.WithClasses(data.Distinct(o.template.Y)...).Fit).Concurrent()
 		} else if metric != "" {
 			l = l.ScoredBy(metric)
 		}
-		unsuited := o.data.NotNumeric
-		if l.Loss().HasClasses() {
-			unsuited = o.data.NotClasses
-		}
-		if err == nil && unsuited != nil {
-			err = fmt.Errorf("%s cannot take these labels: %w", name, unsuited)
-		}
-		if o.standardize {
-			l = estimators.Standardized(l)
-		}
-		if o.data.Missing {
-			l = estimators.Imputed(l)
-		}
-		return l, cmp.Or(err, o.checkLoss(name, string(l.Loss()), o.report.Interval.Name != ""))
+		return o.prepared(l, o.file.Missing), cmp.Or(err, o.file.suits(name, l.Loss().HasClasses()))
 	})
+	return err
+}
+
+// minFoldRows is the least n at which folds are added unasked. On fewer rows, they may leave too few to fit.
+const minFoldRows = 10
+
+func (o *simulation) planEstimators() (err error) {
+	n, forms, metric := o.sizes[0], generalEstimators, o.result.Loss
+	var beside []estimators.Estimator
+	if metric.HigherIsBetter() { // these metrics have no value on one row
+		forms = data.Filter(forms, func(form string) bool { return form != "loo" })
+		if metric.HasClasses() {
+			beside = append(beside, estimators.StratifiedKFold(2))
+		}
+	}
+	folds := estimators.DefaultFolds(n, min(n, data.Levels(o.file.Groups)), beside...)
+	switch {
+	case slices.Equal(o.estimators, []string{"none"}):
+		o.estimators = nil
+	case o.estimators == nil:
+		o.estimators = o.usualEstimators(folds)
+	case slices.Contains(o.estimators, "all") && n >= minFoldRows:
+		o.estimators = append(o.estimators, folds.Name())
+	}
+	if o.estimators, err = expandEstimators(o.estimators, forms); err == nil {
+		o.asked, err = parseEach(o.estimators, o.template.ParseEstimator)
+	}
+	return err
+}
+
+// maxUsualWork limits the estimators that run unasked to some seconds of one core.
+const maxUsualWork = 1e10
+
+// usualEstimators returns the defaults of estimate, or as many of them as are quick. It returns none for an outside
+// learner, whose speed is unknown.
+func (o *simulation) usualEstimators(folds estimators.Estimator) []string {
+	all := []estimators.Estimator{estimators.Apparent(), folds, estimators.OptimismBootstrap(), estimators.Point632Plus()}
+	for _, usual := range [][]estimators.Estimator{all, all[:2]} {
+		work := 0.0
+		for _, l := range o.candidates {
+			for _, n := range o.sizes {
+				work += o.at(n).Forecast(l, usual...).Work
+			}
+		}
+		if o.subjects == nil && o.sizes[0] >= minFoldRows && work <= min(maxUsualWork, o.maxWork/2) {
+			o.result.Notes.Add("These are the usual estimators, as far as they are quick. --estimator chooses others.")
+			return data.Map(usual, estimators.Estimator.Name)
+		}
+	}
+	o.result.Notes.Add("To find which estimator to trust, add --estimator all, or a list such as " +
+		"--estimator kfold:10,632plus.")
+	return nil
+}
+
+// planIntervals reads the flags about the intervals whose coverage is measured.
+func (o *simulation) planIntervals() error {
+	if !slices.ContainsFunc(o.asked, func(e estimators.Estimator) bool {
+		return e.HoldsOut() || strings.HasPrefix(e.Name(), "test:")
+	}) {
+		return o.refuse("has no effect without an estimator that holds rows out", "level", "repeats")
+	}
+	if method, ok := intervalMethods[o.coverage]; ok {
+		o.template.Interval = &method
+	}
+	o.result.Interval, o.result.Level = cmp.Or(o.coverage, "default"), o.level
+	o.template.Level, _ = o.level.Float64()
+	_, err := exact.ClopperPearson(o.level) // this checks the level
+	return err
 }

@@ -1,8 +1,6 @@
 package plot
 
 import (
-	"cmp"
-	"math"
 	"path/filepath"
 
 	"github.com/fitcheck/fitcheck/internal/report"
@@ -10,37 +8,35 @@ import (
 
 // Estimate draws each estimate against the learner, or a single learner's estimates side by side.
 func Estimate(r report.Estimate) Figure {
-	p := panel{yLabel: r.Loss + " loss"}
-	figure := "Error of "
+	p := panel{title: "Error of ", yLabel: string(r.Loss) + " loss"}
 	if r.HigherIsBetter {
-		figure, p.yLabel = "Score of ", r.Loss
+		p = panel{title: "Score of ", yLabel: string(r.Loss)}
 	}
-	single := len(r.Results) == 1
-	var learners, names []string
+	var learners []string
 	for _, result := range r.Results {
 		learners = append(learners, result.Learner)
-		for k, f := range result.Figures {
-			name, c := f.Estimator, palette[k%len(palette)]
-			names = append(names, name)
-			if single {
-				name, c = "", blue
-			}
-			interval := cmp.Or(f.Bounds, &report.Bounds{Low: math.NaN(), High: math.NaN()})
-			p.add(name, c, f.Value).addInterval(interval.Low, interval.High)
+		if result.Test != nil {
+			result.Figures = append(result.Figures, *result.Test)
 		}
-		if t := result.Test; t != nil && single {
-			p.add("", blue, t.Value).addInterval(t.Low, t.High)
-		} else if t != nil {
-			p.add("test, with its interval", ink, t.Value).addInterval(t.Low, t.High)
+		for _, f := range result.Figures {
+			series := f.Estimator
+			if len(r.Results) == 1 {
+				series, p.axis.names = "", append(p.axis.names, f.Estimator)
+			}
+			if f.Bounds == nil {
+				p.add(series, f.Value)
+			} else {
+				p.add(series, f.Value, f.Low, f.High)
+			}
 		}
 	}
-	p.title, p.axis = figure+"each learner", learnerAxis(learners)
-	if single {
-		names = append(names, "test")
-		p.title, p.axis = figure+learners[0], axis{names: names[:len(p.series[0].values)]}
+	if len(learners) == 1 {
+		p.title += learners[0]
+	} else {
+		p.title, p.axis = p.title+"each learner", learnerAxis(learners)
 	}
 	if r.Winner != nil {
-		p.add("the winner, nested", vermilion, r.Winner.Nested).level = true
+		p.add("the winner, nested", r.Winner.Nested).level = true
 	}
-	return Figure{title: "Estimates from " + filepath.Base(r.Data.Name), rows: [][]panel{{p}}}
+	return Figure{"Estimates from " + filepath.Base(r.Data.Name), [][]panel{{p}}}
 }

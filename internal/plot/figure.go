@@ -82,13 +82,14 @@ func (f Figure) Save(path string) error {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	c = draw.Crop(c, margin, -margin, margin, -margin)
-	title := text.Style{Color: ink, Font: sans(13), YAlign: text.YTop, Handler: plot.DefaultTextHandler}
+	title := text.Style{Color: color.Black, Font: sans(13), YAlign: text.YTop, Handler: plot.DefaultTextHandler}
 	c.FillText(title, vg.Point{X: margin, Y: c.Max.Y}, label(f.title, 80))
 	for i, row := range f.rows {
 		for j, p := range row {
-			if p.draw(tiles.At(c, j, i)) != nil {
+			if p.tooLarge {
 				return fmt.Errorf("cannot draw %s: a value is too large", path)
 			}
+			p.draw(tiles.At(c, j, i))
 		}
 	}
 	return writeAtomically(path, canvas)

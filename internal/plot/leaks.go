@@ -5,7 +5,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/fitcheck/fitcheck/internal/scriptaudit"
 )
@@ -22,24 +21,21 @@ func Leaks(r *scriptaudit.Result) Figure {
 		if k < 0 {
 			k, row = len(row), append(row, panel{yLabel: s.Metric, axis: axis{label: "line"}})
 		}
-		ends := append(slices.Clone(s.Interval), *s.Value, *s.Value)
-		points := row[k].add("score", blue, *s.Value)
-		points.low, points.high = append(points.low, ends[0]), append(points.high, ends[1])
+		row[k].add("score", *s.Value, s.Interval...)
 		row[k].axis.names = append(row[k].axis.names, fmt.Sprint(s.Line, " ", s.Status))
 	}
 	for _, noise := range r.Laws[0].Noise {
+		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}}
 		if len(noise.Scores) == 0 {
 			noise.Scores = []float64{math.NaN()}
 		}
-		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}, series: []series{
-			{name: "no signal", color: blue, values: noise.Scores},
-			{name: "chance", color: ink, values: []float64{noise.Chance}, level: true},
-			{name: "real labels", color: vermilion, values: []float64{r.Score}, level: true},
-		}}
-		for run := range noise.Scores {
-			p.axis.names = append(p.axis.names, strconv.Itoa(run+1))
+		for run, score := range noise.Scores {
+			p.add("no signal", score)
+			p.axis.names = append(p.axis.names, fmt.Sprint(run+1))
 		}
+		p.add("chance", noise.Chance).level = true
+		p.add("real labels", r.Score).level = true
 		row = append(row, p)
 	}
-	return Figure{title: "Scores on " + filepath.Base(r.File), rows: [][]panel{row}}
+	return Figure{"Scores on " + filepath.Base(r.File), [][]panel{row}}
 }

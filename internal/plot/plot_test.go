@@ -14,8 +14,12 @@ import (
 
 func figureOf(text string, values ...float64) Figure {
 	a := axis{label: text, names: slices.Repeat([]string{text}, len(values)), ordered: true}
-	s := []series{{name: text, color: blue, values: values}}
-	return Figure{title: text, rows: [][]panel{{{title: text, axis: a, series: s}, {axis: a, stacked: true, series: s}}}}
+	points, bars := panel{title: text, axis: a}, panel{axis: a, stacked: true}
+	for _, v := range values {
+		points.add(text, v)
+		bars.add(text, v)
+	}
+	return Figure{title: text, rows: [][]panel{{points, bars}}}
 }
 
 func saved(t *testing.T, f Figure, name string) []byte {

@@ -33,14 +33,15 @@ func TestExactPlotsTheFigures(t *testing.T) {
 	population, _ := exact.NoSignal(1)
 	mean, _ := exact.ParseLearner("polynomial:0")
 	apparent, _ := exact.ParseEstimator("apparent")
-	var r report.Exact
-	for _, n := range []int{1, 2} {
+	var r report.Studies
+	sizes := []int{1, 2}
+	for _, n := range sizes {
 		study := exact.Study{Population: population, Learner: mean, N: n, Estimators: []exact.Estimator{apparent}}
 		result, err := study.Run(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.Studies = append(r.Studies, report.Study{Learner: "mean", N: n})
+		r.Studies = append(r.Studies, &report.Study{Learner: "mean", N: n})
 		r.Studies[n-1].SetExact(result, false)
 	}
 	want := map[string][]float64{
@@ -52,13 +53,12 @@ func TestExactPlotsTheFigures(t *testing.T) {
 		"Bias of each estimator, mean: apparent":        {-2, -1},
 		"Error of each estimator, mean: apparent":       {2, math.Sqrt2},
 	}
-	if diff := cmp.Diff(want, plotted(Exact(r))); diff != "" {
+	if diff := cmp.Diff(want, plotted(Studies(r, sizes))); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestEstimatePlotsEachValueWithItsInterval(t *testing.T) {
-	nan := math.NaN()
 	figures := func(apparent, loo, low, high float64) []report.Figure {
 		interval := &report.Bounds{Low: low, High: high}
 		return []report.Figure{{Estimator: "apparent", Value: apparent}, {Estimator: "loo", Value: loo, Bounds: interval}}
@@ -67,25 +67,22 @@ func TestEstimatePlotsEachValueWithItsInterval(t *testing.T) {
 		{Learner: "knn:1", Figures: figures(0, 0.3, 0.2, 0.5)},
 		{Learner: "knn:3", Figures: figures(0.1, 0.2, 0.1, 0.4)},
 	}}
-	check := func(s series, want ...[]float64) {
+	check := func(s *series, want ...[]float64) {
 		t.Helper()
-		if diff := cmp.Diff(want, [][]float64{s.low, s.values, s.high}, cmpopts.EquateNaNs()); diff != "" {
+		if diff := cmp.Diff(want, append([][]float64{s.values}, s.intervals...)); diff != "" {
 			t.Error(diff)
 		}
 	}
-	check(Estimate(r).rows[0][0].series[1], []float64{0.2, 0.1}, []float64{0.3, 0.2}, []float64{0.5, 0.4})
+	check(Estimate(r).rows[0][0].series[1], []float64{0.3, 0.2}, []float64{0.2, 0.5}, []float64{0.1, 0.4})
 	r.Results = r.Results[:1]
-	check(Estimate(r).rows[0][0].series[0], []float64{nan, 0.2}, []float64{0, 0.3}, []float64{nan, 0.5})
+	check(Estimate(r).rows[0][0].series[0], []float64{0, 0.3}, nil, []float64{0.2, 0.5})
 }
 
 // drawn reads a panel back as a viewer would: the top of each filled shape, by its colour,
 // against the grid lines at 0 and 1.
-func drawn(t *testing.T, p panel) map[color.Color][]float64 {
-	t.Helper()
+func drawn(p panel) map[color.Color][]float64 {
 	var canvas recorder.Canvas
-	if err := p.draw(draw.NewCanvas(&canvas, panelWidth, panelHeight)); err != nil {
-		t.Fatal(err)
-	}
+	p.draw(draw.NewCanvas(&canvas, panelWidth, panelHeight))
 	var pen color.Color
 	var grid []vg.Length
 	heights := map[color.Color][]float64{}
@@ -111,16 +108,21 @@ func drawn(t *testing.T, p panel) map[color.Color][]float64 {
 }
 
 func TestMarksStandAtTheirValues(t *testing.T) {
-	a := axis{names: []string{"a", "b", "c"}}
-	first := series{color: blue, values: []float64{1, 4.5, 2}}
-	second := series{color: green, values: []float64{2, 0.5, math.NaN()}}
+	p := panel{axis: axis{names: []string{"a", "b", "c"}}}
+	for _, v := range []float64{1, 4.5, 2} {
+		p.add("", v)
+	}
 	near := cmpopts.EquateApprox(0, 1e-9)
-	want := map[color.Color][]float64{blue: {1, 4.5, 2}}
-	if diff := cmp.Diff(want, drawn(t, panel{axis: a, series: []series{first}}), near); diff != "" {
+	want := map[color.Color][]float64{palette[0]: {1, 4.5, 2}}
+	if diff := cmp.Diff(want, drawn(p), near); diff != "" {
 		t.Error("points:", diff)
 	}
-	want[green] = []float64{3, 5, 2} // a missing value adds no height
-	if diff := cmp.Diff(want, drawn(t, panel{axis: a, stacked: true, series: []series{first, second}}), near); diff != "" {
+	p.stacked = true
+	for _, v := range []float64{2, 0.5, math.NaN()} {
+		p.add("second", v)
+	}
+	want[palette[1]] = []float64{3, 5, 2} // a missing value adds no height
+	if diff := cmp.Diff(want, drawn(p), near); diff != "" {
 		t.Error("stacked bars:", diff)
 	}
 }

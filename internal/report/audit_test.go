@@ -37,7 +37,7 @@ func TestAuditTellsACauseOnce(t *testing.T) {
 		a.Add(props.Report{Name: "s", Laws: []props.Result{{Law: law[:1], Verdict: props.Fail, Finding: finding}}}, 0)
 	}
 	var b strings.Builder
-	if err := a.Write(&b, "text", false); err != nil || strings.Count(b.String(), "cause: ") != 2 ||
+	if err := a.Report(false).Write(&b, "text"); err != nil || strings.Count(b.String(), "cause: ") != 2 ||
 		!strings.Contains(b.String(), "likewise: c\n\nFAIL s: b\n") {
 		t.Error(err, b.String())
 	}
@@ -53,10 +53,11 @@ func TestAuditKeepsTextAsText(t *testing.T) {
 	output := map[string]string{}
 	for _, format := range []string{"text", "json", "junit"} {
 		var b strings.Builder
-		if err := a.Write(&b, format, true); err != nil {
+		if err := a.Report(true).Write(&b, format); err != nil {
 			t.Fatal(err)
 		}
-		if output[format] = b.String(); strings.ContainsAny(b.String(), "\x1b\u202e\x00") || strings.Contains(b.String(), "\npass forged") {
+		if output[format] = b.String(); strings.ContainsAny(b.String(), "\x1b\u202e\x00") ||
+			strings.Contains(b.String(), "\npass forged") {
 			t.Errorf("%s lets the subject's text act:\n%q", format, b.String())
 		}
 	}
@@ -70,7 +71,8 @@ func TestAuditKeepsTextAsText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(output["junit"]), &document); err != nil || len(document.Suites) != 1 {
 		t.Fatalf("JUnit read back as %+v, %v", document, err)
 	}
-	if s := document.Suites[0]; s.Name != Safe(hostile) || s.Failures != 1 || s.Errors != 1 || s.Cases[0].Failure == nil {
+	if s := document.Suites[0]; s.Name != Safe(hostile) || s.Failures != 1 || s.Errors != 1 ||
+		s.Cases[0].Outcome.XMLName.Local != "failure" {
 		t.Errorf("JUnit read back as %+v", s)
 	}
 }

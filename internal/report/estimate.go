@@ -2,27 +2,28 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// Estimate is the report of "fitcheck estimate".
+// Estimate is the result of "fitcheck estimate".
 type Estimate struct {
-	Data           Source      `json:"data"`
-	Loss           string      `json:"loss"`
-	HigherIsBetter bool        `json:"higher_is_better"`
-	Repeats        int         `json:"repeats"`
-	Seed           uint64      `json:"seed"`
-	Level          float64     `json:"level"`           // of the estimators' intervals
-	Copies         int         `json:"copies"`          // how many rows are copies of earlier ones
-	Steps          []string    `json:"steps,omitempty"` // fitted inside each training set
-	Test           *TestSet    `json:"test,omitempty"`
-	Results        []Estimated `json:"results"`
-	Winner         *Winner     `json:"winner,omitempty"` // nil unless learners were compared
-	Notes          []string    `json:"notes,omitempty"`
+	Data           Source          `json:"data"`
+	Loss           estimators.Loss `json:"loss"`
+	HigherIsBetter bool            `json:"higher_is_better"`
+	Repeats        int             `json:"repeats"`
+	Seed           uint64          `json:"seed"`
+	Level          float64         `json:"level"`           // of the estimators' intervals
+	Copies         int             `json:"copies"`          // how many rows are copies of earlier ones
+	Steps          []string        `json:"steps,omitempty"` // fitted inside each training set
+	Test           *TestSet        `json:"test,omitempty"`
+	Results        []Estimated     `json:"results"`
+	Winner         *Winner         `json:"winner,omitempty"` // nil unless learners were compared
+	Notes          Notes           `json:"notes,omitempty"`
 }
 
 // Estimated holds one learner's errors.
@@ -66,53 +67,75 @@ type Winner struct {
 
 // MarshalJSON keeps the estimators in the order asked.
 func (e Estimated) MarshalJSON() ([]byte, error) {
-	var estimators object
-	for _, f := range e.Figures {
-		estimators = append(estimators, member{f.Estimator, f})
-	}
-	all := object{{"learner", e.Learner}, {"estimators", estimators}}
-	if e.Test != nil {
-		all = append(all, member{"test", e.Test})
-	}
-	return json.Marshal(all)
+	figures := data.Map(e.Figures, func(f Figure) member { return member{f.Estimator, f} })
+	return object{{"learner", e.Learner}, {"estimators", object(figures)}, {"test", e.Test}}.MarshalJSON()
 }
 
-// records gives a row to each estimate.
-func (r Estimate) records() [][]string {
-	records := [][]string{{"learner", "estimator", "value", "stderr", "low", "high", "note"}}
-	add := func(learner string, f Figure, note string) {
-		record := []string{learner, f.Estimator, fmt.Sprint(f.Value), "", "", "", note}
-		if f.StdErr != nil {
-			record[3] = fmt.Sprint(*f.StdErr)
-		}
-		if f.Bounds != nil {
-			record[4], record[5] = fmt.Sprint(f.Low), fmt.Sprint(f.High)
-		}
-		records = append(records, record)
+// Report gives a row of text to each learner, and a row of CSV to each estimate.
+func (r Estimate) Report() *Report {
+	out := &Report{json: r, notes: r.Notes, csv: table{{"learner", "estimator", "value", "stderr", "low", "high", "note"}}}
+	head, testInterval := r.Data.describe("data"), ""
+	if r.Steps != nil {
+		head.add("steps", strings.Join(r.Steps, ", then ")+", inside each training set")
 	}
+	if r.Test != nil {
+		head.add("test", r.Test.Name+", "+count(r.Test.Rows, "row"))
+		testInterval = fmt.Sprintf("%.6g%% %s interval", 100*r.Level, r.Test.Interval)
+	}
+	if r.Repeats > 1 {
+		head.add("repeats", r.Repeats)
+	}
+	head.addLoss(r.Loss)
+	head.add("seed", r.Seed)
+	out.addTable(head)
+
+	var estimates table
+	estimates.add("learner", data.Map(r.Results[0].Figures, func(f Figure) string { return f.Estimator }))
+	tests := table{{"learner", "test", "stderr", testInterval}}
 	for _, result := range r.Results {
 		for _, f := range result.Figures {
-			add(result.Learner, f, "")
+			out.csv.addEstimate(result.Learner, f, "")
 		}
-		if result.Test != nil {
-			add(result.Learner, *result.Test, r.Test.interval())
+		digits := cmp.Or(data.Map(result.Figures, Figure.margin)...)
+		estimates.add(result.Learner, data.Map(result.Figures, digits.estimate))
+		if t := result.Test; t != nil {
+			out.csv.addEstimate(result.Learner, *t, testInterval)
+			tests.add(result.Learner, t.margin().round(t.Value), t.margin().round(*t.StdErr), t.interval())
 		}
 	}
+	out.addTable(estimates)
+	if r.Test != nil {
+		out.addTable(tests)
+	}
+
 	if w := r.Winner; w != nil {
-		add(w.Learner, w.figure(), "the winner by "+w.ChosenBy+", chosen anew inside "+w.Outer)
+		nested, heading := Figure{Estimator: "nested", Value: w.Nested, Bounds: w.Bounds}, "honest error"
+		if r.HigherIsBetter {
+			heading = "honest score"
+		}
+		digits := nested.margin()
+		out.addTable(table{
+			{"winner", w.Learner},
+			{"its score", digits.round(w.Score) + " by " + w.ChosenBy + ", which is optimistic, having been chosen as the best"},
+			{heading, digits.estimate(nested) + " by nested " + w.Outer + ", which chooses anew in each training set"},
+		})
+		out.csv.addEstimate(w.Learner, nested, "the winner by "+w.ChosenBy+", chosen anew inside "+w.Outer)
 	}
 	for _, note := range r.Notes {
-		records = append(records, []string{"", "", "", "", "", "", note})
+		out.csv.add("", "", "", "", "", "", note)
 	}
-	return records
+	return out
 }
 
-func (w *Winner) figure() Figure {
-	return Figure{Estimator: "nested", Value: w.Nested, Bounds: w.Bounds}
-}
-
-func (t *TestSet) interval() string {
-	return fmt.Sprintf("%.6g%% %s interval", 100*t.Level, t.Interval)
+func (t *table) addEstimate(learner string, f Figure, note string) {
+	var stdErr, low, high any = "", "", ""
+	if f.StdErr != nil {
+		stdErr = *f.StdErr
+	}
+	if f.Bounds != nil {
+		low, high = f.Low, f.High
+	}
+	t.add(learner, f.Estimator, f.Value, stdErr, low, high, note)
 }
 
 // A precision is the margin of error that figures are rounded for: to the place of its second digit.
@@ -137,12 +160,11 @@ func (p precision) round(v float64) string {
 	if p > 0 {
 		digits = max(2, min(6, place(v)-place(float64(p))+2))
 	}
-	scientific := strconv.FormatFloat(v, 'e', digits-1, 64)
 	if place(v) < -5 || place(v) > 11 {
-		return scientific
+		return fmt.Sprintf("%.*e", digits-1, v)
 	}
-	v, _ = strconv.ParseFloat(scientific, 64) // it was just formatted
-	return strconv.FormatFloat(v, 'f', max(0, digits-1-place(v)), 64)
+	v = data.Round(v, digits)
+	return fmt.Sprintf("%.*f", max(0, digits-1-place(v)), v)
 }
 
 // interval gives the ends to the precision of the value, or less where the upper lies far from it.
@@ -155,55 +177,4 @@ func (p precision) estimate(f Figure) string {
 		return p.round(f.Value)
 	}
 	return p.round(f.Value) + " (" + f.interval() + ")"
-}
-
-func (r Estimate) text(p *page) {
-	about := r.Data.lines("data")
-	if r.Steps != nil {
-		about = append(about, []string{"steps", strings.Join(r.Steps, ", then ") + ", inside each training set"})
-	}
-	if r.Test != nil {
-		about = append(about, []string{"test", r.Test.Name + ", " + count(r.Test.Rows, "row")})
-	}
-	metric, figure := []string{"loss", r.Loss}, "error"
-	if r.HigherIsBetter {
-		metric, figure = []string{"metric", r.Loss + ", where higher is better"}, "score"
-	}
-	if r.Repeats > 1 {
-		about = append(about, []string{"repeats", strconv.Itoa(r.Repeats)})
-	}
-	p.table(append(about, metric, []string{"seed", strconv.FormatUint(r.Seed, 10)}))
-
-	rows := [][]string{{"learner"}}
-	for _, f := range r.Results[0].Figures {
-		rows[0] = append(rows[0], f.Estimator)
-	}
-	for _, result := range r.Results {
-		row, digits := []string{result.Learner}, precision(0)
-		for _, f := range result.Figures {
-			digits = cmp.Or(digits, f.margin())
-		}
-		for _, f := range result.Figures {
-			row = append(row, digits.estimate(f))
-		}
-		rows = append(rows, row)
-	}
-	p.table(rows)
-
-	if r.Test != nil {
-		rows = [][]string{{"learner", "test", "stderr", r.Test.interval()}}
-		for _, result := range r.Results {
-			t, digits := result.Test, result.Test.margin()
-			rows = append(rows, []string{result.Learner, digits.round(t.Value), digits.round(*t.StdErr), t.interval()})
-		}
-		p.table(rows)
-	}
-	if w := r.Winner; w != nil {
-		digits := w.figure().margin()
-		own := digits.round(w.Score) + " by " + w.ChosenBy + ", which is optimistic, having been chosen as the best"
-		honest := digits.estimate(w.figure()) + " by nested " + w.Outer + ", which chooses anew in each training set"
-		p.table([][]string{{"winner", w.Learner}, {"its score", own}, {"honest " + figure, honest}})
-	}
-	p.notes = r.Notes
-	p.foot()
 }

@@ -5,136 +5,109 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// A field is a figure under the name that it has in every format.
-type field struct {
-	name string
-	exact.Figure
-	simulated *estimators.Figure // if set, it takes the place of the exact figure
+// A figure is an exact, bounded or simulated number, in each form that a report may give it.
+type figure struct {
+	name     string
+	value    float64  // NaN if it is undefined
+	json     any      // a fraction, {"low", "high"}, {"value", "stderr"} or null
+	csv      []string // the nearest float64, and then the fraction, its bounds or its standard error
+	text     string
+	textNote string // explains the text, if that is not the whole fraction
+	fraction string // set if it is short enough for a table
 }
 
-func bounded(name string, f exact.Figure) field { return field{name: name, Figure: f} }
+func undefined(name string) figure {
+	return figure{name: name, value: math.NaN(), csv: []string{"", ""}, text: "undefined"}
+}
 
-// Float64 returns the figure's value, or NaN if it has none.
-func (f field) Float64() float64 {
-	if f.simulated != nil {
-		return f.simulated.Value
+func exactly(name string, r *big.Rat) figure { return bounded(name, exact.Figure{Low: r, High: r}) }
+
+func bounded(name string, bounds exact.Figure) figure {
+	low, high, value := bounds.Low, bounds.High, bounds.Float64()
+	if low == nil {
+		return undefined(name)
 	}
-	return f.Figure.Float64()
+	f := figure{
+		name: name, value: value, json: object{{"low", low}, {"high", high}},
+		csv: []string{fmt.Sprint(value), bounds.String()}, text: decimal(low),
+	}
+	if math.IsInf(value, 0) {
+		f.csv[0] = f.text
+	}
+	switch {
+	case bounds.Exact():
+		f.json, f.textNote = low, "Decimals are rounded to 6 digits; --format json gives the whole fractions."
+		if short(low) {
+			f.fraction = low.RatString()
+		}
+	case f.text == decimal(high):
+		f.text = "~" + f.text
+		f.textNote = "~ marks a figure that is not exact: its proven bounds agree to the digits shown."
+	default:
+		f.text = fmt.Sprintf("[%s, %s]", outward(low, -1), outward(high, +1))
+		f.textNote = "[low, high] are proven bounds on a figure whose fraction is too long to compute."
+	}
+	return f
 }
 
-// Figures are the named figures of one row of a report.
-type Figures []field
+// simulated writes its text to the second digit of the standard error.
+func simulated(name string, estimate estimators.Figure) figure {
+	value, stdErr := estimate.Value, estimate.StdErr
+	if !data.Finite(value) {
+		return undefined(name)
+	}
+	members := object{{"value", value}, {"stderr", nil}}
+	if data.Finite(stdErr) {
+		members[1].value = stdErr
+	}
+	text := fmt.Sprintf("%.4g ± %.2g", value, stdErr)
+	if places := 1 - math.Floor(math.Log10(stdErr)); stdErr == 0 {
+		text = fmt.Sprintf("%.6g", value)
+	} else if -3 <= places && places <= 8 {
+		text = fmt.Sprintf("%.*f ± %.[1]*[3]f", max(int(places), 0), value, stdErr)
+	}
+	return figure{
+		name: name, value: value, json: members, csv: []string{fmt.Sprint(value), fmt.Sprint(stdErr)}, text: text,
+	}
+}
+
+// Figures are the figures of one row of a report.
+type Figures []figure
 
 // Value returns the named figure as a float64, or NaN if there is none.
 func (figures Figures) Value(name string) float64 {
-	if i := slices.IndexFunc(figures, func(f field) bool { return f.name == name }); i >= 0 {
-		return figures[i].Float64()
+	for _, f := range figures {
+		if f.name == name {
+			return f.value
+		}
 	}
 	return math.NaN()
 }
 
-// withRefusal adds the probability of a refusal, unless it is zero.
-func (figures Figures) withRefusal(refused field) Figures {
-	if refused.Low != nil && refused.Low.Sign() > 0 || refused.Float64() > 0 {
-		return append(figures, refused)
-	}
-	return figures
-}
-
-// refusal returns the probability of a refusal as text, or "" if it is zero.
-func (figures Figures) refusal() string {
-	switch f := figures[len(figures)-1]; {
-	case f.name != "refused":
-		return ""
-	case f.simulated != nil:
-		return plusMinus(*f.simulated)
-	default:
-		return probability(f.Low)
-	}
-}
-
-// forText returns the figures that go in a table. The probability of a refusal goes in a note instead, between
-// the two texts.
-func (p *page) forText(figures Figures, before, after string) Figures {
-	switch chance := figures.refusal(); chance {
-	case "":
-		return figures
-	case "1":
-		p.note(before + " on every sample.")
-	default:
-		p.note(before + " with probability " + chance + "; " + after)
-	}
-	return figures[:len(figures)-1]
-}
-
-func exactly(name string, r *big.Rat) field { return bounded(name, exact.Figure{Low: r, High: r}) }
-
-// members gives each figure as a fraction in a string, as {"low", "high"} if it is only bounded, as
-// {"value", "stderr"} if it is simulated, or as null.
 func (figures Figures) members() object {
-	return data.Map(figures, func(f field) member {
-		switch {
-		case f.simulated != nil && finite(f.Float64()) != nil:
-			return member{f.name, object{{"value", f.Float64()}, {"stderr", finite(f.simulated.StdErr)}}}
-		case f.Exact():
-			return member{f.name, f.String()}
-		case f.Low == nil:
-			return member{f.name, nil}
-		}
-		return member{f.name, object{{"low", f.Low.RatString()}, {"high", f.High.RatString()}}}
-	})
+	return data.Map(figures, func(f figure) member { return member{f.name, f.json} })
 }
 
-// cells gives a figure's two cells in CSV: the nearest float64, and the fraction, its bounds or its standard error.
-func (f field) cells() []string {
-	if f.simulated != nil && finite(f.Float64()) != nil {
-		return []string{fmt.Sprint(f.Float64()), fmt.Sprint(f.simulated.StdErr)}
-	}
-	if f.Low == nil {
-		return []string{"", ""}
-	}
-	if v := f.Float64(); !math.IsInf(v, 0) {
-		return []string{strconv.FormatFloat(v, 'g', -1, 64), f.String()}
-	}
-	return []string{decimal(f.Low), f.String()}
+// needDecimals reports whether some figure has a fraction that is too long for a table, or only bounds.
+func (figures Figures) needDecimals() bool {
+	return slices.ContainsFunc(figures, func(f figure) bool { return f.textNote != "" && f.fraction == "" })
 }
 
-func anyLong(fields []field) bool {
-	return slices.ContainsFunc(fields, func(f field) bool {
-		return f.Low != nil && (!f.Exact() || !short(f.Low))
-	})
-}
-
-// figures gives the cells of a text table, as decimals if long is set and otherwise as fractions.
-func (p *page) figures(fields []field, long bool) []string {
-	cells := make([]string, len(fields))
-	for i, f := range fields {
-		switch {
-		case f.simulated != nil:
-			cells[i] = plusMinus(*f.simulated)
-		case f.Low == nil:
-			cells[i] = "undefined"
-		case !long:
-			cells[i] = f.String()
-		case f.Exact():
-			cells[i] = decimal(f.Low)
-			p.note("Decimals are rounded to 6 digits; --format json gives the whole fractions.")
-		case decimal(f.Low) == decimal(f.High):
-			cells[i] = "~" + decimal(f.Low)
-			p.note("~ marks a figure that is not exact: its proven bounds agree to the digits shown.")
-		default:
-			cells[i] = fmt.Sprintf("[%s, %s]", outward(f.Low, -1), outward(f.High, +1))
-			p.note("[low, high] are proven bounds on a figure whose fraction is too long to compute.")
-		}
+// cell returns a figure for a text table, as a decimal if decimals is set or its fraction is long.
+func (r *Report) cell(f figure, decimals bool) string {
+	if f.fraction != "" && !decimals {
+		return f.fraction
 	}
-	return cells
+	if f.textNote != "" {
+		r.notes.Add(f.textNote)
+	}
+	return f.text
 }
 
 func short(r *big.Rat) bool { return r.Denom().BitLen() <= 12 && r.Num().BitLen() <= 20 }
@@ -148,8 +121,8 @@ func outward(r *big.Rat, side int64) string {
 	return decimal(step.Add(step, r))
 }
 
-// probability gives the fraction wherever it fits in a sentence.
-func probability(r *big.Rat) string {
+// inSentence gives the fraction wherever it fits in a sentence.
+func inSentence(r *big.Rat) string {
 	switch {
 	case short(r):
 		return r.RatString()
@@ -157,4 +130,12 @@ func probability(r *big.Rat) string {
 		return r.RatString() + " (" + decimal(r) + ")"
 	}
 	return decimal(r)
+}
+
+// plain writes a number as a user would type it: as a decimal if that is exact, and otherwise as a fraction.
+func plain(r *big.Rat) string {
+	if places, exact := r.FloatPrec(); exact {
+		return r.FloatString(places)
+	}
+	return r.RatString()
 }

@@ -1,16 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/fitcheck/fitcheck/internal/scriptaudit"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -25,20 +21,7 @@ type junitTotals struct {
 // seconds is written with three decimals, as the common schemas require.
 type seconds float64
 
-func (s seconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", float64(s)), nil }
-
-func (t *junitTotals) add(c junitCase) {
-	t.Tests++
-	t.Time += c.Time
-	switch {
-	case c.Failure != nil:
-		t.Failures++
-	case c.Error != nil:
-		t.Errors++
-	case c.Skipped != nil:
-		t.Skipped++
-	}
-}
+func (s seconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", s), nil }
 
 type junitSuite struct {
 	Name string `xml:"name,attr"`
@@ -54,103 +37,69 @@ type junitProperty struct {
 }
 
 type junitCase struct {
-	Subject string     `xml:"classname,attr"`
-	Law     string     `xml:"name,attr"`
-	Time    seconds    `xml:"time,attr"`
-	Failure *junitNote `xml:"failure"`
-	Error   *junitNote `xml:"error"`
-	Skipped *junitNote `xml:"skipped"`
-	Output  string     `xml:"system-out,omitempty"`
+	Subject string  `xml:"classname,attr"`
+	Law     string  `xml:"name,attr"`
+	Time    seconds `xml:"time,attr"`
+	Outcome struct {
+		XMLName xml.Name // failure, error, skipped or system-out
+		Message string   `xml:"message,attr,omitempty"`
+		Text    string   `xml:",chardata"`
+	} `xml:",any"`
 }
 
-type junitNote struct {
-	Message string `xml:"message,attr"`
-	Text    string `xml:",chardata"`
+// addCase adds the test case of a law. An undecided law is an error there, and an expected finding is skipped.
+// The headline is that of a failure.
+func (s *junitSuite) addCase(law string, outcome props.Verdict, headline, text string, took time.Duration) {
+	c := junitCase{Subject: s.Name, Law: law, Time: seconds(took.Seconds())}
+	element, message := "system-out", ""
+	switch outcome {
+	case props.Fail:
+		element, message = "failure", Safe(headline)
+		s.Failures++
+	case props.Error, props.Undecided:
+		element, message = "error", string(outcome)
+		s.Errors++
+	case expected:
+		element, message = "skipped", "an expected finding"
+		s.Skipped++
+	}
+	c.Outcome.XMLName.Local, c.Outcome.Message, c.Outcome.Text = element, message, SafeLines(text)
+	s.Tests++
+	s.Time += c.Time
+	s.Cases = append(s.Cases, c)
 }
 
-// junit writes a test suite for each subject and a test case for each law. An
-// undecided law is an error there, and an expected finding is skipped.
-func (a *Audit) junit(w io.Writer) error {
-	properties := []junitProperty{{"seed", fmt.Sprint(a.Seed)}}
-	for _, name := range slices.Sorted(maps.Keys(a.Versions)) {
-		properties = append(properties, junitProperty{"version." + Safe(name), Safe(a.Versions[name])})
-	}
-	if a.Interrupted {
-		properties = append(properties, junitProperty{"interrupted", "true"})
-	}
-	var suites []junitSuite
-	for _, s := range a.Subjects {
-		suite := junitSuite{Name: Safe(s.Name), Properties: properties}
-		suite.Output = SafeLines(strings.Join(s.Limits(), "\n"))
-		for _, r := range s.Laws {
-			suite.Cases = append(suite.Cases, newJUnitCase(suite.Name, r, a.took[[2]string{s.Name, r.Law}]))
+// subjectSuite returns the test suite of a subject, given the time that each of its laws took.
+func subjectSuite(s props.Report, properties []junitProperty, times []time.Duration) junitSuite {
+	suite := junitSuite{Name: Safe(s.Name), Properties: properties, Output: SafeLines(strings.Join(s.Limits(), "\n"))}
+	for i, r := range s.Laws {
+		text, headline := r.String(), ""
+		if r.Finding != nil {
+			headline = r.Finding.Error()
+		} else if r.Expected && r.Verdict == props.Pass {
+			text += "\n  " + unexpectedPass
 		}
-		suites = append(suites, suite)
+		suite.addCase(r.Law, outcome(r), headline, text, times[i])
 	}
-	return writeJUnit(w, suites...)
+	return suite
 }
 
-// leaksJUnit writes one suite, with a test case for each law and the whole report as its output.
-func leaksJUnit(w io.Writer, r *scriptaudit.Result, p *page) error {
-	var whole strings.Builder
-	_ = p.write(&whole) // a builder never fails
-	suite := junitSuite{Name: Safe(strings.Join(r.Command, " ")), Output: whole.String()}
-	suite.Properties = []junitProperty{{"seed", fmt.Sprint(r.Seed)}, {"route", r.Route}}
-	for _, law := range r.Laws {
-		c, text := junitCase{Subject: suite.Name, Law: law.Law}, ""
-		for _, f := range r.Findings {
-			if f.Law == law.Law {
-				text += leakFinding(f)
-			}
-		}
-		text = cmp.Or(text, SafeLines(leakLaw(law)))
-		headline, _, _ := strings.Cut(text, "\n")
-		switch {
-		case law.Expected:
-			c.Skipped = &junitNote{"an expected finding", text}
-		case law.Verdict == props.Fail:
-			c.Failure = &junitNote{headline, text}
-		case law.Verdict != props.Pass:
-			c.Error = &junitNote{string(law.Verdict), text}
-		}
-		suite.Cases = append(suite.Cases, c)
-	}
-	return writeJUnit(w, suite)
-}
-
-// writeJUnit adds up the totals, and writes the document.
-func writeJUnit(w io.Writer, suites ...junitSuite) error {
+func writeJUnit(w io.Writer, suites []junitSuite) error {
 	document := struct {
 		XMLName xml.Name `xml:"testsuites"`
 		junitTotals
 		Suites []junitSuite `xml:"testsuite"`
 	}{Suites: suites}
-	for i, suite := range suites {
-		for _, c := range suite.Cases {
-			suites[i].add(c)
-			document.add(c)
-		}
+	for _, s := range suites {
+		document.Tests += s.Tests
+		document.Failures += s.Failures
+		document.Errors += s.Errors
+		document.Skipped += s.Skipped
+		document.Time += s.Time
 	}
 	text, err := xml.MarshalIndent(document, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	}
 	return err
-}
-
-func newJUnitCase(subject string, r props.Result, took time.Duration) junitCase {
-	c, text := junitCase{Subject: subject, Law: r.Law, Time: seconds(took.Seconds())}, SafeLines(r.String())
-	switch outcome(r) {
-	case props.Fail:
-		c.Failure = &junitNote{Safe(r.Finding.Error()), text}
-	case props.Error, props.Undecided:
-		c.Error = &junitNote{string(r.Verdict), text}
-	case known:
-		c.Skipped = &junitNote{"an expected finding", text}
-	default:
-		if c.Output = text; r.Expected {
-			c.Output += "\n  " + unexpectedPass
-		}
-	}
-	return c
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/docs"
@@ -10,26 +9,24 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// Laws writes a list of laws as "text" or "json", with their proofs if asked.
-func Laws(w io.Writer, format string, laws []props.Law, proofs bool) error {
+// Laws is the report of "fitcheck laws".
+func Laws(laws []props.Law, withProofs bool) *Report {
 	type proved struct {
 		props.Law
 		Proof string `json:"proof,omitempty"`
 	}
-	var p page
-	var all []proved
-	for _, law := range laws {
+	var out Report
+	all := data.Map(laws, func(law props.Law) proved {
 		roles := data.Map(law.Roles, func(role props.Role) string { return string(role) })
-		text, proof := fmt.Sprintf("%s (%s)\n  %s\n  Assumptions: %s\n", law.Name, strings.Join(roles, ", "),
-			law.Statement, law.Assumptions), ""
-		if proofs {
-			proof = docs.Proof(law.Name)
-			text += "\nProof. " + proof + "\n"
+		out.addLines(fmt.Sprintf("%s (%s)\n  %s\n  Assumptions: %s", law.Name, strings.Join(roles, ", "),
+			law.Statement, law.Assumptions))
+		if !withProofs {
+			return proved{Law: law}
 		}
-		p.blocks, all = append(p.blocks, text), append(all, proved{law, proof})
-	}
-	if format == "json" {
-		return JSON(w, object{{"laws", all}})
-	}
-	return p.write(w)
+		proof := docs.Proof(law.Name)
+		out.addLines("Proof. " + proof)
+		return proved{law, proof}
+	})
+	out.json = object{{"laws", all}}
+	return &out
 }

@@ -1,11 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -18,34 +17,46 @@ import (
 	"github.com/fitcheck/fitcheck/internal/watch"
 )
 
-// WriteLeaks writes the audit of a script as "text", "json" or "junit".
-func WriteLeaks(w io.Writer, format string, r *scriptaudit.Result) error {
-	if format == "json" {
-		return JSON(w, r)
-	}
-	var p page
+// Leaks is the report of "fitcheck leaks". Its JUnit form has a test case for each law, and the text as its output.
+func Leaks(r *scriptaudit.Result) *Report {
+	out := &Report{json: r}
 	if r.Route == scriptaudit.Observer {
-		p.watched(r)
+		out.watched(r)
 	} else {
-		p.printed(r)
+		out.printed(r)
 	}
-	p.note(r.Protection.Describe())
-	p.foot()
-	if format == "junit" {
-		return leaksJUnit(w, r, &p)
+	out.notes.Add(r.Protection.Describe())
+	suite := junitSuite{
+		Name: Safe(strings.Join(r.Command, " ")), Output: out.text(),
+		Properties: []junitProperty{{"seed", fmt.Sprint(r.Seed)}, {"route", r.Route}},
 	}
-	return p.write(w)
+	for _, law := range r.Laws {
+		var findings []string
+		for _, f := range r.Findings {
+			if f.Law == law.Law {
+				findings = append(findings, leakFinding(f))
+			}
+		}
+		text := cmp.Or(strings.Join(findings, "\n"), leakLaw(law))
+		headline, _, _ := strings.Cut(text, "\n")
+		if law.Expected {
+			law.Verdict = expected
+		}
+		suite.addCase(law.Law, law.Verdict, headline, text, 0)
+	}
+	out.junit = []junitSuite{suite}
+	return out
 }
 
 // maxScoreLines limits the scores shown for one line of a script.
 const maxScoreLines = 6
 
 // watched writes the findings, and then every score with its status.
-func (p *page) watched(r *scriptaudit.Result) {
+func (out *Report) watched(r *scriptaudit.Result) {
 	for _, f := range r.Findings {
-		p.blocks = append(p.blocks, leakFinding(f))
+		out.addLines(leakFinding(f))
 	}
-	rows := [][]string{{"line", "model", "metric", "value", "rows", "95% interval", "status"}}
+	rows := table{{"line", "model", "metric", "value", "rows", "95% interval", "status"}}
 	shown := map[observe.Place]int{}
 	for _, s := range r.Scores {
 		line := scoreLine(s, r.Scores[len(r.Scores)-1].File)
@@ -57,30 +68,28 @@ func (p *page) watched(r *scriptaudit.Result) {
 		}
 	}
 	if len(rows) > 1 {
-		p.table(rows)
+		out.addTable(rows)
 	}
 	for _, law := range r.Laws {
 		if law.Verdict == verdict.Undecided {
-			p.blocks = append(p.blocks, SafeLines(leakLaw(law))+"\n")
+			out.addLines(leakLaw(law))
 		}
 	}
 	if more := len(r.Scores) + 1 - len(rows); more > 0 {
-		p.note(fmt.Sprintf("Loops gave %s more, which --format json lists.", count(more, "score")))
+		out.notes.Add("Loops gave " + count(more, "score") + " more, which --format json lists.")
 	}
-	for _, note := range r.Notes {
-		p.note(note)
-	}
+	out.notes.Add(r.Notes...)
 	if r.Verdict == verdict.Fail {
-		p.note("One leak can hide others that come after it, so run this again once it is mended.")
+		out.notes.Add("One leak can hide others that come after it, so run this again once it is mended.")
 	}
 	if r.Verdict == verdict.Pass {
 		found := "no leak was found"
 		if len(r.Findings) > 0 {
 			found = "no other leak was found"
 		}
-		p.note("pass: " + found + ". Not examined: " + strings.Join(r.Unexamined, "; ") + ".")
+		out.notes.Add("pass: " + found + ". Not examined: " + strings.Join(r.Unexamined, "; ") + ".")
 	}
-	p.note(fmt.Sprintf("The script was watched in %s.", count(r.Runs, "run")))
+	out.notes.Add("The script was watched in " + count(r.Runs, "run") + ".")
 }
 
 func leakFinding(f *watch.Finding) string {
@@ -90,23 +99,18 @@ func leakFinding(f *watch.Finding) string {
 	} else if f.Expected {
 		word = "expected"
 	}
-	lines := []string{f.Code, strings.TrimSpace(f.Evidence + " " + f.Effect), f.Mend}
+	lines := []string{fmt.Sprintf("%v: %s %s: %s", f.Place, word, f.Law, f.Cause), f.Code}
 	if len(f.Columns) > 0 && f.Law != leak.HeldOutRows {
-		lines = slices.Insert(lines, 1, "Columns: "+some(f.Columns)+".")
+		lines = append(lines, "Columns: "+some(f.Columns)+".")
 	}
-	text := Safe(fmt.Sprintf("%v: %s %s: %s", f.Place, word, f.Law, f.Cause)) + "\n"
-	for _, line := range lines {
-		if line != "" {
-			text += "    " + Safe(line) + "\n"
-		}
-	}
-	return text
+	lines = append(lines, strings.TrimSpace(f.Evidence+" "+f.Effect), f.Mend)
+	return strings.Join(data.Map(data.Filter(lines, func(line string) bool { return line != "" }), Safe), "\n    ")
 }
 
 // scoreLine shows a score. It leaves the name of the main file out of places.
 func scoreLine(s *watch.Score, file string) []string {
 	short := func(at observe.Place) string { return strings.TrimLeft(strings.TrimPrefix(at.String(), file), ":, ") }
-	line := []string{short(s.Place), s.Model, s.Metric, "", strconv.Itoa(s.Rows), "", string(s.Status)}
+	line := []string{short(s.Place), s.Model, s.Metric, "", fmt.Sprint(s.Rows), "", string(s.Status)}
 	if s.Value != nil {
 		line[3] = leakScore(*s.Value)
 	}
@@ -123,14 +127,14 @@ func scoreLine(s *watch.Score, file string) []string {
 }
 
 // printed writes the scores on labels with no signal, and each law's verdict.
-func (p *page) printed(r *scriptaudit.Result) {
-	rows := [][]string{
+func (out *Report) printed(r *scriptaudit.Result) {
+	rows := table{
 		{"labels", r.Metric, "chance", "runs"},
 		{"real", leakScore(r.Score), "", "", fmt.Sprintf("read from %.70q", r.Line)},
 	}
 	var sizes []string
 	for _, n := range r.Laws[0].Noise {
-		row := []string{n.Labels, "", leakScore(n.Chance), strconv.Itoa(len(n.Scores))}
+		row := []string{n.Labels, "", leakScore(n.Chance), fmt.Sprint(len(n.Scores))}
 		if len(n.Scores) > 0 {
 			row[1] = leakScore(stat.Mean(n.Scores, nil))
 			row = append(row, "from "+leakScore(slices.Min(n.Scores))+" to "+leakScore(slices.Max(n.Scores)))
@@ -140,27 +144,25 @@ func (p *page) printed(r *scriptaudit.Result) {
 		}
 		rows, sizes = append(rows, row), append(sizes, count(n.TestSize, []string{"row", "group"}[len(sizes)]))
 	}
-	p.table(rows)
+	out.addTable(rows)
 	for _, law := range r.Laws {
-		p.blocks = append(p.blocks, SafeLines(leakLaw(law))+"\n")
+		out.addLines(leakLaw(law))
 	}
-	for _, note := range r.Notes {
-		p.note(note)
-	}
+	out.notes.Add(r.Notes...)
 	if r.Verdict != verdict.Fail {
-		p.note("Not examined: " + strings.Join(r.Unexamined, "; ") + ".")
+		out.notes.Add("Not examined: " + strings.Join(r.Unexamined, "; ") + ".")
 	}
-	p.note(fmt.Sprintf("The printed score was judged in %s. A test set is taken to hold at least %s (--test-size).",
+	out.notes.Add(fmt.Sprintf("The printed score was judged in %s. A test set is taken to hold at least %s (--test-size).",
 		count(r.Runs, "run"), strings.Join(sizes, " and ")))
 }
 
 func leakLaw(law leak.Result) string {
 	switch f := law.Finding; {
 	case f != nil:
-		text := fmt.Sprintf("FAIL %s: %s\n", law.Law, f.Cause)
 		if law.Expected {
-			text = "expected" + strings.TrimPrefix(text, "FAIL")
+			law.Verdict = expected
 		}
+		text := fmt.Sprintf("%s %s: %s\n", heading(law.Verdict), law.Law, f.Cause)
 		if len(f.Columns) > 0 {
 			text += "  columns: " + Safe(some(f.Columns)) + "\n"
 		}
@@ -169,16 +171,14 @@ func leakLaw(law leak.Result) string {
 		return fmt.Sprintf("pass %s: no leak shows on labels with no signal\n"+
 			"  There the gain over chance is below %s, with about 95%% confidence. That does not bound the real score.",
 			law.Law, leakScore(*law.Bound))
-	case law.Verdict == verdict.Pass:
-		return fmt.Sprintf("pass %s: %s", law.Law, law.Reason)
 	}
-	return fmt.Sprintf("UNDECIDED %s: %s", law.Law, law.Reason)
+	return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", heading(law.Verdict), law.Law, law.Reason), ": ")
 }
 
 // leakScore has three decimals, or five digits where that would hide or swell a number.
 func leakScore(v float64) string {
 	if size := math.Abs(v); size >= 100 || size < 0.0005 && v != 0 {
-		return strconv.FormatFloat(v, 'g', 5, 64)
+		return fmt.Sprintf("%.5g", v)
 	}
-	return strconv.FormatFloat(v, 'f', 3, 64)
+	return fmt.Sprintf("%.3f", v)
 }

@@ -1,7 +1,7 @@
-// Package report writes results as text, JSON and CSV.
 package report
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -21,3 +21,14 @@ var unquote = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 func SafeLines(s string) string {
 	return strings.Join(data.Map(strings.Split(strings.ReplaceAll(s, "\t", "    "), "\n"), Safe), "\n")
 }
+
+// escapeFormula is [Safe] for CSV. It also keeps a spreadsheet from running the cell as a formula.
+func escapeFormula(cell string) string {
+	cell = Safe(cell)
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 && !negativeNumber.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+var negativeNumber = regexp.MustCompile(`^-([\d/]*|[\d.]+(e[-+]?\d+)?|Inf)$`)

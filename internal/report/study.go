@@ -9,101 +9,108 @@ import (
 	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// A Study is the result for one learner at one sample size.
+// A Study is the result for one learner at one sample size. The name of its row is the method.
 type Study struct {
-	Learner, Method string
-	N               int
-	Notes           []string // what a reader must know to use the figures
-	Figures         Figures
-	Estimators      []EstimatorRow
+	Learner string
+	N       int
+	Notes   []string
+	Row
+	Estimators []Row
+	OutOfReach []string // notes on the figures that were asked for, but are past a limit
 
-	inputs []inputRow
-	joint  []Figures
-	rivals []string // the estimators whose mse a simulation does not show to be above the least
+	inputs  []input
+	joint   []Figures
+	verdict []string // which estimator a simulation shows to be best
 }
 
-// An EstimatorRow describes one estimator in a study.
-type EstimatorRow struct {
+// A Row holds the figures of a learner or of an estimator.
+type Row struct {
 	Name    string
 	Figures Figures
 
+	extra   Figures // those that JSON and CSV give, but not the text's table
+	refusal string  // the probability of a refusal, unless it is zero
+
+	// The rest is for an estimator.
 	points     []Figures // of its distribution
-	excess     Figures   // in a simulation of several estimators, how far the mse is above the least
-	outOfReach string
-	best       bool
+	outOfReach string    // why its variance and mse are undefined
+	best       bool      // it is shown to have the least mse of several
 }
 
-// An inputRow holds the terms of the risk at one input.
-type inputRow struct {
+// An input holds the terms of the risk at one x.
+type input struct {
 	x       []string
 	figures Figures
 }
 
+// A Selection is the result of fitting several learners on N rows, and choosing among them on M more.
+type Selection struct {
+	N, M int
+	Row
+	chosen Figures // the probability that each learner wins, under its name
+}
+
+func exactRow(name string, refused *big.Rat, figures ...figure) Row {
+	row := Row{Name: name, Figures: figures}
+	if refused != nil && refused.Sign() > 0 {
+		row.extra, row.refusal = Figures{exactly("refused", refused)}, inSentence(refused)
+	}
+	return row
+}
+
 // SetExact fills in the study from an exact result. It keeps the terms at each input only if perInput is set.
 func (s *Study) SetExact(r *exact.Result, perInput bool) {
-	s.Method, s.Figures = r.Method, Figures{
-		bounded("apparent", r.Apparent), bounded("risk", r.Risk), bounded("optimism", r.Optimism),
-	}
+	s.Row = exactRow(r.Method, r.Refused,
+		bounded("apparent", r.Apparent), bounded("risk", r.Risk), bounded("optimism", r.Optimism))
 	if r.Decomposition != nil {
-		s.Figures = append(s.Figures, terms(r.Decomposition.Terms)...)
+		s.Figures = withTerms(r.Decomposition.Terms, s.Figures...)
 	}
-	s.Figures = s.Figures.withRefusal(exactly("refused", r.Refused))
-	for i := 0; perInput && i < len(r.Decomposition.At); i++ {
-		at := r.Decomposition.At[i]
-		figures := Figures{
-			exactly("probability", at.Probability), exactly("mean_label", at.MeanLabel),
-			bounded("mean_prediction", at.MeanPrediction),
-		}
-		s.inputs = append(s.inputs, inputRow{fractions(at.X), append(figures, terms(at.Terms)...)})
+	if perInput {
+		s.inputs = data.Map(r.Decomposition.At, func(at exact.InputTerms) input {
+			return input{data.Map(at.X, (*big.Rat).RatString), withTerms(at.Terms, exactly("probability", at.Probability),
+				exactly("mean_label", at.MeanLabel), bounded("mean_prediction", at.MeanPrediction))}
+		})
 	}
-	s.joint = data.Map(r.Joint, func(o exact.Outcome) Figures {
-		return point("apparent", o.Apparent, o.Risk, o.Probability)
-	})
-	s.Estimators = data.Map(r.Estimates, func(e exact.Estimate) EstimatorRow {
-		figures := Figures{
-			bounded("mean", e.Mean), bounded("bias", e.Bias), bounded("variance", e.Variance), bounded("mse", e.MSE),
+	for _, o := range r.Joint {
+		s.joint = append(s.joint, point("apparent", o.Apparent, o.Risk, o.Probability))
+	}
+	for _, e := range r.Estimates {
+		row := exactRow(e.Estimator, e.Refused,
+			bounded("mean", e.Mean), bounded("bias", e.Bias), bounded("variance", e.Variance), bounded("mse", e.MSE))
+		if row.outOfReach = e.OutOfReach; e.OutOfReach != "" {
+			s.OutOfReach = append(s.OutOfReach, fmt.Sprintf("at n = %d, %s.", s.N, e.OutOfReach))
 		}
 		// An estimator is best if no other's mse is proven less, and none is out of reach.
-		beaten := slices.ContainsFunc(r.Estimates, func(other exact.Estimate) bool {
-			return e.MSE.Low == nil || other.OutOfReach != "" ||
-				other.MSE.High != nil && other.MSE.High.Cmp(e.MSE.Low) < 0
+		row.best = len(r.Estimates) > 1 && e.MSE.Low != nil && data.All(r.Estimates, func(other exact.Estimate) bool {
+			return other.OutOfReach == "" && (other.MSE.High == nil || other.MSE.High.Cmp(e.MSE.Low) >= 0)
 		})
-		return EstimatorRow{
-			Name: e.Estimator, Figures: figures.withRefusal(exactly("refused", e.Refused)),
-			outOfReach: e.OutOfReach, best: !beaten && len(r.Estimates) > 1,
-		}
-	})
+		s.Estimators = append(s.Estimators, row)
+	}
 }
 
 // AddDistribution adds to an estimator the points of its distribution and its interval's coverage. Either may be nil.
 func (s *Study) AddDistribution(estimator string, points []exact.Point, coverage *big.Rat) {
-	e := &s.Estimators[slices.IndexFunc(s.Estimators, func(e EstimatorRow) bool { return e.Name == estimator })]
-	e.points = data.Map(points, func(p exact.Point) Figures {
-		return point("estimate", p.Estimate, p.Risk, p.Probability)
-	})
+	e := &s.Estimators[slices.IndexFunc(s.Estimators, func(e Row) bool { return e.Name == estimator })]
+	for _, p := range points {
+		e.points = append(e.points, point("estimate", p.Estimate, p.Risk, p.Probability))
+	}
 	if coverage != nil {
-		e.Figures = slices.Insert(e.Figures, 4, exactly("coverage", coverage))
+		e.Figures = append(e.Figures, exactly("coverage", coverage))
 	}
 }
 
-func terms(t exact.Terms) Figures {
-	return Figures{bounded("noise", t.Noise), bounded("bias2", t.Bias2), bounded("variance", t.Variance)}
+// SetExact fills in the selection from an exact result.
+func (s *Selection) SetExact(w *exact.Winner, learners []exact.Learner) {
+	s.Row = exactRow("", w.Refused, bounded("score", w.Score), bounded("risk", w.Risk), bounded("optimism", w.Optimism))
+	for i, learner := range learners {
+		s.chosen = append(s.chosen, bounded(learner.Name, w.Chosen[i]))
+	}
+}
+
+func withTerms(t exact.Terms, figures ...figure) Figures {
+	return append(figures, bounded("noise", t.Noise), bounded("bias2", t.Bias2), bounded("variance", t.Variance))
 }
 
 func point(name string, value, risk, probability *big.Rat) Figures {
 	return Figures{exactly(name, value), exactly("risk", risk), exactly("probability", probability)}
 }
-
-// notes returns the study's notes, and why any figure is out of reach.
-func (s Study) notes() []string {
-	notes := slices.Clone(s.Notes)
-	for _, e := range s.Estimators {
-		if e.outOfReach != "" {
-			notes = append(notes, fmt.Sprintf("at n = %d, %s.", s.N, e.outOfReach))
-		}
-	}
-	return notes
-}
-
-// OutOfReach reports whether the study lacks a figure that was asked for.
-func (s Study) OutOfReach() bool { return len(s.notes()) > len(s.Notes) }

@@ -9,10 +9,10 @@ import (
 	"github.com/fitcheck/fitcheck/exact"
 )
 
-func written(t *testing.T, format string, r Report) string {
+func written(t *testing.T, format string, r Studies) string {
 	t.Helper()
 	var b strings.Builder
-	if err := Write(&b, format, r); err != nil {
+	if err := r.Report().Write(&b, format); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -30,8 +30,8 @@ func wantAll(t *testing.T, got string, parts ...string) {
 func TestBoundsRefusalsAndUsersText(t *testing.T) {
 	const name = "=cmd()\x1b[2J\u009b"
 	third := big.NewRat(1, 3)
-	r := Exact{Population: Source{Name: name}}
-	r.Studies = []Study{{Learner: name, N: 3, Notes: []string{"@rows are sorted"}}}
+	r := Studies{Setting: Setting{Population: Source{Name: name}}}
+	r.Studies = []*Study{{Learner: name, N: 3, Notes: []string{"@rows are sorted"}}}
 	r.Studies[0].SetExact(&exact.Result{
 		Apparent:  exact.Figure{Low: third, High: big.NewRat(2, 3)},
 		Risk:      exact.Figure{Low: big.NewRat(333333333, 1e9), High: third},
@@ -41,7 +41,8 @@ func TestBoundsRefusalsAndUsersText(t *testing.T) {
 	}, false)
 	for format, parts := range map[string][]string{
 		"text": {
-			"[0.333332, 0.66667] ~0.333333 -0.125", "proven bounds", "loo undefined", "with probability 1/4", "@rows are sorted",
+			"[0.333332, 0.66667] ~0.333333 -0.125", "proven bounds", "loo undefined",
+			"with probability 1/4", "@rows are sorted",
 		},
 		"json": {`"apparent": { "low": "1/3", "high": "2/3" }`, `"optimism": "-1/8"`, `"refused": "1/4"`, `"mse": null`},
 		"csv":  {`'=cmd()\x1b[2J\u009b,3,,optimism,,-0.125,-1/8`, `0.5,"[1/3, 2/3]"`, ",'@rows are sorted"},
@@ -69,10 +70,10 @@ func TestOutwardRoundsOutward(t *testing.T) {
 	}
 }
 
-func TestInert(t *testing.T) {
+func TestEscapeFormula(t *testing.T) {
 	for cell, want := range map[string]string{
 		"-1e-07": "-1e-07", "-3/8": "-3/8", "a=b": "a=b", "": "", "-1+A1": "'-1+A1", "\u00a0=1": "'\u00a0=1",
-		"+x": "'+x", "\t=1": `\t=1`,
+		"+x": "'+x", "-1.5e+300": "-1.5e+300", "-e1": "'-e1", "\t=1": `\t=1`,
 	} {
 		if got := escapeFormula(cell); got != want {
 			t.Errorf("escapeFormula(%q) = %q, want %q", cell, got, want)

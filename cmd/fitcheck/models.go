@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/internal/data"
+	"github.com/fitcheck/fitcheck/internal/report"
+	"github.com/fitcheck/fitcheck/internal/table"
+)
+
+// modelOptions are the flags with which estimate, exact, extremes and simulate name a file, learners and estimators.
+type modelOptions struct {
+	batch
+	columns                        table.Spec
+	learners, subjects, estimators []string
+	metric                         string // or empty, for each learner's own
+	standardize                    bool
+
+	defaultLearner string // as the labels call for
+	noDefault      error  // why they call for none
+}
+
+func (o *modelOptions) addFlags(learners []string, defaultLearners string, defaultWork float64) {
+	flags := o.Flags()
+	flags.StringSliceVar(&o.learners, "learner", nil,
+		"the `learners`, such as lda,knn:1..5 (default by the labels: "+defaultLearners+")")
+	flags.StringSliceVar(&o.columns.Features, "features", nil, "the `columns` to predict from (default all others)")
+	flags.StringSliceVar(&o.columns.Ignore, "ignore", nil, "the `columns` to leave out of the features")
+	flags.Float64Var(&o.maxGiB, "max-memory", 4, "refuse a run that needs more `GiB`")
+	o.workFlag(defaultWork)
+	o.fileFlags(&o.columns)
+	o.formatFlag("text", "json", "csv")
+	o.complete("learner", learners)
+}
+
+// estimatorFlag adds --estimator and --plot.
+func (o *modelOptions) estimatorFlag(forms []string, usage string) {
+	o.Flags().StringSliceVar(&o.estimators, "estimator", nil, usage)
+	o.complete("estimator", forms)
+	o.plotFlag()
+}
+
+// defaultFloatWork is about an hour of one core. It is above the limit of exact, as the forecast is rougher.
+const defaultFloatWork = 4e12
+
+// addFloatFlags adds the flags of the commands that use package estimators.
+func (o *modelOptions) addFloatFlags(options *estimators.Options) {
+	flags := o.Flags()
+	metrics := []string{"zero-one", "roc-auc", "brier", "log-loss", "balanced-accuracy", "squared", "mae", "r2"}
+	o.choiceFlag(&o.metric, "metric", "",
+		"the `metric`: "+strings.Join(metrics, ", ")+" (default the first that applies)", metrics...)
+	flags.IntVar(&options.Repeats, "repeats", 1, "draw shuffled folds and hold-outs this `number` of times")
+	flags.IntVar(&options.Resamples, "resamples", 200, "the `number` of bootstrap resamples")
+	flags.StringVar(&o.columns.Group, "group", "", "keep rows with the same text in this `column` in one fold")
+	flags.BoolVar(&o.columns.Impute, "impute", false,
+		"fill each missing feature with its column's mean, inside each training set")
+	flags.BoolVar(&o.standardize, "standardize", false,
+		"scale each feature to mean 0 and deviation 1, inside each training set")
+	o.seedFlag(&options.Seed)
+	options.Progress = o.showShare
+}
+
+// A file is the rows of a CSV file, with what the report says about them.
+type file[T any] struct {
+	table.Data[T]
+	source report.Source
+}
+
+// load reads a file with one of the readers of table.Table, and tells the user what was skipped.
+func (f *file[T]) load(
+	c *command, path string, spec table.Spec, read func(*table.Table) (*table.Data[T], error),
+) error {
+	return c.interruptible(func() error {
+		t, err := table.Open(path, spec)
+		if err != nil {
+			return err
+		}
+		rows, err := read(t)
+		for _, note := range t.Notes {
+			c.PrintErrln("fitcheck: note:", report.Safe(note))
+		}
+		if err == nil {
+			f.Data, f.source = *rows, report.Source{
+				Name: t.Name, Rows: len(rows.Y), Label: t.Label, Classes: rows.Classes,
+				Features: t.Features, Indicators: rows.Indicators, Weight: t.Weight, Group: t.Group, Notes: t.Notes,
+			}
+		}
+		return err
+	})
+}
+
+// suitableLearner is the given classifier or least squares, as the labels call for.
+func (f *file[T]) suitableLearner(classifier string) (string, error) {
+	switch classes, err := f.HasClasses(); {
+	case err != nil:
+		return "", fmt.Errorf("%w; give --learner %s for classes, or --learner least-squares for a quantity", err, classifier)
+	case classes:
+		return classifier, nil
+	}
+	return "least-squares", nil
+}
+
+// learnerNames spells out --learner. If the user has named none, the metric decides, or else the labels do.
+func (o *modelOptions) learnerNames(forms []string) ([]string, error) {
+	switch {
+	case len(o.learners)+len(o.subjects) > 0:
+		return expandNames(o.learners, forms)
+	case estimators.Loss(o.metric).HasClasses():
+		return []string{"lda"}, nil
+	case o.metric != "":
+		return []string{"least-squares"}, nil
+	}
+	return []string{o.defaultLearner}, o.noDefault
+}
+
+// suits returns an error unless the labels suit a learner or a loss, which takes either classes or numbers.
+func (f *file[T]) suits(name string, takesClasses bool) error {
+	switch {
+	case takesClasses && f.NotClasses != nil:
+		return fmt.Errorf("%s needs classes, but %w; for a quantity, use a regressor such as least-squares",
+			name, f.NotClasses)
+	case !takesClasses && f.NotNumeric != nil:
+		return fmt.Errorf("%s needs numbers as labels: %w", name, f.NotNumeric)
+	}
+	return nil
+}
+
+// unusedFeatures gives a note if a learner takes fewer features than the report lists.
+func (f *file[T]) unusedFeatures(learner string) []string {
+	if !strings.HasPrefix(learner, "polynomial") || len(f.source.Features) < 2 {
+		return nil
+	}
+	return []string{"A polynomial uses only the first feature, " + f.source.Features[0] + "."}
+}
+
+// prepared puts imputing and standardizing in front of a learner, where they are called for.
+func (o *modelOptions) prepared(l estimators.Learner, missing bool) estimators.Learner {
+	if o.standardize {
+		l = estimators.Standardized(l)
+	}
+	if missing {
+		l = estimators.Imputed(l)
+	}
+	return l
+}
+
+// workOf returns the work of a forecast, and records its memory.
+func (o *modelOptions) workOf(cost estimators.Cost) float64 {
+	o.gib = max(o.gib, cost.Memory/(1<<30))
+	return cost.Work
+}
+
+// generalEstimators are the forms that "all" chooses from. Mallows' Cp is left out, as it suits only least squares.
+var generalEstimators = data.Filter(estimators.EstimatorNames(), func(form string) bool { return form != "cp" })
+
+var intervalMethods = map[string]estimators.IntervalMethod{
+	"wilson": estimators.Wilson, "wald": estimators.Wald, "clopper-pearson": estimators.ClopperPearson,
+}

@@ -37,7 +37,7 @@ func (r *run) confine(cmd *exec.Cmd) {
 	if r.protection == Checked {
 		return
 	}
-	argument, _ := json.Marshal(confinement{r.protection, r.root, []string{r.dir, resolve(r.data)}, r.hidden})
+	argument, _ := json.Marshal(confinement{r.protection, r.folder, []string{r.dir, resolve(r.data)}, r.hidden})
 	cmd.Path, cmd.Args = "/proc/self/exe", append([]string{helperName, string(argument)}, cmd.Args...)
 	if uid, gid := os.Geteuid(), os.Getegid(); r.protection == Overlay && uid != 0 {
 		attr := cmd.SysProcAttr

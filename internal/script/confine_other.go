@@ -12,6 +12,6 @@ func (r *run) confine(cmd *exec.Cmd) {
 		(allow file-write* (subpath (param "ROOT")) (subpath "/dev"))`
 	if r.protection == Sandbox {
 		cmd.Path = "/usr/bin/sandbox-exec"
-		cmd.Args = append([]string{cmd.Path, "-D", "ROOT=" + r.root, "-p", profile}, cmd.Args...)
+		cmd.Args = append([]string{cmd.Path, "-D", "ROOT=" + r.folder, "-p", profile}, cmd.Args...)
 	}
 }

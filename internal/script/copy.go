@@ -1,7 +1,6 @@
 package script
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Omitted is a sentence that names what the runs cannot see of the working folder, or is empty.
@@ -21,13 +21,13 @@ func (s *Script) Omitted() string {
 }
 
 // copyProject fills the run's folder with the project's files, replacing a file under each of its names.
-func (r *run) copyProject(in Input) (err error) {
+func (r *run) copyProject() (err error) {
 	for _, dir := range r.dirs {
 		err = errors.Join(err, os.MkdirAll(r.mirror(dir), 0o700))
 	}
-	for _, f := range r.files {
-		if !exists(r.mirror(f.path)) && !slices.Contains(r.hidden, f.path) {
-			err = errors.Join(err, r.copyFile(f, in))
+	for path, info := range r.files {
+		if !mode(r.mirror(path)).IsRegular() && !slices.Contains(r.hidden, path) {
+			err = errors.Join(err, r.copyFile(path, info))
 		}
 	}
 	for _, dir := range r.environments {
@@ -39,25 +39,25 @@ func (r *run) copyProject(in Input) (err error) {
 	return errors.Join(os.MkdirAll(r.mirror(r.home), 0o700), r.linkRest(string(filepath.Separator)))
 }
 
-func (r *run) copyFile(f file, in Input) error {
-	to := r.mirror(f.path)
-	if info, err := os.Stat(r.data); in.Data != nil && err == nil && os.SameFile(info, f.info) {
-		return create(to, 0o600, in.Data)
+func (r *run) copyFile(path string, info fs.FileInfo) error {
+	to := r.mirror(path)
+	if replaced, _ := os.Stat(r.data); r.WriteData != nil && os.SameFile(replaced, info) {
+		return create(to, 0o600, r.WriteData)
 	}
-	original, err := os.Open(f.path)
+	original, err := os.Open(path)
 	if err != nil {
 		return nil // the script could not read it either
 	}
 	defer original.Close()
 	var from io.Reader = original
-	if text := f.source(); text != nil {
-		from = bytes.NewReader([]byte(r.redirect(string(text))))
+	if text := source(path); text != nil {
+		from = strings.NewReader(r.redirect(string(text)))
 	}
-	err = create(to, f.info.Mode().Perm(), func(w io.Writer) error {
+	err = create(to, info.Mode(), func(w io.Writer) error {
 		_, err := io.Copy(w, from)
 		return err
 	})
-	return errors.Join(err, os.Chtimes(to, f.info.ModTime(), f.info.ModTime())) // make and caches go by it
+	return errors.Join(err, os.Chtimes(to, time.Time{}, info.ModTime())) // make and caches go by it
 }
 
 // linkRest links to whatever the copy lacks at or below dir. A confined run can read it, and cannot write it.
@@ -97,15 +97,6 @@ func (r *run) redirect(text string) string {
 		}
 		return parts[1] + r.mirror(parts[2]) + parts[3]
 	})
-}
-
-// importPath is PYTHONPATH with the copy's packages first, since an editable install would import the originals.
-func (r *run) importPath() string {
-	paths := filepath.SplitList(r.redirect(os.Getenv("PYTHONPATH")))
-	if r.protection != Overlay && (exists(r.dir, "pyproject.toml") || exists(r.dir, "setup.py")) {
-		paths = append(paths, r.mirror(filepath.Join(r.dir, "src")), r.mirror(r.dir))
-	}
-	return strings.Join(paths, string(filepath.ListSeparator))
 }
 
 // create writes a file that only its owner can use.

@@ -42,14 +42,13 @@ func mountOverlays(root string, needed, hidden []string) error {
 	); err != nil {
 		return err
 	}
-	uncovered := slices.Clone(needed)
 	for _, lower := range append(lowers("/", points), "/dev/shm") {
 		if cover(lower) == nil { // otherwise it stays read-only
-			uncovered = slices.DeleteFunc(uncovered, func(path string) bool { return within(path, lower) })
+			needed = slices.DeleteFunc(needed, func(path string) bool { return within(path, lower) })
 		}
 	}
-	if len(uncovered) > 0 {
-		return fmt.Errorf("no overlay can hold %s", uncovered[0])
+	if len(needed) > 0 {
+		return fmt.Errorf("no overlay can hold %s", needed[0])
 	}
 	if err := unix.Mount(scratchDir, filepath.Join(root, scratchDir), "", unix.MS_BIND, ""); err != nil {
 		return err

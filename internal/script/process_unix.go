@@ -8,27 +8,24 @@ import (
 	"syscall"
 )
 
-// start starts cmd in a session of its own, which has no terminal at which to ask for a password. The processes
-// of the session's group end when kill is called or this process ends, even by SIGKILL: one of them is a shell
+// runAlone runs cmd in a session of its own, which has no terminal at which to ask for a password. The processes
+// of the session's group end when cmd or this process ends, even by SIGKILL: one of them is a shell
 // that waits for a pipe to close.
-func start(cmd *exec.Cmd, confine func(*exec.Cmd)) (kill func(), err error) {
+func runAlone(cmd *exec.Cmd, confine func(*exec.Cmd)) error {
 	waiting, held, err := os.Pipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer waiting.Close()
+	defer held.Close()
 	const shell = `( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`
 	cmd.Path, cmd.Args = "/bin/sh", append([]string{"/bin/sh", "-c", shell, "fitcheck"}, cmd.Args...)
 	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{waiting}, &syscall.SysProcAttr{Setsid: true}
 	confine(cmd)
-	if err := cmd.Start(); err != nil {
-		held.Close()
-		return nil, err
-	}
-	return func() {
+	if err = cmd.Run(); cmd.Process != nil {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		held.Close()
-	}, nil
+	}
+	return err
 }
 
 // janitor removes root if this process ends before dismiss is called, even by SIGKILL.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,15 +31,10 @@ type project struct {
 
 // A tree lists files and the folders that hold them.
 type tree struct {
+	files        map[string]fs.FileInfo
 	dirs         []string
-	files        []file
 	environments []string // of Python or conda, which are not entered
 	omitted      []string
-}
-
-type file struct {
-	path string
-	info fs.FileInfo
 }
 
 // pathLiteral matches a path that starts at the root, the home folder or the parent folder.
@@ -46,40 +42,44 @@ var pathLiteral = regexp.MustCompile(`(?:^|[\s"'=:>(])((?:~|\.\.|[A-Z]:)?[/\\][^
 
 // survey chooses what a copy holds: the working folder within the limits, whatever the command or a source file
 // names in it or near it, and all that the options name.
-func survey(o Options) (p *project, err error) {
-	p = new(project)
+func (p *project) survey(o Options) (err error) {
 	if p.alias, err = os.Getwd(); err != nil {
-		return nil, err
+		return err
 	}
-	p.dir = resolve(p.alias)
+	p.dir, p.files = resolve(p.alias), map[string]fs.FileInfo{}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = resolve(home)
 	}
 	p.data = p.absolute(o.Data)
-	found := p.walk(p.dir, maxFiles)
+	p.walk(p.dir, maxFiles)
+	bySize := slices.SortedFunc(maps.Keys(p.files), func(a, b string) int {
+		return cmp.Or(cmp.Compare(p.files[a].Size(), p.files[b].Size()), cmp.Compare(a, b))
+	})
 	text := []byte(strings.Join(o.Command, " "))
-	for _, f := range slices.Concat(p.arguments(o.Command), found) {
+	for _, path := range slices.Concat(o.Command, bySize) {
 		if len(text) < 4<<20 {
-			text = append(append(text, '\n'), f.source()...)
+			text = fmt.Appendf(text, "\n%s", source(path))
 		}
 	}
-	for _, match := range pathLiteral.FindAllSubmatch(text, maxFiles) {
-		path := string(match[1])
-		if rest, ok := strings.CutPrefix(path, "~"); ok {
-			path = p.home + rest
-		}
-		p.named = append(p.named, p.absolute(path))
-		if !filepath.IsAbs(string(match[1])) {
-			p.take(p.absolute(path))
-		}
-	}
-	slices.SortStableFunc(found, func(a, b file) int { return cmp.Compare(a.info.Size(), b.info.Size()) })
 	var size int64
-	for _, f := range found {
-		if size += f.info.Size(); size <= maxBytes || bytes.Contains(text, []byte(filepath.Base(f.path))) {
-			p.files = append(p.files, f)
-		} else {
-			p.omitted = append(p.omitted, f.path)
+	for _, path := range bySize {
+		if size += p.files[path].Size(); size > maxBytes && !bytes.Contains(text, []byte(filepath.Base(path))) {
+			p.omitted = append(p.omitted, path)
+			delete(p.files, path)
+		}
+	}
+	for _, match := range pathLiteral.FindAllStringSubmatch(string(text), maxFiles) {
+		path := match[1]
+		if path[0] == '~' {
+			path = p.home + path[1:]
+		}
+		path = p.absolute(path)
+		switch p.named = append(p.named, path); {
+		case filepath.IsAbs(match[1]): // it does not lead into the copy
+		case mode(path).IsRegular():
+			p.walk(path, unlimited)
+		case mode(filepath.Dir(path)).IsDir(): // a run may create the file there
+			p.dirs = append(p.dirs, filepath.Dir(path))
 		}
 	}
 	for _, path := range append([]string{o.Data}, o.Copy...) {
@@ -87,34 +87,13 @@ func survey(o Options) (p *project, err error) {
 			continue
 		}
 		if _, err := os.Stat(path); err != nil {
-			return nil, fmt.Errorf("cannot copy: %w", err)
+			return fmt.Errorf("cannot copy: %w", err)
 		}
 		path = p.absolute(path)
-		p.files = append(p.files, p.walk(path, -1)...)
+		p.walk(path, unlimited)
 		p.omitted = slices.DeleteFunc(p.omitted, func(omitted string) bool { return within(omitted, path) })
 	}
-	slices.SortFunc(p.files, func(a, b file) int { return cmp.Compare(a.path, b.path) })
-	p.files = slices.CompactFunc(p.files, func(a, b file) bool { return a.path == b.path })
-	return p, nil
-}
-
-// arguments lists the files that are words of the command. They may lie outside the working folder.
-func (p *project) arguments(command []string) (files []file) {
-	for _, word := range command {
-		if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
-			files = append(files, file{p.absolute(word), info})
-		}
-	}
-	return files
-}
-
-// take adds the file at path to the copy, or else the folder in which a run could create it.
-func (p *project) take(path string) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		p.files = append(p.files, file{path, info})
-	} else if exists(filepath.Dir(path)) {
-		p.dirs = append(p.dirs, filepath.Dir(path))
-	}
+	return nil
 }
 
 var sourceExtensions = []string{
@@ -122,17 +101,22 @@ var sourceExtensions = []string{
 }
 
 // source returns the content of a source file, and nil for any other.
-func (f file) source() []byte {
-	if f.info.Size() > maxBytes || !slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(f.path))) {
-		return nil
+func source(path string) (text []byte) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxBytes &&
+		slices.Contains(sourceExtensions, strings.ToLower(filepath.Ext(path))) {
+		text, _ = os.ReadFile(path) // the script could not read it either
 	}
-	text, _ := os.ReadFile(f.path) // the script could not read it either
 	return text
 }
 
-// walk lists the files at or below root, breadth first and through links, and records the folders. It omits a
-// folder below root that would bring the entries past limit, unless that is negative.
-func (t *tree) walk(root string, limit int) (files []file) {
+// ignored are the names of version control and of caches and application data, which hold no work of the user's.
+var ignored = []string{".git", ".hg", ".svn", "__pycache__", ".cache", "Library", "AppData"}
+
+const unlimited = 1 << 30
+
+// walk adds the files and folders at or below root, breadth first and through links.
+// It omits a folder below root that would bring the entries past limit.
+func (t *tree) walk(root string, limit int) {
 	type place struct {
 		path  string
 		above []fs.FileInfo // a link to one of these would never end
@@ -143,33 +127,27 @@ func (t *tree) walk(root string, limit int) (files []file) {
 		info, err := os.Stat(path)
 		switch {
 		case err != nil || slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) }):
-		case above != nil && ignored(filepath.Base(path)):
 		case info.Mode().IsRegular():
-			files = append(files, file{path, info})
+			t.files[path] = info
 		case !info.IsDir():
-		case above != nil && (exists(path, "pyvenv.cfg") || exists(path, "conda-meta")):
+		case path != root && (exists(path, "pyvenv.cfg") || exists(path, "conda-meta")):
 			t.environments = append(t.environments, path)
 		default:
 			children, err := os.ReadDir(path)
 			t.dirs = append(t.dirs, path)
-			if err != nil || above != nil && limit >= 0 && entries+len(children) > limit {
+			if err != nil || path != root && entries+len(children) > limit {
 				t.omitted = append(t.omitted, path)
 				continue
 			}
 			entries += min(len(children), limit/2) // a crowded root leaves room for the folders in it
 			above = append(slices.Clip(above), info)
 			for _, child := range children {
-				queue = append(queue, place{filepath.Join(path, child.Name()), above})
+				if name := child.Name(); !slices.Contains(ignored, name) && !strings.HasPrefix(name, rootPrefix) {
+					queue = append(queue, place{filepath.Join(path, name), above})
+				}
 			}
 		}
 	}
-	return files
-}
-
-// ignored reports whether a name is that of version control or of a cache, which hold no work of the user's.
-func ignored(name string) bool {
-	return strings.HasPrefix(name, rootPrefix) ||
-		slices.Contains([]string{".git", ".hg", ".svn", "__pycache__", ".cache", "Library", "AppData"}, name)
 }
 
 func (p *project) absolute(path string) string {
@@ -195,7 +173,12 @@ func within(path, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
+// mode is that of the file at a path, and fs.ModeIrregular if there is none.
+func mode(path string) fs.FileMode {
+	if info, err := os.Stat(path); err == nil {
+		return info.Mode()
+	}
+	return fs.ModeIrregular
 }
+
+func exists(dir, name string) bool { return mode(filepath.Join(dir, name)) != fs.ModeIrregular }

@@ -1,42 +1,67 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // A run is one start of a command. Its private folder holds files under their whole paths, so that ".." leads to
 // no file of the user's. Under an overlay these are the files that differ from the user's; otherwise they are a copy.
 type run struct {
-	*project
-	protection Protection
-	jobs       int
-	root       string   // the private folder
-	hidden     []string // the user's files that the run must not find
-	env        []string
+	*Script
+	Input
+	folder string   // the private one
+	hidden []string // the user's files that the run must not find
 }
 
-// The parts of the private folder.
+// The parts of the private folder. The second is the TMPDIR, and has the same path inside the run and outside.
 const filesDir, scratchDir = "files", "tmp"
 
-// scratch is the run's TMPDIR, which has the same path inside the run and outside.
-func (r *run) scratch() string { return filepath.Join(r.root, scratchDir) }
-
-func (r *run) shared() string { return filepath.Join(r.scratch(), ".fitcheck") }
+// run makes a private folder, runs the command in it and removes it again.
+func (s *Script) run(ctx context.Context, command []string, in Input) (out Output, err error) {
+	r := &run{Script: s, Input: in}
+	if r.folder, err = os.MkdirTemp(s.root, ""); err != nil {
+		return out, err
+	}
+	defer remove(r.folder)
+	scratch := filepath.Join(r.folder, scratchDir)
+	shared, env := filepath.Join(scratch, ".fitcheck"), r.environment(scratch)
+	if err = errors.Join(os.MkdirAll(shared, 0o700), r.prepare()); err == nil && in.Setup != nil {
+		var more []string
+		more, err = in.Setup(shared, func(name string) string { return lookup(env, name) })
+		env = append(env, more...)
+	}
+	if err != nil {
+		return out, fmt.Errorf("cannot prepare a private folder for the run: %w", err)
+	}
+	out.Stdout, err = r.execute(ctx, command, env)
+	if in.Setup != nil {
+		out.Shared = r.folder + "-shared"
+		err = cmp.Or(os.Rename(shared, out.Shared), err)
+	}
+	// A link that the script made may lead to a file of the user's.
+	if written := r.private(in.Collect); in.Collect != "" && resolve(written) == written && mode(written).IsRegular() {
+		out.Collected = r.folder + "-collected"
+		err = cmp.Or(os.Rename(written, out.Collected), err)
+	}
+	return out, err
+}
 
 // mirror is the place of an absolute path in the private folder.
 func (r *run) mirror(path string) string {
-	return filepath.Join(r.root, filesDir, strings.TrimPrefix(path, filepath.VolumeName(path)))
+	return filepath.Join(r.folder, filesDir, strings.TrimPrefix(path, filepath.VolumeName(path)))
 }
 
 // private is the place in the private folder of what the run writes to one of the user's paths.
@@ -56,138 +81,105 @@ func (r *run) visible(path string) string {
 }
 
 // prepare fills the private folder.
-func (r *run) prepare(in Input) error {
-	err := os.Mkdir(r.scratch(), 0o700)
-	if path := r.data; in.Data != nil {
+func (r *run) prepare() (err error) {
+	if path := r.data; r.WriteData != nil {
 		if r.protection == Overlay {
 			path = resolve(path)
 		}
-		err = errors.Join(err, create(r.mirror(path), 0o600, in.Data))
+		err = create(r.mirror(path), 0o600, r.WriteData)
 	}
-	if in.Collect != "" {
-		in.Hide = append(slices.Clip(in.Hide), in.Collect)
-	}
-	for _, path := range in.Hide {
-		r.hidden = append(r.hidden, r.absolute(path))
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(r.private(path)), 0o700))
+	for _, path := range append([]string{r.Collect}, r.Hide...) {
+		if path != "" {
+			r.hidden = append(r.hidden, r.absolute(path))
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(r.private(path)), 0o700))
+		}
 	}
 	if r.protection != Overlay {
-		return errors.Join(err, r.copyProject(in))
+		return errors.Join(err, r.copyProject())
 	}
 	// In a user namespace an overlay cannot copy a folder of another user's, such as /home, to write below it.
-	for _, path := range slices.Concat(r.named, []string{r.dir, r.home, os.TempDir()}) {
-		if !isDir(path) {
+	for _, path := range append([]string{r.dir, r.home, os.TempDir()}, r.named...) {
+		if !mode(path).IsDir() {
 			path = filepath.Dir(path)
 		}
-		if isDir(path) {
+		if mode(path).IsDir() {
 			err = errors.Join(err, os.MkdirAll(r.mirror(resolve(path)), 0o755))
 		}
 	}
 	return err
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// environment is the user's, turned to the private folder. Runs share the cores unless the user has chosen.
-func (r *run) environment() []string {
-	env := []string{"OMP_NUM_THREADS=" + strconv.Itoa(max(runtime.GOMAXPROCS(0)/max(r.jobs, 1), 1))}
-	for _, variable := range os.Environ() {
-		env = append(env, r.redirect(variable))
-	}
-	if r.protection != Checked && r.home != "" {
+// environment is the user's, turned to the private folder. Of two values for one name, the later counts.
+// Runs share the cores unless the user has chosen, and neither open windows for plots nor leave bytecode.
+func (r *run) environment(scratch string) []string {
+	env := []string{fmt.Sprint("OMP_NUM_THREADS=", max(runtime.GOMAXPROCS(0)/max(r.Jobs, 1), 1))}
+	env = append(env, data.Map(os.Environ(), r.redirect)...)
+	if r.protection != Checked && r.home != "" { // a confined run can write only to the copy of the home folder
 		env = append(env, "HOME="+r.visible(r.home))
 	}
-	return append(env, "PWD="+r.visible(r.dir), "TMPDIR="+r.scratch(), "PYTHONPATH="+r.importPath(),
-		"PYTHONDONTWRITEBYTECODE=1", "MPLBACKEND=Agg")
+	// The copy and its src folder join Python's path, since an editable install would import the originals.
+	imports := filepath.SplitList(lookup(env, "PYTHONPATH"))
+	if r.protection != Overlay && (exists(r.dir, "pyproject.toml") || exists(r.dir, "setup.py")) {
+		imports = append(imports, r.mirror(r.dir+"/src"), r.mirror(r.dir))
+	}
+	return append(env, "PYTHONPATH="+strings.Join(imports, string(filepath.ListSeparator)),
+		"PWD="+r.visible(r.dir), "TMPDIR="+scratch, "PYTHONDONTWRITEBYTECODE=1", "MPLBACKEND=Agg")
 }
 
-// setup completes the environment.
-func (r *run) setup(in Input) error {
-	if r.env = r.environment(); in.Setup == nil {
-		return nil
+// lookup returns the value of a variable in an environment.
+func lookup(env []string, name string) (value string) {
+	for _, variable := range env {
+		if rest, ok := strings.CutPrefix(variable, name+"="); ok {
+			value = rest
+		}
 	}
-	values := map[string]string{}
-	for _, variable := range r.env {
-		name, value, _ := strings.Cut(variable, "=")
-		values[name] = value
-	}
-	if err := os.Mkdir(r.shared(), 0o700); err != nil {
-		return err
-	}
-	more, err := in.Setup(r.shared(), func(name string) string { return values[name] })
-	r.env = append(r.env, more...)
-	return err
+	return value
 }
 
 // denied matches the errors of a write that the protection refused.
 var denied = regexp.MustCompile(`(?i)permission denied|not permitted|read-?only|too large for defined data type`)
 
 // execute runs the command to its end, and returns what it printed.
-func (r *run) execute(ctx context.Context, command []string, timeout time.Duration) ([]byte, error) {
-	if _, err := exec.LookPath(command[0]); err != nil {
-		return nil, fmt.Errorf("cannot start the command: %w", err)
-	}
-	limited := ctx
-	if timeout > 0 {
-		var cancel func()
-		limited, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	var words []string
-	for _, word := range command {
-		words = append(words, strings.ReplaceAll(r.redirect(word), "{}", r.visible(r.data)))
-	}
-	stdout, stderr := &tail{limit: 1 << 20}, &tail{limit: 2000}
+func (r *run) execute(ctx context.Context, command, env []string) ([]byte, error) {
+	limited, cancel := context.WithTimeout(ctx, cmp.Or(r.Timeout, math.MaxInt64))
+	defer cancel()
+	words := data.Map(command, func(word string) string {
+		return strings.ReplaceAll(r.redirect(word), "{}", r.visible(r.data))
+	})
+	var stdout, stderr tail
 	cmd := exec.CommandContext(limited, words[0], words[1:]...)
-	cmd.Dir, cmd.Env = r.visible(r.dir), r.env
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, time.Second/2
-	kill, err := start(cmd, r.confine)
-	if err != nil {
-		return nil, fmt.Errorf("cannot start the command: %w", err)
+	cmd.Dir, cmd.Env = r.visible(r.dir), env
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second/2
+	_, err := exec.LookPath(command[0])
+	if err == nil {
+		err = runAlone(cmd, r.confine)
 	}
-	err = cmd.Wait()
-	kill()
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case cmd.ProcessState == nil:
+		return nil, fmt.Errorf("cannot start the command: %w", err)
 	case cmd.ProcessState.Success():
-		return stdout.bytes(), nil
+		return stdout, nil
 	case limited.Err() != nil:
-		return stdout.bytes(), Failure{fmt.Errorf("it gave no answer within %v; --timeout raises the limit", timeout)}
+		return stdout, Failure{fmt.Errorf("it gave no answer within %v; --timeout raises the limit", r.Timeout)}
 	}
-	last := LastLines(stderr.bytes())
-	if last == "" {
-		last = LastLines(stdout.bytes())
-	}
+	last := cmp.Or(LastLines(stderr), LastLines(stdout))
 	if r.protection != Checked && denied.MatchString(last) {
 		last += "\nA run may write only to its private folder. --copy PATH adds to that, for a script that " +
 			"reaches PATH from its own folder or from ~."
 	}
-	return stdout.bytes(), Failure{fmt.Errorf("it ended with %w%s", err, strings.ReplaceAll(last, r.mirror(""), ""))}
+	return stdout, Failure{fmt.Errorf("it ended with %w%s", err, strings.ReplaceAll(last, r.mirror(""), ""))}
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	limit int
-	text  []byte
-}
+// A tail keeps the last megabyte of what is written to it.
+type tail []byte
 
 func (t *tail) Write(b []byte) (int, error) {
-	if t.text = append(t.text, b...); len(t.text) > 2*t.limit {
-		t.text = append(t.text[:0], t.bytes()...)
-	}
+	*t = append(*t, b...)
+	*t = (*t)[max(len(*t)-1<<20, 0):]
 	return len(b), nil
 }
-
-func (t *tail) bytes() []byte { return t.text[max(len(t.text)-t.limit, 0):] }
 
 // LastLines is a clause that ends a message with a script's last output, if it had any.
 func LastLines(output []byte) string {

@@ -3,10 +3,8 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -30,20 +28,20 @@ type Options struct {
 // A Script is a command that can be run many times, and side by side once the first run has ended.
 type Script struct {
 	Options
-	*project
+	project
 	protection Protection
 	root       string      // holds the folders of all runs
 	dismiss    func()      // ends the janitor of root
-	contained  atomic.Bool // whether runs are confined, or one has been seen to end well within its copy
+	checked    atomic.Bool // whether an unconfined run has been seen to end well within its copy
 }
 
 // An Input says how one run differs from running the command by hand. Its paths are the user's own, either
 // absolute or relative to the working folder.
 type Input struct {
-	Data    func(io.Writer) error // writes what the run finds in the data file; nil for what the user has there
-	Hide    []string              // files that the run does not find
-	Collect string                // a file that the run should write, and of which it finds no older version; optional
-	Timeout time.Duration         // 0 for none
+	WriteData func(io.Writer) error // writes what the run finds in the data file; nil for what the user has there
+	Hide      []string              // files that the run does not find
+	Collect   string                // a file that the run should write, and of which it finds no older version; optional
+	Timeout   time.Duration         // 0 for none
 
 	// Setup, if not nil, fills a folder that the run shares with the caller, and returns more variables for the
 	// run's environment. It can look up those that the run has so far.
@@ -58,16 +56,14 @@ type Output struct {
 }
 
 // A Failure is a run in which the script ended badly. After any other error, no more runs should be tried.
-type Failure struct{ Err error }
-
-func (f Failure) Error() string { return f.Err.Error() }
+type Failure struct{ error }
 
 // Open prepares for runs, with the best protection that the system offers. The caller must call Close.
 func Open(o Options) (*Script, error) { return open(o, confinements()) }
 
 func open(o Options, candidates []Protection) (s *Script, err error) {
 	s = &Script{Options: o}
-	if s.project, err = survey(o); err != nil {
+	if err = s.survey(o); err != nil {
 		return nil, err
 	}
 	if s.root, err = os.MkdirTemp(resolve(s.absolute(os.TempDir())), rootPrefix); err != nil {
@@ -79,7 +75,6 @@ func open(o Options, candidates []Protection) (s *Script, err error) {
 	}
 	for _, s.protection = range candidates {
 		if s.confines() {
-			s.contained.Store(true)
 			return s, nil
 		}
 	}
@@ -105,10 +100,10 @@ var dataFile = regexp.MustCompile(
 func (s *Script) Caches() [][]string {
 	var all, newer []string
 	own, err := os.Stat(s.Data)
-	for _, f := range s.files {
-		if err == nil && within(f.path, s.dir) && dataFile.MatchString(f.path) && !os.SameFile(f.info, own) {
-			if all = append(all, f.path); f.info.ModTime().Sub(own.ModTime()) > time.Second {
-				newer = append(newer, f.path)
+	for path, info := range s.files {
+		if err == nil && within(path, s.dir) && dataFile.MatchString(path) && !os.SameFile(info, own) {
+			if all = append(all, path); info.ModTime().Sub(own.ModTime()) > time.Second {
+				newer = append(newer, path)
 			}
 		}
 	}
@@ -118,39 +113,15 @@ func (s *Script) Caches() [][]string {
 // Run starts the script once and waits for it. The first run must be on the real data. After a Failure, the
 // output holds what the script left until then.
 func (s *Script) Run(ctx context.Context, in Input) (Output, error) {
-	if s.contained.Load() {
+	if s.protection != Checked || s.checked.Load() {
 		return s.run(ctx, s.Command, in)
 	}
 	before := s.snapshot()
 	out, err := s.run(ctx, s.Command, in)
-	if err := before.compare(s.snapshot()); err != nil {
+	if err := compare(before, s.snapshot()); err != nil {
 		return Output{}, err
 	}
-	s.contained.Store(err == nil)
-	return out, err
-}
-
-// run makes a private folder, runs the command in it and removes it again.
-func (s *Script) run(ctx context.Context, command []string, in Input) (out Output, err error) {
-	root, err := os.MkdirTemp(s.root, "")
-	if err != nil {
-		return out, err
-	}
-	defer remove(root)
-	r := &run{project: s.project, root: root, protection: s.protection, jobs: s.Jobs}
-	if err := errors.Join(r.prepare(in), r.setup(in)); err != nil {
-		return out, fmt.Errorf("cannot prepare a private folder for the run: %w", err)
-	}
-	out.Stdout, err = r.execute(ctx, command, in.Timeout)
-	if in.Setup != nil {
-		out.Shared = root + "-shared"
-		err = cmp.Or(os.Rename(r.shared(), out.Shared), err)
-	}
-	// A link that the script made may lead to a file of the user's.
-	if written := r.private(in.Collect); in.Collect != "" && resolve(written) == written && isFile(written) {
-		out.Collected = root + "-collected"
-		err = cmp.Or(os.Rename(written, out.Collected), err)
-	}
+	s.checked.Store(err == nil)
 	return out, err
 }
 

@@ -71,7 +71,7 @@ func openWith(t *testing.T, p Protection, command ...string) *Script {
 	return s
 }
 
-var altered = Input{Data: func(w io.Writer) error {
+var altered = Input{WriteData: func(w io.Writer) error {
 	_, err := io.WriteString(w, "altered\n")
 	return err
 }}

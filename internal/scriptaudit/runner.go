@@ -86,7 +86,7 @@ func (a *audit) run(ctx context.Context, j job) (o outcome) {
 	if j.plan != nil {
 		o.record, o.Output, o.err = observe.Run(ctx, a.script, in, *j.plan)
 	} else {
-		in.Data = a.file.writer(j.edit)
+		in.WriteData = a.file.writer(j.edit)
 		o.Output, o.err = a.script.Run(ctx, in)
 	}
 	return o

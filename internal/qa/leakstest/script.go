@@ -2,10 +2,11 @@
 package leakstest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
-	"errors"
 	"fmt"
+	"log"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -16,256 +17,216 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/fitcheck/fitcheck/exact/metric"
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// A row is a visit, as the script holds it.
-type row struct {
-	cells map[string]string
-	x     []float64
-	y     float64
-}
+// The script's table. Like most scripts, it keeps that in global variables.
+var (
+	cells    = map[string][]string{} // by column
+	features [][]float64             // by column, with NaN for a gap
+	y        []float64
+	rows     []int // that take part, some of them more than once after oversampling
+)
 
 // does reports whether the script was told to do something.
-func does(word string) bool { return slices.Contains(os.Args[2:], word) }
+func does(word string) bool { return slices.Contains(os.Args, word) }
 
-func must[T any](v T, err error) T {
+func check(err error) {
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "study:", err)
-		os.Exit(1)
+		log.New(os.Stderr, "study: ", 0).Fatal(err)
 	}
-	return v
 }
+
+func save(name, text string) { check(os.WriteFile(name, []byte(text), 0o644)) }
 
 // Main is a study of a file such as Patients: study FILE [WORD...]. Each word is a mistake to make or a habit to have.
 // It writes model.txt and out.csv, and prints the AUC of a weighted vote of the training rows.
 // "study patients" prints such a file.
 func Main() {
-	if len(os.Args) == 2 && os.Args[1] == "patients" {
+	switch {
+	case does("patients"):
 		fmt.Print(Patients(300))
 		return
+	case does("crash"):
+		os.Args[1] = "no-such-file"
+	case does("hang"):
+		save("hanging", "")
+		time.Sleep(time.Minute)
 	}
-	habits()
-	rows := prepare(load())
+	load()
+	prepare()
 	r := rand.New(rand.NewPCG(7, 7))
 	if does("unseeded") {
 		r = rand.New(rand.NewPCG(rand.Uint64(), 0))
 	}
-	folds, tested := split(rows, r), 1
-	if does("cv") {
-		tested = 4
+	out, folds := "_Visit_,outcome,risk,miss,fold\n", split(r)
+	if does("no-fold") {
+		out = strings.Replace(out, "fold", "part", 1)
 	}
-	out, score := "_Visit_,outcome,risk,miss,fold\n", 0.0
-	for fold := range tested {
-		var train, test []row
-		for i, row := range rows {
-			if folds[i] == fold {
-				test = append(test, row)
-			}
-			if folds[i] != fold || does("fit-on-all") {
-				train = append(train, row)
-			}
-		}
+	var scores []float64
+	for fold := 0; fold == 0 || fold < 4 && does("cv"); fold++ {
+		test := data.Take(rows, data.Where(len(rows), func(i int) bool { return folds[i] == fold }))
+		train := data.Take(rows, data.Where(len(rows), func(i int) bool { return folds[i] != fold || does("fit-on-all") }))
 		risk := vote(train, test, 2)
-		for _, sharpness := range []int{1, 4, 8} {
+		for _, sharpness := range []float64{1, 4, 8} {
 			if does("tune") && auc(test, vote(train, test, sharpness)) > auc(test, risk) {
 				risk = vote(train, test, sharpness)
 			}
 		}
-		for i := 0; does("guess") && i < len(test); i++ {
-			if risk[i] = math.Round(3 * risk[i]); test[i].x[0] > 60 {
-				risk[i] = float64(r.IntN(2))
+		for i, row := range test {
+			if does("guess") { // it predicts classes, and guesses those of the old
+				if risk[i] = math.Round(3 * risk[i]); features[0][row] > 60 {
+					risk[i] = float64(r.IntN(2))
+				}
 			}
 		}
-		if does("guess") { // written in another order than predicted
+		if does("guess") { // it writes in another order than it predicts
 			slices.Reverse(test)
 			slices.Reverse(risk)
 		}
 		for i, row := range test {
-			out += fmt.Sprintf("%s.0,%v,%.6f,%.6f,%d\n", row.cells["visit"], row.y, risk[i], risk[i]-row.y, fold)
+			out += fmt.Sprintf("%s.0,%v,%.6f,%.6f,%d\n", cells["visit"][row], y[row], risk[i], risk[i]-y[row], fold)
 		}
-		score += auc(test, risk) / float64(tested)
+		scores = append(scores, auc(test, risk))
 	}
-	if does("no-fold") {
-		out = strings.Replace(out, "fold", "part", 1)
-	}
-	must(0, os.WriteFile("out.csv", []byte(out), 0o644))
-	must(0, os.WriteFile("model.txt", []byte("fitted"), 0o644))
+	save("out.csv", out)
+	save("model.txt", "fitted")
 	if !does("silent") {
-		fmt.Printf("%d rows, top-1 model\nAUC: %.4f\n", len(rows), score)
+		fmt.Printf("%d rows, top-1 model\nAUC: %.4f\n", len(rows), stat.Mean(scores, nil))
 	}
 }
 
-// habits are what a script does beside its study.
-func habits() {
-	if does("crash") {
-		must(os.Open("no-such-file"))
-	}
-	if does("hang") {
-		must(0, os.WriteFile("hanging", nil, 0o644))
-		time.Sleep(time.Minute)
-	}
-}
-
-func load() (rows []row) {
+func load() {
 	text, err := os.ReadFile("cache.csv")
 	if err != nil || !does("cache") {
-		text = must(os.ReadFile(os.Args[1]))
-		must(0, os.WriteFile("cache.csv", text, 0o644))
+		text, err = os.ReadFile(os.Args[1])
+		check(err)
+		save("cache.csv", string(text))
 	}
-	records := must(csv.NewReader(strings.NewReader(string(text))).ReadAll())
-	for _, record := range records[1:] {
-		r := row{cells: map[string]string{}}
-		for j, name := range records[0] {
-			r.cells[name] = record[j]
-			if slices.Contains([]string{"age", "bmi", "glucose"}, name) || name[0] == 'g' {
-				v, _ := strconv.ParseFloat(cmp.Or(record[j], "NaN"), 64)
-				r.x = append(r.x, v)
-			}
+	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	check(err)
+	for j, name := range records[0] {
+		cells[name] = data.Map(records[1:], func(record []string) string { return record[j] })
+		if name == "age" || name == "bmi" || name[0] == 'g' {
+			features = append(features, data.Map(cells[name], func(cell string) float64 {
+				v, _ := strconv.ParseFloat(cmp.Or(cell, "NaN"), 64)
+				return v
+			}))
 		}
-		if does("row-names") && len(rows) > 0 && rows[len(rows)-1].cells["visit"] == r.cells["visit"] {
-			must(0, errors.New("duplicate row names"))
-		}
-		positive := "yes"
-		if does("factorize") {
-			positive = records[1][len(record)-1]
-		}
-		if r.cells["readmitted"] == positive {
-			r.y = 1
-		}
-		rows = append(rows, r)
 	}
-	return rows
+	labels, positive := cells["readmitted"], "yes"
+	if does("factorize") {
+		positive = labels[0]
+	}
+	y, rows = make([]float64, len(labels)), data.UpTo(len(labels))
+	for row, label := range labels {
+		if label == positive {
+			y[row] = 1
+		}
+	}
+	if does("row-names") && len(data.Set(cells["visit"])) < len(rows) {
+		log.Fatal("duplicate row names")
+	}
 }
 
 // prepare takes the steps that come before the split.
-func prepare(rows []row) []row {
-	all, last := slices.Clone(rows), len(rows[0].x)-1
-	for i := range all {
-		all[i].x = slices.Clone(rows[i].x)
+func prepare() {
+	zips, last := cells["zip"], len(features)-1
+	ones := data.Filter(rows, func(row int) bool { return y[row] == 1 })
+	lift := func(x []float64) float64 { return mean(x, ones) - mean(x, rows) }
+	switch {
+	case does("encode"):
+		features = [][]float64{data.Map(zips, func(zip string) float64 {
+			return mean(y, data.Filter(rows, func(row int) bool { return zips[row] == zip }))
+		})}
+	case does("number-zips"): // in the order in which they first appear
+		features = append(features, data.Map(zips, func(zip string) float64 {
+			return float64(len(data.Set(zips[:slices.Index(zips, zip)])))
+		}))
+	case does("label-feature"):
+		features = append(features, y)
+	case does("impute-by-class"):
+		features[last] = fill(features[last], func(row int) float64 { return 600 * y[row] })
+	case does("impute"):
+		features[last] = fill(features[last], func(int) float64 { return mean(features[last], rows) })
+	case does("scale-age"):
+		floats.Scale(1/slices.Max(features[0]), features[0])
+	case does("scale"):
+		features = standardize(rows)
+	case does("select"):
+		order := make([]int, len(features))
+		floats.Argsort(data.Map(features, func(x []float64) float64 { return -math.Abs(lift(x)) }), order)
+		features = data.Take(features, order[:8])
+	case does("oversample"):
+		rows = append(rows, slices.Repeat(ones, max(len(rows)/len(ones)-2, 1))...)
 	}
-	means, sds := moments(all)
-	classes := [2][]float64{}
-	for class := range classes {
-		classes[class], _ = moments(slices.DeleteFunc(slices.Clone(all), func(r row) bool { return r.y != float64(class) }))
-	}
-	best := make([]int, last+1) // the features, by the distance between the classes
-	gaps := floats.SubTo(make([]float64, last+1), classes[0], classes[1])
-	floats.Mul(gaps, gaps)
-	floats.Argsort(gaps, best)
-	oldest := slices.MaxFunc(all, func(a, b row) int { return cmp.Compare(a.x[0], b.x[0]) }).x[0]
-	byZip, codes := map[string][]float64{}, map[string]float64{}
-	for _, r := range all {
-		byZip[r.cells["zip"]] = append(byZip[r.cells["zip"]], r.y)
-		codes[r.cells["zip"]] = cmp.Or(codes[r.cells["zip"]], float64(len(byZip)))
-	}
-	for i := range rows {
-		switch r := &rows[i]; {
-		case does("encode"):
-			r.x = []float64{stat.Mean(byZip[r.cells["zip"]], nil)}
-		case does("number-zips"):
-			r.x = append(r.x, codes[r.cells["zip"]])
-		case does("label-feature"):
-			r.x = append(r.x, r.y)
-		case does("impute-by-class") && math.IsNaN(r.x[last]):
-			r.x[last] = 110 + 300*math.Copysign(1, classes[int(r.y)][last]-means[last])
-		case does("impute") && math.IsNaN(r.x[last]):
-			r.x[last] = means[last]
-		case does("scale-age"):
-			r.x[0] /= oldest
-		case does("scale"):
-			floats.Div(r.x, sds)
-		case does("select"):
-			r.x = nil
-			for _, j := range best[last-7:] {
-				r.x = append(r.x, all[i].x[j])
-			}
-		case does("oversample") && r.y == 1:
-			for range int(math.Round(1/share(all))) - 2 {
-				rows = append(rows, *r)
-			}
-		}
-	}
-	return rows
-}
-
-func share(rows []row) (p float64) {
-	for _, r := range rows {
-		p += r.y / float64(len(rows))
-	}
-	return p
 }
 
 // split deals the rows into four folds.
-func split(rows []row, r *rand.Rand) []int {
+func split(r *rand.Rand) []int {
 	order, folds := r.Perm(len(rows)), make([]int, len(rows))
 	if does("factorize") {
 		slices.Sort(order) // so the first row is held out
 	}
 	if does("stratify") {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rows[a].y, rows[b].y) })
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(y[rows[a]], y[rows[b]]) })
 	}
 	for place, i := range order {
-		if folds[i] = place % 4; does("by-patient") {
-			folds[i] = must(strconv.Atoi(rows[i].cells["patient"][1:])) % 4
+		if does("by-patient") {
+			place, _ = strconv.Atoi(cells["patient"][rows[i]][1:])
 		}
+		folds[i] = place % 4
 	}
 	return folds
 }
 
-// moments are the mean and the standard deviation of each feature, gaps left out.
-func moments(rows []row) (means, sds []float64) {
-	for j := range rows[0].x {
-		var values []float64
-		for _, r := range rows {
-			if !math.IsNaN(r.x[j]) {
-				values = append(values, r.x[j])
-			}
+// known returns the values of x in some rows, without the gaps.
+func known(x []float64, rows []int) []float64 { return data.Filter(data.Take(x, rows), data.Finite) }
+
+func mean(x []float64, rows []int) float64 { return stat.Mean(known(x, rows), nil) }
+
+// fill returns x with a value in each gap.
+func fill(x []float64, value func(row int) float64) []float64 {
+	return data.Times(len(x), func(row int) float64 {
+		if math.IsNaN(x[row]) {
+			return value(row)
 		}
-		mean, sd := stat.MeanStdDev(values, nil)
-		means, sds = append(means, mean), append(sds, sd+1e-9)
-	}
-	return means, sds
+		return x[row]
+	})
 }
 
-// vote weighs each training row by a power of its distance, in units and with gaps filled from the training rows.
-func vote(train, test []row, sharpness int) (risk []float64) {
-	means, sds := moments(train)
-	if does("scale") || does("scale-age") {
-		sds = slices.Repeat([]float64{1}, len(sds))
-	}
-	at := func(r row, j int) float64 {
-		if math.IsNaN(r.x[j]) {
-			return means[j]
+// standardize returns the features with the gaps filled by their means in some rows, and in units of
+// their standard deviations there, unless the script has chosen its units already.
+func standardize(rows []int) [][]float64 {
+	return data.Map(features, func(x []float64) []float64 {
+		mean, sd := stat.MeanStdDev(known(x, rows), nil)
+		x = fill(x, func(int) float64 { return mean })
+		if scaled := does("scale") || does("scale-age"); !scaled || len(rows) == len(y) {
+			floats.Scale(1/(sd+1e-9), x)
 		}
-		return r.x[j]
-	}
-	for _, a := range test {
-		var ones, all float64
-		for _, b := range train {
+		return x
+	})
+}
+
+// vote weighs each training row by a power of its distance.
+func vote(train, test []int, sharpness float64) []float64 {
+	columns := standardize(train)
+	return data.Map(test, func(a int) float64 {
+		return stat.Mean(data.Take(y, train), data.Map(train, func(b int) float64 {
 			distance := 0.01
-			for j := range a.x {
-				gap := (at(a, j) - at(b, j)) / sds[j]
-				distance += gap * gap
+			for _, x := range columns {
+				distance += (x[a] - x[b]) * (x[a] - x[b])
 			}
-			weight := 1.0
-			for range sharpness {
-				weight /= distance
-			}
-			ones, all = ones+weight*b.y, all+weight
-		}
-		risk = append(risk, ones/all)
-	}
-	return risk
+			return math.Pow(distance, -sharpness)
+		}))
+	})
 }
 
-func auc(test []row, risk []float64) float64 {
-	var right, pairs float64
-	for a := range test {
-		for b := range test {
-			if test[a].y > test[b].y {
-				right, pairs = right+float64(cmp.Compare(risk[a], risk[b])+1)/2, pairs+1
-			}
-		}
-	}
-	return right / pairs
+func auc(test []int, risk []float64) float64 {
+	m, _ := metric.Parse("roc-auc")
+	score, err := m.Score(data.Take(y, test), risk, nil)
+	check(err)
+	return score[0].Float64()
 }

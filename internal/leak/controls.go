@@ -109,14 +109,14 @@ func (s *Shuffles) scramble() Edit {
 }
 
 // flatten is a shuffle in which the features say next to nothing, and have no gaps. Each keeps two values,
-// since many a study fails on a constant column, and all have the second in every fourth row.
+// since many a study fails on a constant column, and all have the second in the same quarter of the rows.
 func (s *Shuffles) flatten() Edit {
-	e := s.shuffle()
+	e, order := s.shuffle(), s.order()
 	for _, j := range s.Features {
 		values := s.Column(j).Values
 		first := max(slices.IndexFunc(values, known), 0)
 		other := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v-values[first]) > 0 })
-		e[j] = func(row int) Cell { return Cell{From: []int{first, max(other, first)}[row%4/3]} }
+		e[j] = func(row int) Cell { return Cell{From: []int{first, max(other, first)}[order[row]%4/3]} }
 	}
 	return e
 }
@@ -128,16 +128,3 @@ func (s *Shuffles) onOneLabel() float64 {
 }
 
 func constant(cell Cell) func(int) Cell { return func(int) Cell { return cell } }
-
-// readsLabels makes sure that the score depends on the labels. With one label throughout, a study that reads them
-// fails, or scores perfectly, or scores no better than chance and otherwise than before.
-func (s *Shuffles) readsLabels(real float64) error {
-	d, score := s.shuffled, s.onOneLabel()
-	if d.resembles(score) && !d.perfect(score) && (d.Gain(score) > 0 || score == real && score != 0) {
-		return fmt.Errorf("its score ignores the labels: it is %.4g even when every %s is the same", score, s.Names[s.Label])
-	}
-	if d.perfect(real) && d.perfect(score) && d.resembles(s.score(s.everyColumn(constant(Cell{New, math.NaN()})))) {
-		return fmt.Errorf("its score ignores the labels: it is %.4g even when the file is empty", real)
-	}
-	return nil
-}

@@ -126,6 +126,12 @@ func (s *Shuffles) doubt(d *design, real float64) string {
 	case d != s.shuffled:
 	case s.Classes && !d.resembles(real) && d.Gain(d.Mean())-d.Gain(real) > d.MaxGain()/4:
 		return mean + ", better than on the real ones" + hint
+	case s.mayOversample(d):
+		return mean + ". That is no better than chance for the file's classes, but the test set seems to have equal " +
+			"ones, so oversampling before the split could hide in it. roc-auc and balanced-accuracy would show that"
+	case s.mayLackTestSet(d, real):
+		return mean + ", no worse than chance, and the real score is the same in any order of the rows. " +
+			"So the script may have no test set. If it splits by groups, name them with --group"
 	}
 	return ""
 }

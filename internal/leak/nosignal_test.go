@@ -6,10 +6,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/verdict"
 )
 
@@ -139,6 +142,72 @@ func TestAChangedLabelIsNoLeak(t *testing.T) {
 	} {
 		if r := judge(t, c.metric, c.label, c.script); r.Verdict != c.want {
 			t.Errorf("a script that %s: got %+v, want %s", c.name, r, c.want)
+		}
+	}
+}
+
+// binned scores the commoner class, and the share of class 1, in narrow bins of x. Every fourth row is held out.
+func binned(x, y []float64) (accuracy, brier float64) {
+	ones, all := map[float64]float64{}, map[float64]float64{}
+	for i := range y {
+		if bin := math.Floor(40 * x[i]); i%4 > 0 {
+			ones[bin], all[bin] = ones[bin]+y[i], all[bin]+1
+		}
+	}
+	var truth, shares []float64
+	for i := 0; i < len(y); i += 4 {
+		bin := math.Floor(40 * x[i])
+		truth, shares = append(truth, y[i]), append(shares, ones[bin]/(all[bin]+1))
+	}
+	return 1 - mse(truth, data.Map(shares, math.Round)), mse(truth, shares)
+}
+
+// TestAPassNeedsATestSetLikeTheFile has leaky scripts that do not beat chance, each beside an honest twin.
+func TestAPassNeedsATestSetLikeTheFile(t *testing.T) {
+	above := func(limit float64) func(a, b float64, r *rand.Rand) float64 {
+		return func(a, _ float64, r *rand.Rand) float64 { return float64(cmp.Compare(a+r.NormFloat64(), limit)+1) / 2 }
+	}
+	coin, rare := above(0), above(1.8)
+	bins := func(metric, copies int) script {
+		return func(a, _, y []float64) float64 {
+			for i := range y {
+				a = append(a, slices.Repeat(a[i:i+1], copies*int(y[i]))...)
+				y = append(y, slices.Repeat(y[i:i+1], copies*int(y[i]))...)
+			}
+			accuracy, brier := binned(a, y)
+			return []float64{accuracy, brier}[metric]
+		}
+	}
+	classify := func(truth, predicted []float64) float64 { return 1 - mse(truth, data.Map(predicted, math.Round)) }
+	heldOut := func(a, _, y []float64) float64 { return classify(line(a, y)) }
+	training := func(a, _, y []float64) float64 {
+		alpha, beta := stat.LinearRegression(a, y, nil, false)
+		return classify(y, data.Map(a, func(v float64) float64 { return alpha + beta*v }))
+	}
+	byArea := func(a, b, y []float64) float64 { // its split ignores the order of the rows
+		order := make([]int, len(b))
+		floats.Argsort(slices.Clone(b), order)
+		return heldOut(data.Take(a, order), nil, data.Take(y, order))
+	}
+	for i, c := range []struct {
+		metric string
+		label  func(a, b float64, r *rand.Rand) float64
+		script script
+		doubt  string // empty for a pass
+	}{
+		{"accuracy", rare, bins(0, 8), "oversampl"},
+		{"accuracy", rare, bins(0, 0), ""},
+		{"brier", rare, bins(1, 8), "oversampl"},
+		{"brier", rare, bins(1, 0), ""},
+		{"accuracy", coin, training, "no test set"},
+		{"accuracy", above(0.8), training, "no test set"},
+		{"accuracy", coin, heldOut, ""},
+		{"accuracy", above(0.8), heldOut, ""},
+		{"accuracy", coin, byArea, ""},
+	} {
+		r := judge(t, c.metric, c.label, c.script)
+		if r.Verdict == verdict.Fail || (r.Verdict == verdict.Pass) != (c.doubt == "") || !strings.Contains(r.Reason, c.doubt) {
+			t.Errorf("case %d: got %+v, want the doubt %q", i, r, c.doubt)
 		}
 	}
 }

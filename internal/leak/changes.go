@@ -17,8 +17,8 @@ type Change struct {
 
 	// Control does all that Edit does, except for what the law is about. It is nil if there is nothing else.
 	Control Edit
-	// Farther, if it is not nil, must give yet other values for a difference to count.
-	Farther Edit
+	// Milder, if it is not nil, must give other values than Edit for a difference to count.
+	Milder Edit
 }
 
 // An Attempt is one change to try, in forms that are ever less likely to upset the study or its split.
@@ -46,7 +46,7 @@ func (c Changes) Attempts(law string) (attempts []Attempt) {
 		}
 	case c.Times == nil:
 		kept, changed := c.Halves()
-		return []Attempt{c.moving(changed, kept, 1), c.moving(changed, kept, -1), c.stretching(changed, kept)}
+		return []Attempt{c.moving(changed, kept, 1), c.moving(changed, kept, -1)}
 	case law == HeldOutLabels:
 		for k, now := range c.moments([]int{c.Label}, 3) {
 			changed := data.Where(len(c.Times), func(row int) bool { return c.Times[row] >= now })
@@ -119,8 +119,8 @@ func (c Changes) shuffle(column []float64, rows []int) {
 func (c Changes) relabelling(changed, kept []int, m move, lean float64) (forms Attempt) {
 	form := func(m move) func() Change {
 		return func() Change {
-			labels := m.on(c.Labels, changed)
-			if c.Classes {
+			labels := slices.Clone(c.Labels)
+			if m(labels, data.Filter(changed, func(row int) bool { return known(labels[row]) })); c.Classes {
 				keepOrder(c.Labels, labels)
 			}
 			return Change{Edit: Edit{c.Label: rewrite(c.Labels, labels)}, Changed: changed, Kept: kept}
@@ -167,12 +167,18 @@ func sorted(rows []int, key func(row int) float64, r *rand.Rand) []int {
 	return rows
 }
 
-// moving pushes the features of some rows to one side: measurements far, or else within their range,
-// and codes too unless that upsets the study.
+// moving pushes the features of some rows to one side: far, or else within their range, and with the codes unless
+// that upsets the study. A study that numbers the values of all rows may number them anew, but does so in the same way
+// under the milder edit.
 func (c Changes) moving(changed, kept []int, side float64) Attempt {
+	edited := data.Set(changed)
+	donors := data.Where(len(c.Labels), func(row int) bool { return !edited[row] })
 	form := func(reach float64, kinds ...Kind) func() Change {
 		return func() Change {
-			change := Change{Edit: c.Push(changed, side, reach, kinds...), Changed: changed, Kept: kept}
+			change := Change{
+				Edit: c.Borrow(changed, donors, side, side*reach, kinds, c.Rand), Changed: changed, Kept: kept,
+				Milder: c.Borrow(changed, donors, -side, side*reach/1000, kinds, c.Rand),
+			}
 			if c.Times == nil && c.Discrete && c.RowName != nil {
 				change.Control = c.reordering() // it shifts the random numbers that break ties, as the change may
 			}
@@ -183,18 +189,4 @@ func (c Changes) moving(changed, kept []int, side float64) Attempt {
 		form(far, Measurement, Amount, Count, Category, Identifier), form(0, Measurement, Amount, Count, Category),
 		form(far, Measurement, Amount), form(0, Measurement, Amount),
 	}
-}
-
-// stretching moves counts outside their range, so that a min-max scaler is affected too. If they are codes,
-// the study meets a new one and may number them all anew, but it will not matter how far out that one lies.
-func (c Changes) stretching(changed, kept []int) Attempt {
-	out := func(reach float64) Edit {
-		return c.edit(func(_ int, column Column) []float64 {
-			if column.Kind != Count {
-				return nil
-			}
-			return push(1, reach).on(column.Values, changed)
-		})
-	}
-	return Attempt{func() Change { return Change{Edit: out(far), Changed: changed, Kept: kept, Farther: out(2 * far)} }}
 }

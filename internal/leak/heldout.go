@@ -107,7 +107,7 @@ func (h HeldOut) confirm(t *Trial) {
 		}
 		return d != nil
 	}
-	if t.Farther != nil && !differs(t.Record, t.Farther) {
+	if t.Milder != nil && !differs(t.Record, t.Milder) {
 		t.Moved = nil
 		return
 	}

@@ -2,11 +2,14 @@ package leak
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 func TestWhichRowsChangeAndStay(t *testing.T) {
@@ -25,7 +28,7 @@ func TestWhichRowsChangeAndStay(t *testing.T) {
 		{HeldOutLabels, table(nil, times), []int{2, 3, 5}, []int{5, 1, 2}},
 		{HeldOutFeatures, table(nil, times), []int{3}, []int{5, 1, 2}},
 	} {
-		got := Changes{Table: c.table, Test: []int{5, 1, 3, 2}}.Attempts(c.law)[0][0]()
+		got := Changes{Table: c.table, Rand: rand.New(rand.NewPCG(1, 1)), Test: []int{5, 1, 3, 2}}.Attempts(c.law)[0][0]()
 		if !slices.Equal(got.Changed, c.changed) || !slices.Equal(got.Kept, c.kept) {
 			t.Errorf("%s: changed %v and kept %v, want %v and %v", c.law, got.Changed, got.Kept, c.changed, c.kept)
 		}
@@ -42,12 +45,42 @@ func TestMoves(t *testing.T) {
 		{push(1, 0), []float64{1, 4, nan, 4}},
 		{push(1, far), []float64{1, 34, nan, 34}},
 		{push(-1, far), []float64{1, -29, nan, -29}},
-		{pushCodes(-1), []float64{1, 1, nan, 1}},
 	} {
 		old := []float64{1, 2, nan, 4}
-		got := Edit{0: rewrite(old, c.move.on(old, []int{1, 2, 3}))}.Apply(0, old)
+		values := slices.Clone(old)
+		c.move(values, []int{1, 3})
+		got := Edit{0: rewrite(old, values)}.Apply(0, old)
 		if !cmp.Equal(got, c.want, cmpopts.EquateNaNs()) {
 			t.Errorf("move %d: got %v, want %v", i, got, c.want)
+		}
+	}
+}
+
+// TestNumberingTheValuesIsNoLeak numbers whole-number codes as they first appear, and measurements by their rank.
+func TestNumberingTheValuesIsNoLeak(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for name, c := range map[string]struct {
+		values  []float64
+		numbers func(values []float64) map[float64]int
+	}{
+		"codes": {data.Times(400, func(int) float64 { return float64(r.IntN(150)) }), FirstRows},
+		"measurements": {data.Times(400, func(int) float64 { return r.NormFloat64() }), func(v []float64) map[float64]int {
+			return FirstRows(Levels(v))
+		}},
+	} {
+		table := &Table{Features: []int{0}, Column: func(int) Column { return Numbers(c.values) }}
+		order := r.Perm(400)
+		rows, others := order[:50], order[50:]
+		numbered := func(side, reach float64) []int {
+			values := table.Borrow(rows, others, side, reach, []Kind{Measurement, Count}, r).Apply(0, c.values)
+			if slices.Max(values) <= slices.Max(c.values) {
+				t.Errorf("%s: no value leaves the range", name)
+			}
+			numbers := c.numbers(values)
+			return data.Map(others, func(row int) int { return numbers[values[row]] })
+		}
+		if !slices.Equal(numbered(1, 1), numbered(-1, 3)) {
+			t.Errorf("%s: the other rows get different numbers under the two edits", name)
 		}
 	}
 }

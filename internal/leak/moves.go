@@ -1,146 +1,118 @@
 package leak
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/fitcheck/fitcheck/internal/data"
 )
-
-// A move gives new values to some rows of a column, none of which holds NaN there.
-type move func(column []float64, rows []int)
 
 // far is a reach that changes any scale, and overflows nothing.
 const far = 10
 
-// on returns the column after the move. Gaps stay gaps.
-func (m move) on(column []float64, rows []int) []float64 {
-	values := slices.Clone(column)
-	if rows = data.Filter(rows, func(row int) bool { return known(column[row]) }); len(rows) > 0 {
-		m(values, rows)
-	}
-	return values
-}
+// A move gives new labels to some rows, none of which lacks its label.
+type move func(labels []float64, rows []int)
 
-// rotate turns each value into the one half way round the column's values.
-func rotate(column []float64, rows []int) {
-	levels := Levels(column)
+// rotate turns each label into the one half way round the labels' values.
+func rotate(labels []float64, rows []int) {
+	levels := Levels(labels)
 	for _, row := range rows {
-		at, _ := slices.BinarySearch(levels, column[row])
-		column[row] = levels[(at+(len(levels)+1)/2)%len(levels)]
+		at, _ := slices.BinarySearch(levels, labels[row])
+		labels[row] = levels[(at+(len(levels)+1)/2)%len(levels)]
 	}
 }
 
-// push moves values to the top of the column's range if side is 1, or to its bottom if side is −1,
+// push moves labels to the top of their range if side is 1, or to its bottom if side is −1,
 // and then further by reach times the range. That shifts a mean, a median, a scale and an extreme.
 func push(side, reach float64) move {
-	return func(column []float64, rows []int) {
-		values := data.Filter(column, known)
-		end, top := slices.Min(values), slices.Max(values)
-		width := top - end
+	return func(labels []float64, rows []int) {
+		end, top := floats.Min(labels), floats.Max(labels) // these skip NaN
+		width := max(top-end, 1)
 		if side > 0 {
 			end = top
 		}
 		for _, row := range rows {
-			column[row] = end + side*reach*max(width, 1)
+			labels[row] = end + side*reach*width
 		}
 	}
 }
 
-// pushCodes is push for codes. Each row takes the highest or the lowest code that an earlier row has.
-func pushCodes(side float64) move {
-	return func(column []float64, rows []int) {
-		chosen, end := data.Set(rows), math.Inf(-1)
-		for row, code := range column {
-			if side*code > end {
-				end = side * code
-			}
-			if chosen[row] {
-				column[row] = side * end
-			}
+// keepOrder undoes each change from old to values that could alter which classes there are, or the order in
+// which they first appear. A study that numbers the classes of all rows in that order learns nothing by it.
+func keepOrder(old, values []float64) {
+	first := FirstRows(old)
+	for row, class := range old {
+		if first[class] == row || first[values[row]] > row {
+			values[row] = class
 		}
 	}
-}
-
-// keepOrder undoes each change from old to values that could alter which codes there are, or the order in
-// which they first appear. A study that numbers the codes of all rows in that order learns nothing by it.
-func keepOrder(old, values []float64) []float64 {
-	seen := map[float64]bool{}
-	for row, code := range old {
-		if !seen[code] || !seen[values[row]] {
-			values[row] = code
-		}
-		if known(code) {
-			seen[code] = true
-		}
-	}
-	return values
-}
-
-// Push is the edit that pushes some rows to one side, in the features of some kinds.
-// The reach differs from column to column, which changes how their scales compare.
-func (t *Table) Push(rows []int, side, reach float64, kinds ...Kind) Edit {
-	return t.edit(func(j int, column Column) []float64 {
-		old := column.Values
-		negative := slices.ContainsFunc(old, func(v float64) bool { return v < 0 })
-		switch {
-		case !slices.Contains(kinds, column.Kind):
-			return nil
-		case column.Kind == Count || column.Kind == Category:
-			return keepOrder(old, pushCodes(side).on(old, rows))
-		case column.Kind == Amount || side < 0 && !negative: // positive numbers stay so, for the sake of logarithms
-			return push(side, 0).on(old, rows)
-		}
-		return push(side, reach*float64(1+j%3)).on(old, rows)
-	})
-}
-
-// Borrow is the edit that gives some rows values from the top third of the donors' if side is 1, or else from the
-// bottom third. Such values pass the filters that the donors passed. With a reach, every fourth row goes past the top
-// of each column of numbers, and identifiers all do so, in order to stay distinct.
-func (t *Table) Borrow(rows, donors []int, side, reach float64, kinds []Kind, r *rand.Rand) Edit {
-	return t.edit(func(j int, column Column) []float64 {
-		old := column.Values
-		var pool []float64
-		for k := 0; k < len(donors); k += 1 + len(donors)/maxDonors {
-			if v := old[donors[k]]; known(v) {
-				pool = append(pool, side*v)
-			}
-		}
-		if pool == nil || !slices.Contains(kinds, column.Kind) {
-			return nil
-		}
-		slices.Sort(pool)
-		values := move(func(values []float64, rows []int) {
-			top := push(1, reach*float64(1+j%3)).on(old, rows[:1])[rows[0]]
-			for k, row := range rows {
-				switch values[row] = side * pool[len(pool)-1-r.IntN((len(pool)+2)/3)]; {
-				case column.Kind == Identifier:
-					values[row] = top + float64(k)
-				case (len(rows)-k)%4 == 1 && reach > 0 && column.Kind <= Count:
-					values[row] = top
-				}
-			}
-		}).on(old, rows)
-		if column.Kind == Category {
-			keepOrder(old, values)
-		}
-		return values
-	})
 }
 
 // maxDonors limits the rows that lend their values, which must be sorted.
 const maxDonors = 10_000
 
-// edit gives each feature the values that change returns, unless they are nil or the old ones.
-func (t *Table) edit(change func(j int, column Column) []float64) Edit {
-	e := Edit{}
+// Borrow is the edit of held-out-features. In the features of some kinds, it gives some rows values from the top third
+// of the donors' if side is 1, or else from the bottom third. Such values pass the filters that the donors passed.
+//
+// Unless reach is 0, every fourth row goes past the top of each column of numbers, by one to three times reach times
+// its range, which also changes how the columns' scales compare. A negative reach goes past the bottom of a column
+// that has negative numbers; the others stay positive for the sake of logarithms. Identifiers all go past the end,
+// in order to stay distinct.
+//
+// Two such edits, whose reaches have one sign, bring in a new value at the same rows, and keep the order in which
+// categories and counts first appear. So a study that only lists or numbers the values computes the same under both.
+func (t *Table) Borrow(rows, donors []int, side, reach float64, kinds []Kind, r *rand.Rand) Edit {
+	e, step := Edit{}, 1+len(donors)/maxDonors
+	donors = data.Times(len(donors)/step, func(k int) int { return donors[k*step] })
 	for _, j := range t.Features {
 		column := t.Column(j)
-		if values := change(j, column); values != nil && slices.Compare(values, column.Values) != 0 {
-			e[j] = rewrite(column.Values, values)
+		old, kind := column.Values, column.Kind
+		pool := data.Filter(data.Take(old, donors), known)
+		if len(pool) == 0 || !slices.Contains(kinds, kind) {
+			continue
+		}
+		if slices.Sort(pool); side > 0 {
+			slices.Reverse(pool)
+		}
+		outside := beyond(old, reach*float64(1+j%3), kind != Measurement)
+		changing := data.Filter(rows, func(row int) bool { return known(old[row]) })
+		var first map[float64]int // nil unless the values may be codes
+		if kind == Count || kind == Category {
+			first = FirstRows(old)
+			changing = data.Filter(changing, func(row int) bool { return first[old[row]] < row })
+		}
+		values := slices.Clone(old)
+		for k, row := range changing {
+			switch v := pool[r.IntN((len(pool)+2)/3)]; {
+			case kind == Identifier:
+				values[row] = outside + math.Copysign(float64(k), outside-v)
+			case kind <= Count && reach != 0 && (len(changing)-k)%4 == 1:
+				values[row] = outside
+			case first[v] <= row:
+				values[row] = v
+			}
+		}
+		if slices.Compare(values, old) != 0 {
+			e[j] = rewrite(old, values)
 		}
 	}
 	return e
+}
+
+// beyond is the value that lies past the top of a column by |reach| times its range, or past the bottom if both reach
+// and the bottom are negative. If whole is set, the distance is rounded up.
+func beyond(column []float64, reach float64, whole bool) float64 {
+	low, high := floats.Min(column), floats.Max(column) // these skip NaN
+	distance := math.Abs(reach) * cmp.Or(high-low, 1)
+	if whole {
+		distance = math.Ceil(distance)
+	}
+	if reach < 0 && low < 0 {
+		return low - distance
+	}
+	return high + distance
 }

@@ -49,7 +49,7 @@ func (a *audit) heldOut(real script.Output) (laws []leak.Result, err error) {
 	for _, h.Law = range []string{leak.HeldOutLabels, leak.HeldOutFeatures} {
 		law := h.Judge(changes.Attempts(h.Law))
 		if law.Verdict == verdict.Fail && p.data.Times == nil {
-			if p.restIsIdle(h) {
+			if p.restIsIdle(h, changes) {
 				return undecided(crossValidates), nil
 			}
 			law.Finding.Cause += ". If the rows are a series, and the script reads earlier ones, add --time"
@@ -104,12 +104,13 @@ func (p *predictions) withoutTruth(h leak.HeldOut, changes leak.Changes) []leak.
 
 // restIsIdle finds a script that cross-validates on part of the file and names no folds: the rows that it does
 // not predict then count for nothing. The check is needless where they are most of the file.
-func (p *predictions) restIsIdle(h leak.HeldOut) bool {
+func (p *predictions) restIsIdle(h leak.HeldOut, changes leak.Changes) bool {
 	if p.folded || 3*len(p.test) < p.Rows()+3 {
 		return false
 	}
 	held := data.Set(p.test)
 	rest := data.Where(p.Rows(), func(row int) bool { return !held[row] })
-	t := h.Try(leak.Change{Edit: p.data.Push(rest, 1, 0, leak.Measurement, leak.Count, leak.Category), Kept: p.test})
+	e := p.data.Borrow(rest, rest, 1, 0, []leak.Kind{leak.Measurement, leak.Count, leak.Category}, changes.Rand)
+	t := h.Try(leak.Change{Edit: e, Kept: p.test})
 	return t.Err == nil && t.Moved == nil
 }

@@ -1,6 +1,7 @@
 package scriptaudit
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"runtime"
 	"slices"
@@ -100,7 +101,8 @@ func TestAmountsMoveAsTheFileSpellsThem(t *testing.T) {
 	f, err := openFile(study(t, ""))
 	check(t, err)
 	var b strings.Builder
-	check(t, f.writer(f.data.Push([]int{3}, 1, 10, leak.Amount))(&b))
+	e := f.data.Borrow([]int{3}, []int{29}, 1, 10, []leak.Kind{leak.Amount}, rand.New(rand.NewPCG(1, 1)))
+	check(t, f.writer(e)(&b))
 	if want := strings.Replace(text, "$4,", "$30,", 1); b.String() != want {
 		t.Error(cmp.Diff(want, b.String()))
 	}

@@ -15,27 +15,23 @@ import (
 
 // orderedLearners depend on the order of their rows, as no built-in learner does.
 var orderedLearners = map[string]exact.Learner{
-	"the mean that weighs row i by i": {Loss: exact.Squared,
-		Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
-			var labels frac.Average
-			for i, z := range sample {
-				labels.AddWeighted(z.Y, frac.Int(i+1))
-			}
-			mean := labels.Value()
-			return func([]*big.Rat) *big.Rat { return mean }, nil
-		}},
+	"the mean that weighs row i by i": {Loss: exact.Squared, Fit: func(sample []row, _ vector) (exact.Model, error) {
+		var labels frac.Average
+		for i, z := range sample {
+			labels.AddWeighted(z.Y, frac.Int(i+1))
+		}
+		return func(vector) fraction { return labels.Value() }, nil
+	}},
 	"the first label seen at x, or else the last of all": {Loss: exact.ZeroOne,
-		Fit: func(sample []exact.Row, _ []*big.Rat) (exact.Model, error) {
+		Fit: func(sample []row, _ vector) (exact.Model, error) {
 			sample = slices.Clone(sample)
-			return func(x []*big.Rat) *big.Rat { return append(rowsAt(sample, x), sample[len(sample)-1])[0].Y }, nil
+			return func(x vector) fraction { return append(rowsAt(sample, x), sample[len(sample)-1])[0].Y }, nil
 		}},
 }
 
 // rowsAt returns the rows whose input is x.
-func rowsAt(rows []exact.Row, x []*big.Rat) []exact.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(z exact.Row) bool {
-		return slices.CompareFunc(z.X, x, (*big.Rat).Cmp) != 0
-	})
+func rowsAt(rows []row, x vector) []row {
+	return data.Filter(rows, func(z row) bool { return slices.CompareFunc(z.X, x, (*big.Rat).Cmp) == 0 })
 }
 
 // A form is a learner's name in which K, L or P stands for a number to draw.
@@ -61,7 +57,7 @@ func formLoss(form string) exact.Loss {
 }
 
 func formsUnder(loss exact.Loss) []string {
-	return slices.DeleteFunc(slices.Clone(allForms), func(form string) bool { return formLoss(form) != loss })
+	return data.Filter(allForms, func(form string) bool { return formLoss(form) == loss })
 }
 
 // extent is a population's number of rows, with N and M. Listing every sample takes rowsᴺ fits.
@@ -71,46 +67,40 @@ var (
 	listable = []extent{{4, 3, 2}, {6, 2, 2}, {3, 4, 3}, {5, 2, 1}, {5, 1, 3}}
 	// unlisted suits a theorem that makes one fit of its own, and leaves the listing of samples to the oracle.
 	unlisted = []extent{{6, 3, 2}, {7, 2, 2}, {5, 4, 3}, {8, 1, 1}}
+
+	anyListable, anyUnlisted = populations(allForms, listable), populations(allForms, unlisted)
 )
 
-// drawPopulation draws rows from so few inputs and labels that both repeat, and whole rows too.
-func drawPopulation(s *gen.Source, form string, e extent) data.Case {
-	feature, label := s.Whole(3), s.Whole(9)
-	values := []float64{label(), label() / 2, label() / 4}
-	if formLoss(form) == exact.ZeroOne {
-		s.On = data.Degenerate // for every coding
-		values = s.Classes(3)
-	}
-	if form == "best-predictor" {
-		feature, values = func() float64 { return gen.Pick(s, -1.0, 1) }, []float64{-1, 1}
-	}
-	inputs := gen.Matrix(e.rows/2+1+s.IntN(2), 2, feature)
-	c := data.Case{N: e.n, M: e.m, Rule: filled(form, 1+s.IntN(2))}
-	for i := range e.rows {
-		c.X, c.Y = append(c.X, slices.Clone(inputs[i%len(inputs)])), append(c.Y, gen.Pick(s, values...))
-	}
-	return c
-}
-
-// populations has one kind of case for each learner. The twists then edit the case.
-func populations(forms []string, extents []extent, twists ...func(*gen.Source, *data.Case)) []gen.Kind {
-	kinds := data.Map(forms, func(form string) gen.Kind {
+// populations has one kind of case for each learner. Its rows have so few inputs and labels that both repeat, and
+// whole rows too.
+func populations(forms []string, extents []extent) []gen.Kind {
+	return data.Map(forms, func(form string) gen.Kind {
 		return gen.Ordinary("a population for "+form, func(s *gen.Source) data.Case {
-			return drawPopulation(s, form, gen.Pick(s, extents...))
+			e, feature, label := gen.Pick(s, extents...), s.Whole(3), s.Whole(9)
+			values := []float64{label(), label() / 2, label() / 4}
+			if formLoss(form) == exact.ZeroOne {
+				s.On = data.Degenerate // for every coding
+				values = s.Classes(3)
+			}
+			if form == "best-predictor" {
+				feature, values = func() float64 { return gen.Pick(s, -1.0, 1) }, []float64{-1, 1}
+			}
+			inputs := gen.Matrix(e.rows/2+1+s.IntN(2), 2, feature)
+			c := data.Case{N: e.n, M: e.m, Rule: filled(form, 1+s.IntN(2))}
+			for i := range e.rows {
+				c.X, c.Y = append(c.X, slices.Clone(inputs[i%len(inputs)])), append(c.Y, gen.Pick(s, values...))
+			}
+			return c
 		})
 	})
-	for _, twist := range twists {
-		kinds = gen.Then(kinds, twist)
-	}
-	return kinds
 }
 
-// noSignalPopulations pairs best-predictor with no-signal:m.
-func noSignalPopulations(extents ...extent) []gen.Kind {
-	return []gen.Kind{gen.Ordinary("no signal", func(s *gen.Source) data.Case {
-		e := gen.Pick(s, extents...)
-		return data.Case{N: e.n, Features: e.m, Rule: "best-predictor"}
-	})}
+// withoutSignal pairs best-predictor with the population no-signal:m, for one of the given pairs of n and m.
+func withoutSignal(sizes [][2]int) gen.Kind {
+	return gen.Ordinary("no signal", func(s *gen.Source) data.Case {
+		size := gen.Pick(s, sizes...)
+		return data.Case{N: size[0], Features: size[1], Rule: "best-predictor"}
+	})
 }
 
 func withFolds(_ *gen.Source, c *data.Case) { c.Folds, c.M = c.M, 0 }

@@ -2,7 +2,6 @@ package theorem
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -13,75 +12,58 @@ import (
 )
 
 // testErrorMoments fixes the fit, and scores it on every test set of M rows.
-func testErrorMoments(s setting) error {
-	model, s := s.withFixedModel()
-	return s.scoredOnEveryTestSet(model)
+func testErrorMoments(s setting) {
+	model := s.fixModel()
+	s.scoredOnEveryTestSet(model)
 }
 
 // shiftedTestSet fits on rows of one population, and draws the test sets from another.
-func shiftedTestSet(s setting) error {
-	model, s := s.withFixedModel()
-	return s.over(frac.Rows(s.TestX, s.TestY)).scoredOnEveryTestSet(model)
+func shiftedTestSet(s setting) {
+	model := s.fixModel()
+	s.over(frac.Rows(s.TestX, s.TestY)).scoredOnEveryTestSet(model)
 }
 
 // scoredOnEveryTestSet takes a setting whose learner always gives the model.
-func (s setting) scoredOnEveryTestSet(model exact.Model) error {
-	risk := must(s.riskOf(s.population, model, s.learner.Loss))
-	result := s.study(1, fmt.Sprint("test:", s.M))
-	losses := data.Map(s.rows, s.lossOf(model))
-	_, lossVariance := frac.Moments(losses)
+func (s setting) scoredOnEveryTestSet(model exact.Model) {
+	risk, losses := s.oracleRisk(model), s.losses(model, s.rows...)
+	lossVariance := variance(losses)
 	if s.learner.Loss == exact.ZeroOne {
-		lossVariance = frac.Mul(risk, frac.Sub(frac.Int(1), risk))
+		lossVariance = frac.Mul(risk, frac.Sub(one, risk))
 	}
-	mean, variance := frac.Moments(data.Map(data.Sequences(losses, s.M), func(test []*big.Rat) *big.Rat {
-		return frac.Mean(test, nil)
-	}))
-	return errors.Join(
-		equal(mean, risk, "the mean over all test sets is not the risk"),
-		equal(variance, frac.Quo(lossVariance, frac.Int(s.M)), "the variance over all test sets is not Var(loss)/m"),
-		equal(result.Estimates[0].Mean.Rat(), mean, "the study's mean is not that over all test sets"),
-		equal(result.Estimates[0].Variance.Rat(), variance, "the study's variance is not that over all test sets"))
+	scores := data.Map(data.Sequences(losses, s.M), mean)
+	equal(mean(scores), risk, "the mean over all test sets is not the risk")
+	equal(variance(scores), divided(lossVariance, s.M), "the variance over all test sets is not Var(loss)/m")
+	test := s.ask(s.design(1, fmt.Sprint("test:", s.M))).Estimates[0]
+	reports(test.Mean, risk, "the study's mean is not that over all test sets")
+	reports(test.Variance, variance(scores), "the study's variance is not that over all test sets")
 }
 
 // testErrorTotalVariance lets the training sample vary too.
-func testErrorTotalVariance(s setting) error {
-	result := s.study(s.N, fmt.Sprint("test:", s.M))
-	var risks []*big.Rat
-	var within frac.Average
-	for _, model := range s.models() {
-		risk, lossVariance := frac.Moments(data.Map(s.rows, s.lossOf(model)))
-		risks = append(risks, risk)
-		within.Add(frac.Quo(lossVariance, frac.Int(s.M)))
-	}
-	_, between := frac.Moments(risks)
-	test := result.Estimates[0]
-	return errors.Join(
-		equal(test.Bias.Rat(), new(big.Rat), "the test error is biased"),
-		equal(test.MSE.Rat(), within.Value(), "the mean squared error is not E[Var(loss)]/m"),
-		equal(test.Variance.Rat(), frac.Add(between, within.Value()), "the variance is not Var(risk) + E[Var(loss)]/m"))
+func testErrorTotalVariance(s setting) {
+	test := s.study(fmt.Sprint("test:", s.M)).Estimates[0]
+	losses := data.Map(s.models(), func(g exact.Model) vector { return s.losses(g, s.rows...) })
+	within, between := divided(expected(losses, variance), s.M), variance(data.Map(losses, mean))
+	reports(test.Bias, zero, "the test error is biased")
+	reports(test.MSE, within, "the mean squared error is not E[Var(loss)]/m")
+	reports(test.Variance, frac.Add(between, within), "the variance is not Var(risk) + E[Var(loss)]/m")
 }
 
 // winnerOptimism chooses between the learner and a constant. The lesser of their risks lies between the winner's
 // score and its risk.
-func winnerOptimism(s setting) error {
+func winnerOptimism(s setting) {
 	constant := "polynomial:0"
 	if s.learner.Loss == exact.ZeroOne {
 		constant = "majority"
 	}
 	rival := s.under(constant)
-	selection := exact.Selection{
+	winner := must(s.choose(exact.Selection{
 		Population: s.population, Learners: []exact.Learner{s.learner, rival.learner}, N: s.N, M: s.M,
-	}
-	winner := must(s.choose(selection, context.Background()))
-	ours := s.models()
-	theirs := rival.models()
-	best := expected(data.UpTo(len(ours)), func(i int) *big.Rat {
-		risks := []*big.Rat{s.risk(ours[i]), s.risk(theirs[i])}
-		return slices.MinFunc(risks, (*big.Rat).Cmp)
+	}, context.Background()))
+	best := expected(data.Sequences(s.rows, s.N), func(sample []row) fraction {
+		return slices.MinFunc(vector{s.risk(s.fit(sample)), s.risk(rival.fit(sample))}, (*big.Rat).Cmp)
 	})
-	return errors.Join(
-		atMost(winner.Score.Rat(), best, "the winning score is above the risk of the best candidate"),
-		atMost(best, winner.Risk.Rat(), "the risk of the best candidate is above the winner's"),
-		equal(winner.Optimism.Rat(), frac.Sub(winner.Risk.Rat(), winner.Score.Rat()),
-			"the optimism is not the risk less the score"))
+	score, risk := winner.Score.Rat(), winner.Risk.Rat()
+	atMost(score, best, "the winning score is above the risk of the best candidate")
+	atMost(best, risk, "the risk of the best candidate is above the winner's")
+	reports(winner.Optimism, frac.Sub(risk, score), "the optimism is not the risk less the score")
 }

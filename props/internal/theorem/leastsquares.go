@@ -1,12 +1,12 @@
 package theorem
 
 import (
-	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -14,105 +14,86 @@ import (
 )
 
 // trainingError is the learner's error on the whole table, taken as a sample.
-func (s setting) trainingError() *big.Rat { return s.risk(s.fit(s.rows)) }
+func (s setting) trainingError() fraction { return s.risk(s.fit(s.rows)) }
 
 // nestedMinimum compares a member of a family with the one before.
-func nestedMinimum(larger setting) error {
+func nestedMinimum(larger setting) {
 	family, member, _ := strings.Cut(larger.Rule, ":")
 	k, _ := strconv.Atoi(member)
 	assume(k >= 1)
 	smaller := larger.under(fmt.Sprintf("%s:%d", family, k-1))
-	before, after := smaller.study(smaller.N).Apparent.Rat(), larger.study(larger.N).Apparent.Rat()
-	return errors.Join(
-		atMost(larger.trainingError(), smaller.trainingError(), "the larger model has the higher training error"),
-		atMost(after, before, "the larger model has the higher expected training error"))
+	atMost(larger.trainingError(), smaller.trainingError(), "the larger model has the higher training error")
+	atMost(larger.study().Apparent.Rat(), smaller.study().Apparent.Rat(),
+		"the larger model has the higher expected training error")
 }
 
-// leastSquares regresses one column on others, and returns the residuals and the design's rank.
-func (s setting) leastSquares(X [][]*big.Rat, y []*big.Rat) (residuals []*big.Rat, rank int) {
-	rows := data.Times(len(y), func(i int) exact.Row { return exact.Row{X: X[i], Y: y[i]} })
+// leastSquares returns the fit to the rows, and its residuals.
+func (s setting) leastSquares(rows []row) (*exact.LinearFit, vector) {
 	fit := must(s.fitLinear(rows, exact.LinearOptions{}))
-	return data.Map(rows, func(z exact.Row) *big.Rat { return frac.Sub(z.Y, fit.Predict(z.X)) }), fit.Rank
+	return fit, data.Map(rows, func(z row) fraction { return frac.Sub(z.Y, fit.Predict(z.X)) })
 }
 
 // meanProduct is u·v/n.
-func meanProduct(u, v []*big.Rat) *big.Rat {
-	return expected(data.UpTo(len(u)), func(i int) *big.Rat { return frac.Mul(u[i], v[i]) })
+func meanProduct(u, v vector) fraction {
+	return expected(data.UpTo(len(u)), func(i int) fraction { return frac.Mul(u[i], v[i]) })
 }
+
+func meanSquare(v vector) fraction { return expected(v, frac.Square) }
+
+func withoutLastFeature(z row) row { return row{X: z.X[:len(z.X)-1], Y: z.Y} }
 
 // appendedColumn takes the last feature z to be the new one. With r and e the residuals
 // of y and z on the other features, the training error falls by (r·e)²/(n·e·e).
-func appendedColumn(s setting) error {
-	X, y, last := data.Map(s.X, frac.Each), frac.Each(s.Y), s.Width()-1
-	others := data.Map(X, func(x []*big.Rat) []*big.Rat { return x[:last] })
-	r, _ := s.leastSquares(others, y)
-	e, _ := s.leastSquares(others, frac.Each(data.Column(s.X, last)))
-	after, _ := s.leastSquares(X, y)
-	fall := new(big.Rat)
-	if length := meanProduct(e, e); length.Sign() > 0 {
-		fall = frac.Quo(frac.Square(meanProduct(r, e)), length)
+func appendedColumn(s setting) {
+	last := s.Width() - 1
+	_, r := s.leastSquares(data.Map(s.rows, withoutLastFeature))
+	_, e := s.leastSquares(data.Map(s.rows, func(z row) row { return row{X: z.X[:last], Y: z.X[last]} }))
+	_, after := s.leastSquares(s.rows)
+	want := meanSquare(r)
+	if meanSquare(e).Sign() > 0 {
+		want = frac.Sub(want, frac.Quo(frac.Square(meanProduct(r, e)), meanSquare(e)))
 	}
-	return equal(meanProduct(after, after), frac.Sub(meanProduct(r, r), fall),
-		"the training error does not fall by what the new column explains")
+	equal(meanSquare(after), want, "the training error does not fall by what the new column explains")
 }
 
 // redundantColumn appends 1 + 2·x[0] + 3·x[1] + ….
-func redundantColumn(s setting) error {
-	X, y := data.Map(s.X, frac.Each), frac.Each(s.Y)
-	wider := data.Map(X, func(x []*big.Rat) []*big.Rat {
-		z := frac.Int(1)
-		for j, v := range x {
-			z = frac.Add(z, frac.Mul(frac.Int(j+2), v))
+func redundantColumn(s setting) {
+	fit, before := s.leastSquares(s.rows)
+	wider, after := s.leastSquares(data.Map(s.rows, func(z row) row {
+		sum := frac.Int(1)
+		for j, v := range z.X {
+			sum = frac.Add(sum, frac.Mul(frac.Int(j+2), v))
 		}
-		return append(slices.Clip(x), z)
-	})
-	before, rank := s.leastSquares(X, y)
-	after, widerRank := s.leastSquares(wider, y)
-	return errors.Join(
-		equal(meanProduct(after, after), meanProduct(before, before), "a redundant column changes the training error"),
-		equal(frac.Int(widerRank), frac.Int(rank), "a redundant column changes the rank"))
+		z.X = append(slices.Clip(z.X), sum)
+		return z
+	}))
+	equal(meanSquare(after), meanSquare(before), "a redundant column changes the training error")
+	equal(frac.Int(wider.Rank), frac.Int(fit.Rank), "a redundant column changes the rank")
 }
 
-func (s setting) noises() [][]*big.Rat { return data.Map(s.Noise, frac.Each) }
-
-// noiseMoment is E[ε_i·ε_j].
-func noiseMoment(noises [][]*big.Rat, i, j int) *big.Rat {
-	return expected(noises, func(e []*big.Rat) *big.Rat { return frac.Mul(e[i], e[j]) })
-}
-
-// evenNoise reports whether the noise has mean 0 and covariance σ²·I.
+// evenNoise reports whether the noise has mean 0 and covariance σ²·I. Its values are halves, so the sums are exact.
 func evenNoise(s setting) bool {
-	if len(s.Noise) == 0 || len(s.Noise[0]) != len(s.X) {
-		return false
-	}
-	noises := s.noises()
-	for i := range s.X {
-		if expected(noises, func(e []*big.Rat) *big.Rat { return e[i] }).Sign() != 0 ||
-			noiseMoment(noises, i, i).Cmp(noiseMoment(noises, 0, 0)) != 0 ||
-			data.Any(i, func(j int) bool { return noiseMoment(noises, i, j).Sign() != 0 }) {
-			return false
-		}
-	}
-	return true
+	moment := func(i, j int) float64 { return floats.Dot(data.Column(s.Noise, i), data.Column(s.Noise, j)) }
+	return len(s.Noise) > 0 && len(s.Noise[0]) == len(s.X) && !data.Any(len(s.X), func(i int) bool {
+		return floats.Sum(data.Column(s.Noise, i)) != 0 || moment(i, i) != moment(0, 0) ||
+			data.Any(i, func(j int) bool { return moment(i, j) != 0 })
+	})
 }
 
-// fixedInputsOptimism takes Y for the mean labels, fits on each noisy copy, and scores on each.
-func fixedInputsOptimism(s setting) error {
-	X, means, noises, n := data.Map(s.X, frac.Each), frac.Each(s.Y), s.noises(), len(s.X)
-	labels := data.Map(noises, func(e []*big.Rat) []*big.Rat {
-		return data.Times(n, func(i int) *big.Rat { return frac.Add(means[i], e[i]) })
+// fixedInputsOptimism takes Y for the mean labels, fits on each noisy copy of the rows, and scores on all of them.
+func fixedInputsOptimism(s setting) {
+	copies := data.Map(s.Noise, func(noise []float64) []row {
+		rows := slices.Clone(s.rows)
+		for i, e := range noise {
+			rows[i].Y = frac.Add(rows[i].Y, frac.Of(e))
+		}
+		return rows
 	})
-	var optimism, rank frac.Average
-	for _, y := range labels {
-		residuals, r := s.leastSquares(X, y)
-		fresh := expected(data.UpTo(n), func(i int) *big.Rat {
-			fitted := frac.Sub(y[i], residuals[i])
-			return expected(labels, func(fresh []*big.Rat) *big.Rat { return frac.Square(frac.Sub(fresh[i], fitted)) })
-		})
-		optimism.Add(frac.Sub(fresh, meanProduct(residuals, residuals)))
-		rank.Add(frac.Int(r))
-	}
-	variance := expected(data.UpTo(n), func(i int) *big.Rat { return noiseMoment(noises, i, i) })
-	return equal(optimism.Value(), frac.Quo(frac.Mul(frac.Mul(frac.Int(2), variance), rank.Value()), frac.Int(n)),
-		"the optimism is not 2σ²·rank/n")
+	optimism := expected(copies, func(rows []row) fraction {
+		fit, residuals := s.leastSquares(rows)
+		return frac.Sub(mean(s.losses(fit.Predict, slices.Concat(copies...)...)), meanSquare(residuals))
+	})
+	fit, _ := s.leastSquares(s.rows)
+	sigma2 := meanSquare(frac.Each(slices.Concat(s.Noise...)))
+	equal(optimism, divided(frac.Mul(sigma2, frac.Int(2*fit.Rank)), len(s.X)), "the optimism is not 2σ²·rank/n")
 }

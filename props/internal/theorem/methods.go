@@ -7,42 +7,41 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/fitcheck/fitcheck/exact"
-	"github.com/fitcheck/fitcheck/props/internal/check"
 )
 
-// fullStudy asks a method for every figure that it offers. It also reports whether the method applies.
-func (s setting) fullStudy(method string) (exact.Study, bool) {
-	study := s.design(s.N)
-	study.Method = method
-	widen := func(edit func(*exact.Study)) bool {
-		wider := study
-		edit(&wider)
-		_, err := wider.Cost()
-		if err == nil {
-			study = wider
-		}
-		return err == nil
-	}
-	applies := widen(func(*exact.Study) {})
-	widen(func(w *exact.Study) { w.Joint = true })
-	for _, form := range exact.EstimatorNames() {
-		if e, err := exact.ParseEstimator(filled(form, 2)); err == nil {
-			widen(func(w *exact.Study) { w.Estimators = append(slices.Clip(w.Estimators), e) })
-		}
-	}
-	return study, applies
+// possible reports whether the study's method applies, and offers all that is asked.
+func possible(study exact.Study) bool {
+	_, err := study.Cost()
+	return err == nil
 }
 
-func methodsAgree(s setting) error {
-	plainest, _ := s.fullStudy("sequences")
+// fullStudy asks a method for every figure that it offers.
+func (s setting) fullStudy(method string) exact.Study {
+	study := s.design(s.N)
+	study.Method, study.Joint = method, true
+	study.Joint = possible(study)
+	for _, form := range exact.EstimatorNames() {
+		e, err := exact.ParseEstimator(filled(form, 2))
+		wider := study
+		wider.Estimators = append(slices.Clip(study.Estimators), e)
+		if err == nil && possible(wider) {
+			study = wider
+		}
+	}
+	return study
+}
+
+var equalFractions = cmp.Comparer(func(a, b fraction) bool { return a == b || a != nil && b != nil && a.Cmp(b) == 0 })
+
+func methodsAgree(s setting) {
+	plainest := s.fullStudy("sequences")
 	all := s.ask(plainest)
 	for _, method := range exact.MethodNames() {
-		study, applies := s.fullStudy(method)
-		if !applies || method == "sequences" {
+		study := s.fullStudy(method)
+		if !possible(study) || method == "sequences" {
 			continue
 		}
-		got := s.ask(study)
-		want := *all
+		got, want := s.ask(study), *all
 		want.Method, want.Estimates = got.Method, nil
 		for _, e := range study.Estimators {
 			want.Estimates = append(want.Estimates, all.Estimates[slices.Index(plainest.Estimators, e)])
@@ -51,9 +50,8 @@ func methodsAgree(s setting) error {
 			want.Joint = nil
 		}
 		if diff := cmp.Diff(&want, got, equalFractions, cmpopts.EquateEmpty()); diff != "" {
-			return check.Broken("the lines marked + in\n"+diff, "those marked -, from sequences", "the method "+
-				got.Method+" disagrees with sequences")
+			fail("the lines marked + in\n"+diff, "those marked -, from sequences",
+				"the method "+got.Method+" disagrees with sequences")
 		}
 	}
-	return nil
 }

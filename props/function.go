@@ -15,7 +15,7 @@ import (
 // f takes a [][]float64 for features and a []float64 for anything else, or a []int for classes or groups.
 // It returns a float64 or a []float64 for each result, two for an interval, and perhaps an error last.
 func Function(name, declaration string, f any) Subject {
-	return Subject{Name: name, Role: RoleFunction, Claim: declaration, Func: function.Adapt(f)}
+	return Subject{Name: name, Role: RoleFunction, Claim: declaration, Func: function.Adapt(declaration, f)}
 }
 
 // WithSetting returns a [Function] that takes one more argument, after the others, which is given each of the values.

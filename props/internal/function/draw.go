@@ -25,21 +25,21 @@ type table struct {
 	sorted   bool // by the first column, as real files are
 }
 
-var usual = []table{
-	{"dozens of rows", data.Ordinary, gen.Between(20, 40), fineLevels, false},
-	{"many ties", data.Ordinary, gen.Between(24, 60), 4, false},
-	{"sorted rows", data.Ordinary, gen.Between(20, 30), 16, true},
-	{"a small sample", data.Degenerate, gen.Between(6, 11), 16, false},
-	{"hundreds of rows", data.Ordinary, gen.Between(130, 300), fineLevels, false},
-}
+var (
+	dozens = table{"dozens of rows", data.Ordinary, gen.Between(20, 40), fineLevels, false}
+	ties   = table{"many ties", data.Ordinary, gen.Between(24, 60), 4, false}
+	sorted = table{"sorted rows", data.Ordinary, gen.Between(20, 30), 16, true}
+	small  = table{"a small sample", data.Degenerate, gen.Between(6, 11), 16, false}
+	large  = table{"hundreds of rows", data.Ordinary, gen.Between(130, 300), fineLevels, false}
+	usual  = []table{dozens, ties, sorted, small, large}
+)
 
 func usualKinds(s *subject) []gen.Kind {
-	return data.Map(usual, func(t table) gen.Kind { return s.variant(t.on, t.name, t, func(*gen.Source, *data.Case) {}) })
+	return data.Map(usual, func(t table) gen.Kind { return gen.Kind{Name: t.name, On: t.on, Draw: s.drawing(t)} })
 }
 
-// variant is a kind of case that edits those of a table.
-func (s *subject) variant(on, name string, t table, edit func(*gen.Source, *data.Case)) gen.Kind {
-	return gen.Kind{Name: name, On: on, Draw: gen.Edited(func(r *gen.Source) data.Case { return s.draw(r, t) }, edit)}
+func (s *subject) drawing(t table) gen.Draw {
+	return func(r *gen.Source) data.Case { return s.draw(r, t) }
 }
 
 func (s *subject) example(t table, seed uint64) data.Case {
@@ -98,34 +98,39 @@ func (s *subject) fits(c data.Case) bool {
 	if c.X == nil {
 		return c.Rule == ownSamples
 	}
-	features, b := c.Width()-len(s.kinds), s.Shape
+	features := c.Width() - len(s.kinds)
 	if len(c.Y) != len(c.X) || c.Repeat > 1 || s.takes("queries") != (len(c.TestX) > 0) || features < 0 ||
-		s.takes("features") && (features < max(b.MinFeatures, 1) || features > gen.Limit(b.MaxFeatures)) {
+		s.takes("features") && (features == 0 || !s.Shape.AllowsFeatures(features)) {
 		return false
 	}
 	for part := range 1 + s.samples {
 		X := rows(c, part).X
-		if len(X) < max(b.MinRows, features+2) || len(X) > b.MostRows() || data.Any(c.Width(), func(j int) bool {
+		if len(X) < features+2 || !s.Shape.AllowsRows(len(X)) || data.Any(c.Width(), func(j int) bool {
 			return s.kind(j) != "weights" && data.Levels(data.Column(X, j)) < 2
 		}) {
 			return false
 		}
 	}
 	return !data.Any(len(s.kinds), func(j int) bool {
-		values := data.Column(slices.Concat(c.X, c.TestX), j)
-		least, most := slices.Min(values), slices.Max(values)
-		switch s.kinds[j] {
-		case "positive":
-			return least <= 0
-		case "probabilities":
-			return least <= 0 || most >= 1
-		case "weights":
-			return !data.Multiples(values, 1) || most > 250 || most < 1 || least < 1 && c.Rule != zero || least < 0
-		case "binary":
-			return !data.Multiples(values, 1) || least < 0 || most > 1
-		}
-		return discrete(s.kinds[j]) && (!data.Multiples(values, 1) || least < 0 || most > 250)
+		return !ofKind(s.kinds[j], data.Column(slices.Concat(c.X, c.TestX), j), c.Rule == zero)
 	})
+}
+
+// ofKind reports whether a column can hold the values.
+func ofKind(kind string, values []float64, zeroWeights bool) bool {
+	least, most := slices.Min(values), slices.Max(values)
+	counts := data.Multiples(values, 1) && least >= 0 && most <= 250
+	switch kind {
+	case "positive":
+		return least > 0
+	case "probabilities":
+		return least > 0 && most < 1
+	case "weights":
+		return counts && most > 0 && (least > 0 || zeroWeights)
+	case "binary":
+		return counts && most <= 1
+	}
+	return counts || !discrete(kind)
 }
 
 // The Rule of a case says if it may have weights of zero, or has no table because its law draws its own.

@@ -12,6 +12,8 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/run"
 )
 
+type typed = run.Typed[declaration, call.Function]
+
 // Role is the role function.
 var Role = run.Role[declaration, call.Function]{
 	Name:      "function",
@@ -25,11 +27,11 @@ var Role = run.Role[declaration, call.Function]{
 	Complete: complete,
 }
 
-func asSubject(t *run.Typed[declaration, call.Function]) *subject {
+func asSubject(t *typed) *subject {
 	return &subject{Prepared: t.Prepared, declaration: t.Meaning, on: t.On}
 }
 
-func complete(t *run.Typed[declaration, call.Function]) error {
+func complete(t *typed) error {
 	_, t.Meaning.inGo = t.Func.(native)
 	s := asSubject(t)
 	s.Signature.Arguments = []call.Argument{{Of: func(c data.Case) any { return s.invocation(c) }}}
@@ -47,23 +49,24 @@ func complete(t *run.Typed[declaration, call.Function]) error {
 
 // advice looks for a declaration, near to the subject's, whose inputs it takes.
 func (s *subject) advice(data.Case) string {
-	left, right, _ := strings.Cut(s.Claim, "->")
-	in := words(left)
-	tries := [][]string{in[:len(in)-1], append(slices.Clip(in), "numbers"), append(slices.Clip(in), "weights")}
-	for _, word := range []string{"positive", "probabilities", "binary", "classes", "numbers", "features", "groups"} {
+	in := slices.Clip(s.in)
+	tries := [][]string{in[:len(in)-1], append(in, "numbers"), append(in, "weights")}
+	for _, word := range words("positive probabilities binary classes numbers features groups") {
 		for i := range in {
-			all := words(strings.ReplaceAll(left, in[i], word))
-			tries = append(tries, slices.Replace(slices.Clone(in), i, i+1, word), all)
+			one := slices.Clone(in)
+			one[i] = word
+			all := words(strings.ReplaceAll(strings.Join(in, " "), in[i], word))
+			tries = append(tries, one, all)
 		}
 	}
 	for _, try := range tries {
 		other, err := *s, error(nil)
-		other.declaration, err = parse(join(try, words(right)))
-		for seed := 0; err == nil && seed < 10; seed++ {
-			_, err = other.ask(other.example(usual[seed%2], uint64(seed)))
+		other.declaration, err = parse(join(try, s.out))
+		for seed := uint64(0); err == nil && seed < 10; seed++ {
+			_, err = other.ask(other.example(usual[seed%2], seed))
 		}
 		if err == nil && !slices.Equal(try, in) {
-			return fmt.Sprintf("It takes the inputs of the declaration %q.", join(try, words(right)))
+			return fmt.Sprintf("It takes the inputs of the declaration %q.", join(try, s.out))
 		}
 	}
 	return "If it needs another shape of data, declare min_rows, max_rows, min_features, max_features or max_classes."

@@ -16,26 +16,30 @@ type native call.Function
 // Adapt makes any Go function callable on the arrays and settings of an invocation. It takes a []float64 or a []int
 // for each vector, a [][]float64 for each matrix, and then the settings. It returns numbers and []float64s, and
 // perhaps an error last.
-func Adapt(f any) any {
+func Adapt(declared string, f any) any {
 	v := reflect.ValueOf(f)
 	if _, ready := f.(call.Function); ready || v.Kind() != reflect.Func || v.IsNil() {
 		return f
 	}
+	t := v.Type()
 	return native(func(in call.Invocation) (answer call.Answer, err error) {
-		t, args := v.Type(), []any{}
+		var args []any
 		for i, a := range in.Arrays {
-			if args = append(args, a.Vector); a.Matrix != nil {
-				args[i] = a.Matrix
-			} else if a.Type == "label" && i < t.NumIn() && t.In(i) == reflect.TypeFor[[]int]() {
-				args[i] = data.Map(a.Vector, func(code float64) int { return int(code) })
+			switch {
+			case a.Matrix != nil:
+				args = append(args, a.Matrix)
+			case a.Type == "label" && i < t.NumIn() && t.In(i).String() == "[]int":
+				args = append(args, data.Map(a.Vector, func(code float64) int { return int(code) }))
+			default:
+				args = append(args, a.Vector)
 			}
 		}
 		for j, setting := range in.Settings {
 			args = append(args, setting.Values[in.Choices[j]])
 		}
-		if t.NumIn() != len(args) || t.IsVariadic() ||
-			data.Any(len(args), func(i int) bool { return args[i] == nil || !reflect.TypeOf(args[i]).AssignableTo(t.In(i)) }) {
-			return answer, mismatch{"it has the wrong type", t, args}
+		wrong := func(i int) bool { return args[i] == nil || !reflect.TypeOf(args[i]).AssignableTo(t.In(i)) }
+		if t.NumIn() != len(args) || t.IsVariadic() || data.Any(len(args), wrong) {
+			return answer, mismatch(declared, t, args)
 		}
 		for _, result := range v.Call(data.Map(args, reflect.ValueOf)) {
 			switch r := result.Interface().(type) {
@@ -55,30 +59,28 @@ func Adapt(f any) any {
 	})
 }
 
-// A mismatch is the fault of a function of the type t, which cannot take the arguments.
-type mismatch struct {
-	call.Fault
-	t    reflect.Type
-	args []any
-}
+var wordForType = map[string]string{"[]float64": "numbers", "[]int": "classes", "[][]float64": "features"}
 
-// explain says what would make the arguments fit. It keeps the results, and each declared argument of the right type.
-func (m mismatch) explain(s *subject) error {
-	word := map[string]string{"[]float64": "numbers", "[]int": "classes", "[][]float64": "features"}
-	left, right, _ := strings.Cut(s.Claim, "->")
+// mismatch says what would make the arguments fit a function of the type t. It keeps the declared results, and each
+// declared argument of the right type.
+func mismatch(declared string, t reflect.Type, args []any) error {
+	d, _ := parse(declared) // no law runs unless it parses
+	given := data.Map(args, func(a any) string { return fmt.Sprintf("%T", a) })
 	var fitting []string
-	for i := 0; i < m.t.NumIn() && word[m.t.In(i).String()] != ""; i++ {
-		fitting = append(fitting, word[m.t.In(i).String()])
-		if i < len(s.arguments) && reflect.TypeOf(m.args[i]) == m.t.In(i) {
-			fitting[i] = s.arguments[i].word
+	for i, typ := range data.Times(t.NumIn(), t.In) {
+		word := wordForType[typ.String()]
+		if word == "" {
+			break
+		} else if i < len(d.in) && given[i] == typ.String() {
+			word = d.in[i]
 		}
+		fitting = append(fitting, word)
 	}
-	text := fmt.Sprintf("it is a %s, but its declaration and settings call it with (%s)",
-		m.t, strings.Join(data.Map(m.args, func(a any) string { return fmt.Sprintf("%T", a) }), ", "))
-	if fitting != nil && !slices.Equal(fitting, words(left)) {
-		text += fmt.Sprintf(". A declaration that fits its data is %q", join(fitting, words(right)))
+	text := fmt.Sprintf("it is a %s, but its declaration and settings call it with (%s)", t, strings.Join(given, ", "))
+	if fitting != nil && !slices.Equal(fitting, d.in) {
+		text += fmt.Sprintf(". A declaration that fits its data is %q", join(fitting, d.out))
 	}
-	if len(fitting) < m.t.NumIn() {
+	if len(fitting) < t.NumIn() {
 		text += `. Each argument after the data needs a setting of its type, as in WithSetting("level", 0.95)`
 	}
 	return call.Fault(text)

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
@@ -17,24 +15,24 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/invariant"
 )
 
-// A design is a population in standard units: points of one or two coordinates, each with its whole weight last.
-type design [][]int
+// A design is a population in standard units.
+type design []point
+
+// A point has one or two coordinates, and a whole weight.
+type point struct{ x, y, weight float64 }
 
 var (
-	twoPoints   = design{{-1, 1}, {1, 1}}
-	threePoints = design{{-1, 1}, {0, 4}, {1, 1}} // it has the skewness and the kurtosis of a normal distribution
-	fivePoints  = design{{-2, 1}, {-1, 4}, {0, 6}, {1, 4}, {2, 1}}
+	twoPoints   = design{{-1, 0, 1}, {1, 0, 1}}
+	threePoints = design{{-1, 0, 1}, {0, 0, 4}, {1, 0, 1}} // it has the skewness and the kurtosis of a normal distribution
+	fivePoints  = design{{-2, 0, 1}, {-1, 0, 4}, {0, 0, 6}, {1, 0, 4}, {2, 0, 1}}
 )
 
-// square has two coordinates of ±1, which agree with the given odds, and the given weight at the centre.
-func square(odds, centre int) design {
-	return design{{-1, -1, odds}, {-1, 1, 1}, {1, -1, 1}, {1, 1, odds}, {0, 0, centre}}[:4+min(centre, 1)]
-}
+func (d design) weights() []float64 { return data.Map(d, func(p point) float64 { return p.weight }) }
 
 // A population gives the rows of each sample that a function takes.
 type population struct {
 	*subject
-	design
+	design   design
 	seed     uint64
 	n        []int // rows, for each sample
 	null     bool  // numbers are centred on 0, and not on 5
@@ -50,15 +48,19 @@ func (s *subject) populations(c data.Case, null, clusters bool) (all []populatio
 	p := population{subject: s, seed: c.Seed, null: null, clusters: clusters}
 	random := p.random()
 	anyDiscrete := slices.ContainsFunc(random, func(j int) bool { return discrete(s.kind(j)) })
-	odds := map[bool]int{true: 1, false: 5}[null]
+	odds := 5.0 // that the two coordinates agree
+	if null {
+		odds = 1
+	}
+	square := design{{-1, -1, odds}, {-1, 1, 1}, {1, -1, 1}, {1, 1, odds}}
 	designs := []design{threePoints, fivePoints}
 	switch {
 	case len(random) > 3:
 		return nil
 	case len(random) > 1 && anyDiscrete:
-		designs = []design{square(odds, 0), square(odds, 0)}
+		designs = []design{square, square}
 	case len(random) > 1:
-		designs = []design{square(odds, 0), square(odds, 2)}
+		designs = []design{square, append(square, point{0, 0, 2})}
 	case anyDiscrete || s.samples > 2:
 		designs = []design{twoPoints, twoPoints}
 	case s.samples > 0:
@@ -98,15 +100,14 @@ func (p population) width() int {
 }
 
 // row gives each column a value of its kind. A third one takes the product of the two coordinates.
-func (p population) row(point []int) []float64 {
-	z := append(slices.Clone(point[:len(point)-1]), point[0]*point[1])
-	x := slices.Repeat([]float64{1}, p.width())
+func (p population) row(at point) []float64 {
+	x, z := slices.Repeat([]float64{1}, p.width()), []float64{at.x, at.y, at.x * at.y}
 	for i, j := range p.random() {
-		switch x[j] = float64(z[i]); {
+		switch x[j] = z[i]; {
 		case discrete(p.kind(j)):
 			x[j] = max(x[j], 0)
 		case p.kind(j) == "probabilities":
-			x[j] = 0.5 + x[j]*7/16/float64(-p.design[0][0]) // from 1/16 to 15/16, to be fair to worst-case bounds
+			x[j] = 0.5 - x[j]*7/16/p.design[0].x // from 1/16 to 15/16, to be fair to worst-case bounds
 		case p.kind(j) == "positive" || p.kind(j) == "numbers" && !p.null:
 			x[j] += 5
 		}
@@ -114,76 +115,69 @@ func (p population) row(point []int) []float64 {
 	return x
 }
 
-// answer calls the function on samples that hold each point so often. It is nil if a number is missing.
-func (p population) answer(counts [][]int) ([]value, error) {
+// sample is the case whose samples hold each point so often.
+func (p population) sample(counts [][]float64) data.Case {
 	c := data.Case{Seed: p.seed, On: data.Degenerate}
 	for part := range counts {
-		for _, point := range data.Copies(data.Floats(counts[part])) {
-			c.X, c.Y = append(c.X, p.row(p.design[point])), append(c.Y, float64(part))
-		}
-	}
-	c = invariant.Reordered(c, 1)
-	for row, x := range c.X {
-		if j := slices.Index(p.kinds, "groups"); p.clusters {
-			x[j] = float64(row)
+		for _, at := range data.Take(p.design, data.Copies(counts[part])) {
+			c.X, c.Y = append(c.X, p.row(at)), append(c.Y, float64(part))
 		}
 	}
 	if p.takes("queries") {
-		c.TestX = [][]float64{p.row(p.design[0])}
+		c.TestX = append(c.TestX, p.row(p.design[0]))
 	}
-	answer, err := p.ask(c)
+	return c
+}
+
+// inProportion is the case whose samples hold each point so many times its weight.
+func (p population) inProportion(times float64) data.Case {
+	counts := p.design.weights()
+	floats.Scale(times, counts)
+	return p.sample(slices.Repeat([][]float64{counts}, len(p.n)))
+}
+
+// answer calls the function on a sample. It is nil if that is refused, or a number is missing.
+func (p population) answer(c data.Case) (answer, error) {
+	c = invariant.Reordered(c, 1)
+	for row, x := range c.X {
+		if p.clusters {
+			x[p.column("groups")] = float64(row)
+		}
+	}
+	got, err := p.ask(c)
 	if check.Decisive(err) {
 		return nil, err
-	} else if err != nil || slices.ContainsFunc(answer, func(v value) bool { return math.IsNaN(v.number) }) {
+	} else if err != nil || slices.ContainsFunc(got, func(v value) bool { return math.IsNaN(v.number) }) {
 		return nil, nil
 	}
-	return answer, nil
+	return got, nil
 }
 
-// everySample returns the outcome of each sample, and the answer on a large one in the population's own proportions.
-// It returns none if that is refused, or if samples are with a probability above a quarter.
-func (p population) everySample() (outcomes []outcome, limit []value, err error) {
-	weights := data.Map(p.design, func(point []int) float64 { return float64(point[len(point)-1]) })
-	times := max(min(480, p.Shape.MostRows())/int(floats.Sum(weights)), 1)
-	large := data.Map(weights, func(w float64) int { return times * int(w) })
-	if limit, err = p.answer(slices.Repeat([][]int{large}, len(p.n))); limit == nil {
-		return nil, nil, err
+// everySample returns the distribution of the answers. It is nil if a large sample is refused, or if samples are with
+// a probability above a quarter.
+func (p population) everySample() (*distribution, error) {
+	weights := p.design.weights()
+	limit, err := p.answer(p.inProportion(max(math.Floor(float64(min(480, p.Shape.MostRows()))/floats.Sum(weights)), 1)))
+	if limit == nil {
+		return nil, err
 	}
-	points := data.Floats(data.UpTo(len(weights)))
+	d, points := &distribution{limit: limit}, counting(len(weights))
 	source, err := exact.NewPopulation(frac.Rows(data.AsRows(points), points), frac.Each(weights))
-	var visit func(counts [][]int, probability *big.Rat)
-	visit = func(counts [][]int, probability *big.Rat) {
-		if len(counts) == len(p.n) {
-			o := outcome{probability: frac.Float(probability)}
-			o.answer, err = p.answer(counts)
-			outcomes = append(outcomes, o)
-			return
-		}
-		for sample, q := range source.Samples(p.n[len(counts)]) {
-			if err == nil {
-				visit(append(counts, sample), frac.Mul(probability, q))
+	var visit func(counts [][]float64, probability *big.Rat)
+	visit = func(counts [][]float64, probability *big.Rat) {
+		if len(counts) < len(p.n) {
+			for sample, q := range source.Samples(p.n[len(counts)]) {
+				visit(append(counts, data.Floats(sample)), frac.Mul(probability, q))
+			}
+		} else if d.samples++; err == nil {
+			var got answer
+			if got, err = p.answer(p.sample(counts)); got != nil {
+				d.answers, d.probabilities = append(d.answers, got), append(d.probabilities, frac.Float(probability))
 			}
 		}
 	}
-	if visit(nil, frac.Int(1)); err != nil || chance(outcomes, func([]value) bool { return true }) < 0.75 {
-		return nil, nil, err
+	if visit(nil, frac.Int(1)); err != nil || floats.Sum(d.probabilities) < 0.75 {
+		return nil, err
 	}
-	return outcomes, limit, nil
-}
-
-func (p population) sizes() string {
-	return strings.Join(data.Map(p.n, strconv.Itoa), " and ") + " rows"
-}
-
-// String shows the population as a sample in its own proportions, in the order of its points.
-func (p population) String() string {
-	c := data.Case{Seed: p.seed, TestX: [][]float64{p.row(p.design[0])}}
-	for part := range p.n {
-		for _, point := range p.design {
-			for range point[len(point)-1] {
-				c.X, c.Y = append(c.X, p.row(point)), append(c.Y, float64(part))
-			}
-		}
-	}
-	return "each row is drawn from these\n" + p.show(c)
+	return d, nil
 }

@@ -8,49 +8,45 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
-	"github.com/fitcheck/fitcheck/props/internal/run"
 )
 
 // The laws of this file call the function on every sample of a small population, so their figures are exact.
 // A sound method can be far off on one odd population, so a law fails only if it does on a second one too.
 
-// An outcome is one sample's answer, with its probability.
-type outcome struct {
-	answer      []value // nil if it was refused, or is not finite
-	probability float64
+// A distribution is that of a function's answer over all samples of one population.
+type distribution struct {
+	samples       int
+	answers       []answer // of the samples that are not refused
+	probabilities []float64
+	limit         answer // on a large sample in the population's own proportions
 }
 
-// number returns the first number of a result, or of its high end.
-func number(answer []value, result, end int) float64 {
-	return answer[slices.IndexFunc(answer, func(v value) bool { return v.result == result && v.end == end })].number
-}
+// A statistic is a number that is read from an answer.
+type statistic = func(answer) float64
 
-// mean is the expectation of f, given that the sample is answered.
-func mean(outcomes []outcome, f func([]value) float64) float64 {
-	var sum, mass float64
-	for _, o := range outcomes {
-		if o.answer != nil {
-			sum, mass = sum+o.probability*f(o.answer), mass+o.probability
-		}
+// number reads the first number of a result, or of its high end.
+func number(result, end int) statistic {
+	return func(a answer) float64 {
+		return a[slices.IndexFunc(a, func(v value) bool { return v.result == result && v.end == end })].number
 	}
-	return sum / mass
 }
 
-func variance(outcomes []outcome, f func([]value) float64) float64 {
-	centre := mean(outcomes, f)
-	return mean(outcomes, func(answer []value) float64 { return math.Pow(f(answer)-centre, 2) })
+// moments returns the mean and the variance of a statistic, given that the sample is answered.
+func (d *distribution) moments(f statistic) (mean, variance float64) {
+	return stat.PopMeanVariance(data.Map(d.answers, f), d.probabilities)
 }
 
 // chance is the probability that a sample is answered, and its answer is as described.
-func chance(outcomes []outcome, is func([]value) bool) (p float64) {
-	for _, o := range outcomes {
-		if o.answer != nil && is(o.answer) {
-			p += o.probability
+func (d *distribution) chance(is func(answer) bool) (p float64) {
+	for i, a := range d.answers {
+		if is(a) {
+			p += d.probabilities[i]
 		}
 	}
 	return p
@@ -63,16 +59,15 @@ type figure struct {
 	off        bool // off at all, so that a strict subject fails
 }
 
-// A measure works out a figure from all outcomes, and from the answer on the population itself.
-// It returns nil if the population does not suit.
-type measure func(s *subject, c data.Case, outcomes []outcome, limit []value) *figure
+// A measure works out a figure for result i. It returns nil if the population does not suit.
+type measure func(p population, d *distribution, i int) *figure
 
 // bySampling makes a law on the result of the given name.
 func bySampling(word, cause string, m measure, l law) law {
 	l.Assumptions += " The function ignores the order of the rows, and suits data with many ties."
 	l.Applies = func(s *subject) bool {
 		first := s.results[0].word
-		return s.find(word) >= 0 && (word == "p" || first != "per-row" && first != "per-group" && first != "se")
+		return s.gives(word) && (word == "p" || first != "per-row" && first != "per-group" && first != "se")
 	}
 	// There is a case for each of the first few values of the settings.
 	l.Cases, l.Kinds = 1, func(s *subject) []gen.Kind {
@@ -86,15 +81,7 @@ func bySampling(word, cause string, m measure, l law) law {
 			})
 		})
 	}
-	l.Start = func(s *subject) run.Check {
-		known := map[uint64]error{}
-		return func(c data.Case) ([]string, error) {
-			if _, done := known[c.Seed]; !done {
-				known[c.Seed] = s.judgeSampling(c, word, cause, m)
-			}
-			return nil, known[c.Seed]
-		}
-	}
+	l.Check = func(s *subject, c data.Case) error { return s.judgeSampling(c, word, cause, m) }
 	return l
 }
 
@@ -105,23 +92,23 @@ func (s *subject) judgeSampling(c data.Case, word, cause string, m measure) (fin
 	for _, clusters := range slices.Compact([]bool{false, s.takes("groups")}) {
 		var first *check.Finding
 		for _, p := range s.populations(c, word == "p", clusters) {
-			outcomes, limit, err := p.everySample()
+			d, err := p.everySample()
 			if err != nil {
 				return err
+			} else if d == nil {
+				continue
 			}
-			var f *figure
-			if outcomes != nil {
-				f = m(s, c, outcomes, limit)
-			}
+			f, confirms := m(p, d, s.find(word)), first != nil
 			if f == nil {
 				continue
 			}
-			confirms := first != nil
-			s.Note = fmt.Sprintf("%s over all %d samples of %s", f.text, len(outcomes), p.sizes())
+			s.Note = fmt.Sprintf("%s over all %d samples of %s rows", f.text, d.samples,
+				strings.Join(data.Map(p.n, strconv.Itoa), " and "))
 			if !confirms {
-				first = &check.Finding{Input: p.String(), Got: s.Note, Want: f.want, Cause: cause}
+				first = check.Broken(s.Note, f.want, cause)
+				first.Input = "each row is drawn from these\n" + s.show(p.inProportion(1))
 			}
-			if fails := f.far || s.Strict && f.off; !fails {
+			if !f.far && (!s.Strict || !f.off) {
 				return nil
 			} else if confirms || s.Strict {
 				finding, s.Note = first, first.Got
@@ -135,23 +122,19 @@ func (s *subject) judgeSampling(c data.Case, word, cause string, m measure) (fin
 }
 
 var coverage = bySampling("interval", "the interval holds the true value too seldom, or is far too wide",
-	func(s *subject, c data.Case, outcomes []outcome, limit []value) *figure {
-		i := s.find("interval")
-		estimate := func(answer []value) float64 {
-			if i == 0 {
-				return (number(answer, 0, 0) + number(answer, 0, 1)) / 2
-			}
-			return number(answer, 0, 0)
+	func(p population, d *distribution, i int) *figure {
+		low, high, estimate := number(i, 0), number(i, 1), number(0, 0)
+		if i == 0 {
+			estimate = func(a answer) float64 { return (low(a) + high(a)) / 2 }
 		}
 		missed := func(truth float64) float64 {
-			return chance(outcomes, func(answer []value) bool {
-				return number(answer, i, 0) > truth+1e-9 || number(answer, i, 1) < truth-1e-9
-			})
+			return d.chance(func(a answer) bool { return low(a) > truth+1e-9 || high(a) < truth-1e-9 })
 		}
-		covered, level := 1-min(missed(estimate(limit)), missed(mean(outcomes, estimate))), s.level(c, i)
-		width := mean(outcomes, func(answer []value) float64 { return number(answer, i, 1) - number(answer, i, 0) })
-		excess := width / (2 * distuv.UnitNormal.Quantile((1+level)/2) * math.Sqrt(variance(outcomes, estimate)))
-		if data.Finite(excess) && excess > 3 && s.results[0].word != "per-query" { // that may be for a fresh label
+		centre, spread := d.moments(estimate)
+		covered, level := 1-min(missed(estimate(d.limit)), missed(centre)), p.level(i)
+		width, _ := d.moments(func(a answer) float64 { return high(a) - low(a) })
+		excess := width / (2 * distuv.UnitNormal.Quantile((1+level)/2) * math.Sqrt(spread))
+		if data.Finite(excess) && excess > 3 && p.results[0].word != "per-query" { // that may be for a fresh label
 			text := fmt.Sprintf("a mean width of %.3g times what the level needs", excess)
 			return &figure{text, "about 1; for a worst-case bound, waive sampling-coverage", true, true}
 		}
@@ -170,25 +153,25 @@ var coverage = bySampling("interval", "the interval holds the true value too sel
 	})
 
 // level is an interval's declared level, unless a setting that is named for it gives another.
-func (s *subject) level(c data.Case, interval int) float64 {
-	in := s.invocation(data.Case{Seed: c.Seed})
-	for j, setting := range s.Settings {
+func (p population) level(interval int) float64 {
+	in := p.invocation(data.Case{Seed: p.seed})
+	for j, setting := range p.Settings {
 		level, err := strconv.ParseFloat(fmt.Sprint(setting.Values[in.Choices[j]]), 64)
 		if err == nil && level < 1 && (strings.Contains(setting.Name, "level") || strings.HasPrefix(setting.Name, "conf")) {
 			return level
 		}
 	}
-	return s.results[interval].level
+	return p.results[interval].level
 }
 
 var size = bySampling("p", "the test rejects too often where there is nothing to find",
-	func(s *subject, _ data.Case, outcomes []outcome, limit []value) *figure {
+	func(_ population, d *distribution, i int) *figure {
 		const alpha = 0.05
-		i := s.find("p")
-		if number(limit, i, 0) < 0.2 {
+		p := number(i, 0)
+		if p(d.limit) < 0.2 {
 			return nil // the population is not one of this test's null hypothesis
 		}
-		size := chance(outcomes, func(answer []value) bool { return number(answer, i, 0) <= alpha })
+		size := d.chance(func(a answer) bool { return p(a) <= alpha })
 		return &figure{fmt.Sprintf("size %.3f at α = %v", size, alpha), "at most about α", size > 2*alpha, size > alpha}
 	}, law{
 		Name: "sampling-size",
@@ -199,16 +182,16 @@ var size = bySampling("p", "the test rejects too often where there is nothing to
 	})
 
 var standardError = bySampling("se", "the standard error is not the spread of the estimate",
-	func(s *subject, _ data.Case, outcomes []outcome, _ []value) *figure {
-		spread := variance(outcomes, func(answer []value) float64 { return number(answer, 0, 0) })
+	func(p population, d *distribution, i int) *figure {
+		_, spread := d.moments(number(0, 0))
 		if spread < 1e-12 {
 			return nil
 		}
-		i := s.find("se")
-		ratio := mean(outcomes, func(answer []value) float64 { return math.Pow(number(answer, i, 0), 2) }) / spread
+		square, _ := d.moments(func(a answer) float64 { return math.Pow(number(i, 0)(a), 2) })
+		ratio := square / spread
 		return &figure{
 			fmt.Sprintf("a mean se² of %.3g times the true variance", ratio), "about 1",
-			ratio > 2.5 || ratio < 1/2.5, math.Abs(ratio-1) > s.Tolerance.Margin(1e-6),
+			ratio > 2.5 || ratio < 1/2.5, math.Abs(ratio-1) > p.Tolerance.Margin(1e-6),
 		}
 	}, law{
 		Name: "sampling-variance",

@@ -17,6 +17,8 @@ type subject struct {
 	seeded       bool // every call starts from one state of the global generator
 	answered     bool // with the declared number of values, at least once
 	byAppearance bool // results for groups are read in the order in which those first appear, not in that of their codes
+
+	units [][]float64 // the powers of the unit that each result has followed so far
 }
 
 type law = run.Law[*subject]
@@ -42,7 +44,7 @@ func (s *subject) invocation(c data.Case) call.Invocation {
 		in.Arrays = append(in.Arrays, array)
 	}
 	for j, setting := range s.Settings {
-		in.Choices = append(in.Choices, int(uint8(c.Seed>>(8*(j%8))))%len(setting.Values))
+		in.Choices = append(in.Choices, int(uint8(c.Seed>>(j%8*8)))%len(setting.Values))
 	}
 	return in
 }
@@ -53,8 +55,8 @@ func discrete(kind string) bool { return kind == "binary" || kind == "classes" |
 func (s *subject) show(c data.Case) string {
 	in := s.invocation(c)
 	var lines []string
-	for i, a := range s.arguments {
-		lines = append(lines, a.word+" = "+showArray(in.Arrays[i]))
+	for i, a := range in.Arrays {
+		lines = append(lines, s.in[i]+" = "+showArray(a))
 	}
 	for j, setting := range s.Settings {
 		lines = append(lines, fmt.Sprint(setting.Name, " = ", setting.Values[in.Choices[j]]))

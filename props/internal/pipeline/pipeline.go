@@ -16,7 +16,6 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 	"github.com/fitcheck/fitcheck/props/internal/run"
-	"github.com/fitcheck/fitcheck/props/internal/split"
 )
 
 type (
@@ -31,25 +30,28 @@ var Pipeline = run.Role[run.NoClaim, pipelineFunc]{
 	Missing:   true,
 	Options:   []string{"loss"},
 	Varies:    []string{"groups", "time"},
-	Laws: append([]run.Law[*subject]{{
-		Name: leak.HeldOutLabels,
-		Statement: "A held-out label never changes a prediction. " +
+	Laws: append([]run.Law[*subject]{
+		heldOutLaw(leak.HeldOutLabels, "A held-out label never changes a prediction. "+
 			"With time, no label changes a prediction for its own time or an earlier one.",
-		Assumptions: "The training rows hold every class. " + onlyRepeats,
-		Kinds:       pipelineKinds,
-		Cases:       40,
-		Start:       func(s *subject) run.Check { return heldOut(s, leak.HeldOutLabels) },
-	}, {
-		Name: leak.HeldOutFeatures,
-		Statement: "One held-out row's features never change another's prediction. " +
+			"The training rows hold every class."),
+		heldOutLaw(leak.HeldOutFeatures, "One held-out row's features never change another's prediction. "+
 			"With groups, that goes for groups; with time, for earlier predictions.",
-		Assumptions: "Of predicted classes only the earlier are compared. " + onlyRepeats,
-		Kinds:       pipelineKinds,
-		Cases:       40,
-		Start:       func(s *subject) run.Check { return heldOut(s, leak.HeldOutFeatures) },
-	}}, run.Via(func(s *subject) study {
-		return study{s.Prepared, func(c data.Case) (float64, error) { return heldOutLoss(s, c) }, false}
+			"Of predicted classes only the earlier are compared."),
+	}, run.Via(func(s *subject) *study {
+		return &study{Prepared: s.Prepared, report: func(c data.Case) (float64, error) { return heldOutLoss(s, c) }}
 	}, noSignalLaw)...),
+}
+
+func heldOutLaw(name, statement, assumptions string) run.Law[*subject] {
+	return run.Law[*subject]{
+		Name:      name,
+		Statement: statement,
+		Assumptions: assumptions + " For a random pipeline only a change that repeats counts, " +
+			"and a false alarm has probability below 1e-9.",
+		Kinds: func(s *subject) []gen.Kind { return gen.Pipelines(s.Classes(), s.Time) },
+		Cases: 40,
+		Start: func(s *subject) run.Check { return heldOut(s, name) },
+	}
 }
 
 func everyOtherRow(name string, first int) call.Argument {
@@ -58,50 +60,42 @@ func everyOtherRow(name string, first int) call.Argument {
 	}}
 }
 
-const onlyRepeats = "For a random pipeline only a change that repeats counts, " +
-	"and a false alarm has probability below 1e-9."
+// A pipelineStudy is a pipeline on one table, as a source of records.
+type pipelineStudy struct {
+	*subject
+	all         data.Case
+	train, test []int
+	fatal       error // the first error that ends the case
+}
 
-func pipelineKinds(s *subject) []gen.Kind { return gen.Pipelines(s.Classes(), s.Time) }
-
-// merged is the one table that a pipeline gets. The test rows lie among the training rows as after a shuffled
+// merged makes the one table that a pipeline gets. The test rows lie among the training rows as after a shuffled
 // split, and two neighbours on one side make a group. In a series they come last, and the rows take turns among three
 // groups.
-func merged(s *subject, c data.Case) (all data.Case, sides split.Split) {
-	add := func(side *[]int, x []float64, y, group float64) {
+func merged(s *subject, c data.Case) *pipelineStudy {
+	p := &pipelineStudy{subject: s}
+	add := func(side *[]int, x []float64, y float64, group int) {
+		all, row := &p.all, len(p.all.X)
+		*side, all.X, all.Y = append(*side, row), append(all.X, x), append(all.Y, y)
 		if s.Time {
-			group = float64(len(all.X) % 3)
+			all.Time, group = append(all.Time, float64(row)), row%3
 		}
-		*side = append(*side, len(all.X))
-		all.X, all.Y = append(all.X, slices.Clone(x)), append(all.Y, y)
-		all.Groups, all.Time = append(all.Groups, group), append(all.Time, float64(len(all.Time)))
+		if s.Groups {
+			all.Groups = append(all.Groups, float64(group))
+		}
 	}
 	first := 0 // the training row that the first test row follows
 	if s.Time {
 		first = len(c.X) - 1
 	}
-	for i := range max(len(c.X), first+len(c.TestX)) {
+	for i := range len(c.X) + len(c.TestX) {
 		if i < len(c.X) {
-			add(&sides.Train, c.X[i], c.Y[i], float64(i/2*2))
+			add(&p.train, c.X[i], c.Y[i], i/2*2)
 		}
 		if k := i - first; k >= 0 && k < len(c.TestX) {
-			add(&sides.Test, c.TestX[k], c.TestY[k], float64(k/2*2+1))
+			add(&p.test, c.TestX[k], c.TestY[k], k/2*2+1)
 		}
 	}
-	if !s.Groups {
-		all.Groups = nil
-	}
-	if !s.Time {
-		all.Time = nil
-	}
-	return all, sides
-}
-
-// A pipelineStudy is a pipeline on one table, as a source of records.
-type pipelineStudy struct {
-	*subject
-	all   data.Case
-	sides split.Split
-	fatal *error // the first error that ends the case
+	return p
 }
 
 // heldOut returns the check of one of the two held-out laws.
@@ -110,15 +104,13 @@ func heldOut(s *subject, law string) run.Check {
 	// since a random subject's largest difference moves about even where all its predictions shift.
 	first := map[string]leak.Trial{}
 	return func(c data.Case) ([]string, error) {
-		if len(c.Y) == 0 || len(c.TestY) == 0 || !data.All(c.TestY, data.Finite) {
+		if len(c.Y) == 0 || len(c.TestY) == 0 {
 			return nil, check.ErrSkip
 		}
-		all, sides := merged(s, c)
-		classes := data.Distinct(c.Y)
-		if !s.Accepts(all) || s.Classes() && (len(classes) < 2 || !slices.Equal(classes, data.Distinct(all.Y))) {
+		p, classes := merged(s, c), data.Levels(c.Y)
+		if !s.Accepts(p.all) || s.Classes() && (classes < 2 || classes < data.Levels(p.all.Y)) {
 			return nil, check.ErrSkip
 		}
-		p := pipelineStudy{s, all, sides, new(error)}
 		h := leak.HeldOut{Law: law, Table: p.table(), Study: p.records}
 		t, rerun := first[c.Key()]
 		if rerun {
@@ -126,8 +118,11 @@ func heldOut(s *subject, law string) run.Check {
 		} else {
 			t = p.search(h)
 		}
-		if *p.fatal != nil || t.Moved == nil {
-			return nil, cmp.Or(*p.fatal, p.refusal(t.Err))
+		if check.IsNotFinite(t.Err) {
+			t.Err = check.ErrSkip // a sound model can overflow on a row that is moved far out
+		}
+		if p.fatal != nil || t.Moved == nil {
+			return nil, cmp.Or(p.fatal, t.Err)
 		}
 		if !rerun {
 			first[c.Key()] = t
@@ -136,23 +131,21 @@ func heldOut(s *subject, law string) run.Check {
 	}
 }
 
-func (p pipelineStudy) table() *leak.Table {
-	label := p.all.Width()
-	t := &leak.Table{Label: label, Labels: p.all.Y, Classes: p.Classes(), Groups: p.all.Groups, Times: p.all.Time}
-	for j := range label {
-		t.Features = append(t.Features, j)
+func (p *pipelineStudy) table() *leak.Table {
+	c, label := p.all, p.all.Width()
+	return &leak.Table{
+		Features: data.UpTo(label), Label: label, Labels: c.Y, Classes: p.Classes(), Groups: c.Groups, Times: c.Time,
+		Column: func(j int) leak.Column {
+			if j == label {
+				return leak.Column{Values: c.Y}
+			}
+			return leak.Column{Values: data.Column(c.X, j)}
+		},
 	}
-	t.Column = func(j int) leak.Column {
-		if j == label {
-			return leak.Column{Values: p.all.Y}
-		}
-		return leak.Column{Values: data.Column(p.all.X, j)}
-	}
-	return t
 }
 
 // edited is the table after an edit.
-func (p pipelineStudy) edited(e leak.Edit) data.Case {
+func (p *pipelineStudy) edited(e leak.Edit) data.Case {
 	c := p.all.Clone()
 	c.Y = e.Apply(c.Width(), c.Y)
 	for j := range c.Width() {
@@ -164,43 +157,33 @@ func (p pipelineStudy) edited(e leak.Edit) data.Case {
 }
 
 // records is a [leak.Study].
-func (p pipelineStudy) records(edits ...leak.Edit) []leak.Record {
+func (p *pipelineStudy) records(edits ...leak.Edit) []leak.Record {
 	return data.Map(edits, func(e leak.Edit) leak.Record {
-		if *p.fatal != nil {
-			return leak.Record{Err: *p.fatal}
+		if p.fatal != nil {
+			return leak.Record{Err: p.fatal}
 		}
 		c := p.edited(e)
-		predictions, err := p.On(c)(c.X, c.Y, p.sides.Train, p.sides.Test)
+		predictions, err := p.On(c)(c.X, c.Y, p.train, p.test)
 		switch {
-		case err == nil:
-		case !check.Crashed(err) && slices.ContainsFunc(c.X, floats.HasNaN):
-			*p.fatal = check.ErrSkip // no pipeline has to cope with missing values
-		case check.Crashed(err) || e == nil || check.Decisive(err) && !check.IsNotFinite(err):
-			*p.fatal = err
+		case err != nil && !check.Crashed(err) && slices.ContainsFunc(c.X, floats.HasNaN):
+			p.fatal = check.ErrSkip // no pipeline has to cope with missing values
+		case e == nil || check.Decisive(err) && !check.IsNotFinite(err):
+			p.fatal = err
 		}
 		tolerance := p.Tolerance.Margin(1e-5)*data.Largest(p.all.Y) + 1e-12
-		series := leak.Series{Rows: p.sides.Test, Values: predictions, Tolerance: tolerance}
-		return leak.Record{HeldOut: []leak.Series{series}, Err: err}
+		return leak.Record{HeldOut: []leak.Series{{Rows: p.test, Values: predictions, Tolerance: tolerance}}, Err: err}
 	})
-}
-
-// refusal is the outcome of a case whose changes the pipeline refused with err.
-func (pipelineStudy) refusal(err error) error {
-	if check.IsNotFinite(err) {
-		return check.ErrSkip // a sound model can overflow on a row that is moved far out
-	}
-	return err
 }
 
 // search makes every change, and returns the trial in which a prediction moved most.
 // It has an Err only if all changes were refused.
-func (p pipelineStudy) search(h leak.HeldOut) (most leak.Trial) {
+func (p *pipelineStudy) search(h leak.HeldOut) (most leak.Trial) {
 	h.Real, most.Err = p.records(nil)[0], check.ErrSkip
-	changes := leak.Changes{Table: h.Table, Test: p.sides.Test, Rand: rand.New(rand.NewPCG(0, 0))}
+	changes := leak.Changes{Table: h.Table, Test: p.test, Rand: rand.New(rand.NewPCG(0, 0))}
 	attempts := changes.Attempts(h.Law)
 	// The earlier rows change too, unless a tie among classes could take its random number from a later row.
 	if h.Law == leak.HeldOutFeatures && !p.Classes() && !p.Time {
-		changes.Test = slices.Clone(changes.Test)
+		changes.Test = slices.Clone(p.test)
 		slices.Reverse(changes.Test)
 		attempts = append(attempts, changes.Attempts(h.Law)...)
 	}
@@ -212,16 +195,16 @@ func (p pipelineStudy) search(h leak.HeldOut) (most leak.Trial) {
 	return most
 }
 
-func (p pipelineStudy) miss(h leak.HeldOut, t leak.Trial) *check.Finding {
+func (p *pipelineStudy) miss(h leak.HeldOut, t leak.Trial) error {
 	after, rows, d := p.edited(t.Edit), data.ShowAll(t.Changed), t.Moved
 	words := fmt.Sprintf("the labels of the rows %s are %s", rows, data.ShowAll(data.Take(after.Y, t.Changed)))
-	if h.Law == leak.HeldOutFeatures {
+	if row := t.Changed[0]; h.Law == leak.HeldOutFeatures {
 		words = fmt.Sprintf("the features of the rows %s change, those of row %d to %s",
-			rows, t.Changed[0], data.ShowAll(after.X[t.Changed[0]]))
+			rows, row, data.ShowAll(after.X[row]))
 	}
 	_, cause := h.Cause()
 	return &check.Finding{
-		Input: fmt.Sprintf("%s\ntest = %s", p.all.Table(), data.ShowAll(p.sides.Test)),
+		Input: p.all.Table() + "\ntest = " + data.ShowAll(p.test),
 		Got:   fmt.Sprintf("%s for row %d, once %s", d.After.Show(d.Place), d.Row(), words),
 		Want:  d.Before.Show(d.Place) + ", as before",
 		Cause: cause, Sign: fmt.Sprint(d.Gap() > 0),
@@ -229,28 +212,24 @@ func (p pipelineStudy) miss(h leak.HeldOut, t leak.Trial) *check.Finding {
 }
 
 // heldOutLoss is a pipeline's mean loss on half of a table: every other row, the odd groups, or the later half.
-func heldOutLoss(s *subject, c data.Case) (float64, error) {
-	var sides split.Split
+func heldOutLoss(s *subject, c data.Case) (loss float64, _ error) {
+	var halves [2][]int
 	for row := range c.X {
-		held := row%2 == 1
+		half := row % 2
 		if s.Time {
-			held = 2*row >= len(c.X)
+			half = 2 * row / len(c.X)
 		} else if s.Groups {
-			held = int(c.Groups[row])%2 == 1
+			half = int(c.Groups[row]) % 2
 		}
-		if held {
-			sides.Test = append(sides.Test, row)
-		} else {
-			sides.Train = append(sides.Train, row)
-		}
+		halves[half] = append(halves[half], row)
 	}
-	predictions, err := s.On(c)(c.X, c.Y, sides.Train, sides.Test)
+	train, test := halves[0], halves[1]
+	predictions, err := s.On(c)(c.X, c.Y, train, test)
 	if err != nil {
 		return 0, err
 	}
-	sum := 0.0
-	for i, row := range sides.Test {
-		sum += s.RowLoss(c.Y[row], predictions[i])
+	for i, row := range test {
+		loss += s.RowLoss(c.Y[row], predictions[i])
 	}
-	return sum / float64(len(sides.Test)), nil
+	return loss / float64(len(test)), nil
 }

@@ -39,6 +39,12 @@ type Candidate struct {
 // Named returns a candidate.
 func Named(name string, value *big.Rat) Candidate { return Candidate{name, value} }
 
+// Candidates is a list of them, with the textbook's first.
+type Candidates []Candidate
+
+// Add appends one.
+func (c *Candidates) Add(name string, value *big.Rat) { *c = append(*c, Candidate{name, value}) }
+
 // Under follows a wanted value that is only one of several accepted.
 func Under(convention string) string {
 	return fmt.Sprintf(" (convention: %s; your answer matches no accepted convention)", convention)

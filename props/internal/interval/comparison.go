@@ -1,12 +1,14 @@
 package interval
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 	"github.com/fitcheck/fitcheck/props/internal/run"
 )
@@ -44,7 +46,7 @@ var Comparison = run.Role[pairedTest, comparisonFunc]{
 
 // compare returns the subject's p-value, with the right ones and those of known slips.
 // It skips losses that never differ.
-func compare(s *comparisonSubject, c data.Case) (got float64, right, slips []check.Candidate, err error) {
+func compare(s *comparisonSubject, c data.Case) (got float64, right, slips check.Candidates, err error) {
 	t := s.Meaning
 	proper := func(v float64) bool { return 0 <= v && v <= t.most && math.Mod(v, t.step) == 0 }
 	// Each difference of 0, 0.1 and 0.2 is an exact multiple of the float 0.1, so ties are exact, but sums are rounded.
@@ -94,26 +96,42 @@ var testSize = run.Law[*comparisonSubject]{
 		return []gen.Kind{gen.Ordinary("eight rows", s.Meaning.rows(8, 8))}
 	},
 	Cases: 4,
-	Check: func(s *comparisonSubject, c data.Case) error {
-		rows := data.Where(len(c.X), func(i int) bool { return c.X[i][0] != c.X[i][1] })
-		if len(rows) == 0 || len(rows) > 8 {
-			return check.ErrSkip
-		}
-		var got []float64
-		var right [][]check.Candidate
-		for _, swaps := range data.Sequences([]bool{false, true}, len(rows)) {
-			flipped := c.Clone()
-			for i, row := range rows {
-				if swaps[i] {
-					slices.Reverse(flipped.X[row])
-				}
+	Check: sizeOverFlips,
+}
+
+// sizeOverFlips checks, at each α, that a test rejects on as many sign flips as some convention does. No share of 256
+// flips or fewer equals one of these α, so rounding decides nothing.
+func sizeOverFlips(s *comparisonSubject, c data.Case) error {
+	rows := data.Where(len(c.X), func(i int) bool { return c.X[i][0] != c.X[i][1] })
+	if len(rows) > 8 {
+		return check.ErrSkip
+	}
+	var table [][]float64 // for each flip, the subject's p-value and then that of each convention
+	for flip := range 1 << len(rows) {
+		flipped := c.Clone()
+		for i, row := range rows {
+			if flip>>i&1 == 1 {
+				slices.Reverse(flipped.X[row])
 			}
-			p, conventions, _, err := compare(s, flipped)
-			if err != nil {
-				return err
-			}
-			got, right = append(got, p), append(right, conventions)
 		}
-		return Size(got, right)
-	},
+		got, right, _, err := compare(s, flipped)
+		if err != nil {
+			return err
+		}
+		table = append(table, []float64{got})
+		for _, want := range right {
+			table[flip] = append(table[flip], frac.Float(want.Value))
+		}
+	}
+	for _, alpha := range []float64{0.05, 0.1, 0.3} {
+		rejections := data.Times(len(table[0]), func(j int) int {
+			return data.Count(table, func(p []float64) bool { return p[j] <= alpha })
+		})
+		if got, right := rejections[0], rejections[1:]; !slices.Contains(right, got) {
+			return check.Broken(fmt.Sprintf("the size %d/%d at α = %v", got, len(table), alpha),
+				fmt.Sprintf("%d/%d", right[0], len(table)),
+				"where the models do not differ, the test does not reject as often as its formula does")
+		}
+	}
+	return nil
 }

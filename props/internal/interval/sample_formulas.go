@@ -78,53 +78,57 @@ func aroundMean(values []float64, accepted []quantile, wrong ...quantile) (right
 	return data.Map(accepted, around), data.Map(wrong, around)
 }
 
-// quantileRules place the quantile p among n sorted values, counted from 1.
-// They are the nine of Hyndman and Fan, scipy's default, the four that round the seventh, and one for bootstraps.
-var quantileRules = []struct {
-	name  string
-	place func(n, p float64) float64
-}{
-	{"quantiles of type 7", func(n, p float64) float64 { return (n-1)*p + 1 }},
-	{"quantiles of type 1", func(n, p float64) float64 { return math.Ceil(n * p) }},
-	{"quantiles of type 2", func(n, p float64) float64 { return (math.Ceil(n*p) + math.Floor(n*p) + 1) / 2 }},
-	{"quantiles of type 3", func(n, p float64) float64 { return math.RoundToEven(n * p) }},
-	{"quantiles of type 4", func(n, p float64) float64 { return n * p }},
-	{"quantiles of type 5", func(n, p float64) float64 { return n*p + 0.5 }},
-	{"quantiles of type 6", func(n, p float64) float64 { return (n + 1) * p }},
-	{"quantiles of type 8", func(n, p float64) float64 { return (n+1.0/3)*p + 1.0/3 }},
-	{"quantiles of type 9", func(n, p float64) float64 { return (n+0.25)*p + 0.375 }},
-	{"Cunnane's quantiles", func(n, p float64) float64 { return (n+0.2)*p + 0.4 }},
-	{"the lower value", func(n, p float64) float64 { return math.Floor((n-1)*p) + 1 }},
-	{"the higher value", func(n, p float64) float64 { return math.Ceil((n-1)*p) + 1 }},
-	{"the nearest value", func(n, p float64) float64 { return math.RoundToEven((n-1)*p) + 1 }},
-	{"the midpoint", func(n, p float64) float64 { return (math.Floor((n-1)*p)+math.Ceil((n-1)*p))/2 + 1 }},
-	{"type 6 on the normal scale", func(n, p float64) float64 { // as in Davison and Hinkley, and R's boot.ci
-		k, z := math.Floor((n+1)*p), distuv.UnitNormal.Quantile
-		if k < 1 || k >= n {
-			return k
-		}
-		return k + (z(p)-z(k/(n+1)))/(z((k+1)/(n+1))-z(k/(n+1)))
-	}},
+// quantilePlaces place the quantile p among n sorted values, counted from 1. The rules are the nine of Hyndman and Fan,
+// scipy's default, the four that round the seventh, and one for bootstraps.
+func quantilePlaces(n, p float64) []quantile {
+	np, h := n*p, (n-1)*p
+	normal, z := math.Floor((n+1)*p), distuv.UnitNormal.Quantile
+	if k := normal; 1 <= k && k < n { // as in Davison and Hinkley, and R's boot.ci
+		normal += (z(p) - z(k/(n+1))) / (z((k+1)/(n+1)) - z(k/(n+1)))
+	}
+	return []quantile{
+		{"quantiles of type 7", h + 1},
+		{"quantiles of type 1", math.Ceil(np)},
+		{"quantiles of type 2", (math.Ceil(np) + math.Floor(np) + 1) / 2},
+		{"quantiles of type 3", math.RoundToEven(np)},
+		{"quantiles of type 4", np},
+		{"quantiles of type 5", np + 0.5},
+		{"quantiles of type 6", np + p},
+		{"quantiles of type 8", np + (p+1)/3},
+		{"quantiles of type 9", np + p/4 + 0.375},
+		{"Cunnane's quantiles", np + p/5 + 0.4},
+		{"the lower value", math.Floor(h) + 1},
+		{"the higher value", math.Ceil(h) + 1},
+		{"the nearest value", math.RoundToEven(h) + 1},
+		{"the midpoint", (math.Floor(h)+math.Ceil(h))/2 + 1},
+		{"type 6 on the normal scale", normal},
+	}
 }
 
 // Percentile runs between the quantiles (1 ∓ level)/2, by any standard rule.
 // Where a rule jumps, rounding may take either side.
 func Percentile(values []float64, level float64) (right, slips []Ends) {
 	sorted, n := slices.Sorted(slices.Values(values)), float64(len(values))
-	at := func(place float64) float64 {
-		i, part := math.Modf(min(max(place, 1), n) - 1)
+	at := func(place quantile) float64 {
+		i, part := math.Modf(min(max(place.value, 1), n) - 1)
 		return sorted[int(i)] + part*(sorted[int(math.Ceil(i+part))]-sorted[int(i)])
 	}
-	near := func(p float64) []float64 { return []float64{p, p - 1e-13, p + 1e-13, math.Round(p*1e9) / 1e9} }
-	for _, rule := range quantileRules {
-		for _, low := range near((1 - level) / 2) {
-			for _, high := range near((1 + level) / 2) {
-				right = append(right, Ends{rule.name, at(rule.place(n, low)), at(rule.place(n, high))})
-			}
+	between := func(low, high float64) (byRule []Ends) {
+		highs := quantilePlaces(n, high)
+		for i, place := range quantilePlaces(n, low) {
+			byRule = append(byRule, Ends{place.name, at(place), at(highs[i])})
 		}
-		slips = append(slips, Ends{
-			"each tail has 1 − level, not half of it", at(rule.place(n, 1-level)), at(rule.place(n, level)),
-		})
+		return byRule
+	}
+	near := func(p float64) []float64 { return []float64{p, p - 1e-13, p + 1e-13, math.Round(p*1e9) / 1e9} }
+	for _, low := range near((1 - level) / 2) {
+		for _, high := range near((1 + level) / 2) {
+			right = append(right, between(low, high)...)
+		}
+	}
+	slips = between(1-level, level)
+	for i := range slips {
+		slips[i].Name = "each tail has 1 − level, not half of it"
 	}
 	return right, slips
 }

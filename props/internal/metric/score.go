@@ -54,7 +54,7 @@ func checkScore(s *run.Prepared, c data.Case, ask func(data.Case) (float64, erro
 	slips := scoringSlips(s.Measure, c)
 	rightOn := func(equivalent data.Case, slip string) {
 		if again, err := ask(equivalent.Expanded()); err == nil && s.Tolerance.Near(again, want[0].Float64()) {
-			slips = append(slips, check.Named(slip, frac.Of(got)))
+			slips.Add(slip, frac.Of(got))
 		}
 	}
 	if c.Weights != nil && c.Repeat <= 1 {
@@ -66,9 +66,10 @@ func checkScore(s *run.Prepared, c data.Case, ask func(data.Case) (float64, erro
 		rightOn(squeezed, "scores outside [0, 1] are mishandled; if the metric takes only probabilities, "+
 			"declare probabilities")
 	}
-	right := data.Map(data.Filter(want, metric.Value.Defined), func(v metric.Value) check.Candidate {
-		return check.Named(v.Convention, v.Low)
-	})
+	var right check.Candidates
+	for _, v := range data.Filter(want, metric.Value.Defined) {
+		right.Add(v.Convention, v.Low)
+	}
 	return s.Tolerance.Match(name, got, right, slips...)
 }
 
@@ -81,32 +82,29 @@ func predictsClasses(s *run.Prepared, c data.Case) bool {
 
 // scoringSlips are the values that common slips give: weights left out, arguments swapped, ties told apart,
 // a mean of batches.
-func scoringSlips(m check.Measure, c data.Case) []check.Candidate {
-	y, predictions, n := c.Y, data.Column(c.X, 0), float64(len(c.Y))
-	right, total := value(m, y, predictions, c.Weights), cmp.Or(floats.Sum(c.Weights), n)
-	slips := []check.Candidate{check.Sum(right, total*float64(max(c.Repeat, 1)))}
-	add := func(name string, y, predictions, weights []float64) {
-		slips = append(slips, check.Named(name, value(m, y, predictions, weights)))
+func scoringSlips(m check.Measure, c data.Case) check.Candidates {
+	y, predictions, weights, n := c.Y, data.Column(c.X, 0), c.Weights, float64(len(c.Y))
+	right, total := value(m, y, predictions, weights), cmp.Or(floats.Sum(weights), n)
+	slips := check.Candidates{check.Sum(right, total*float64(max(c.Repeat, 1)))}
+	if weights != nil {
+		slips.Add("the weights are ignored", value(m, y, predictions, nil))
+		slips.Add("the weighted sum is divided by the number of rows, not by the sum of the weights",
+			frac.Mul(right, frac.Of(total/n)))
+		slips.Add("a weight counts only as present or absent",
+			value(m, y, predictions, data.Map(weights, func(w float64) float64 { return min(w, 1) })))
 	}
-	if c.Weights != nil {
-		add("the weights are ignored", y, predictions, nil)
-		slips = append(slips, check.Named("the weighted sum is divided by the number of rows, not by the sum of the weights",
-			frac.Mul(right, frac.Of(total/n))))
-		add("a weight counts only as present or absent", y, predictions,
-			data.Map(c.Weights, func(w float64) float64 { return min(w, 1) }))
-	}
-	add("the labels and the predictions have changed places", predictions, y, c.Weights)
+	slips.Add("the labels and the predictions have changed places", value(m, predictions, y, weights))
 	if ranks := data.Distinct(predictions); m.Graded() {
-		add(check.FromClasses, y, data.Map(predictions, math.Round), c.Weights)
+		slips.Add(check.FromClasses, value(m, y, data.Map(predictions, math.Round), weights))
 		for _, tilt := range []int{-1, 1} {
 			apart := data.Times(len(y), func(i int) int { return slices.Index(ranks, predictions[i])*2*len(y) + tilt*i })
-			add("equal scores are ranked apart, by their order in the table", y, data.Floats(apart), c.Weights)
+			slips.Add("equal scores are ranked apart, by their order in the table", value(m, y, data.Floats(apart), weights))
 		}
 	}
 	for _, size := range []int{8, 10, 16, 32, 50, 64, 100, 128, 256, 512, 1000, 1024} {
 		if size < c.Rows() && c.Rows() <= 5000 {
-			const slip = "the means of batches are averaged, so a short last batch weighs too much"
-			slips = append(slips, check.Named(slip, meanOfBatches(m, c.Expanded(), size)))
+			slips.Add("the means of batches are averaged, so a short last batch weighs too much",
+				meanOfBatches(m, c.Expanded(), size))
 		}
 	}
 	return slips

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
@@ -82,10 +81,9 @@ var testErrorValue = run.Law[*scorer]{
 			return got.Mean, err
 		})
 		switch {
-		case err != nil || c.Rows() == 1: // one row has no variance under the divisor m − 1
+		case err != nil || s.RowLoss == nil && got.StdErr == nil,
+			c.Rows() == 1: // one row has no variance under the divisor m − 1
 			return conventions, err
-		case s.RowLoss == nil && got.StdErr == nil:
-			return conventions, nil
 		case s.RowLoss == nil:
 			return conventions, boundedStandardError(s, *got.StdErr, c)
 		case got.StdErr == nil:
@@ -97,22 +95,18 @@ var testErrorValue = run.Law[*scorer]{
 
 // standardError accepts each way in which libraries count weighted rows, and either divisor for the variance.
 func standardError(s *scorer, got float64, c data.Case) (matched []string, err error) {
-	losses, copies := rowLosses(s, c), float64(max(c.Repeat, 1))
-	weights := c.Weights
-	if weights == nil {
-		weights = slices.Repeat([]float64{1}, len(losses))
-	}
+	copies, weights := float64(max(c.Repeat, 1)), call.Weights.Of(c).([]float64)
 	present := copies * float64(floats.Count(func(w float64) bool { return w > 0 }, weights))
 	if present < 2 {
 		return nil, nil
 	}
-	mean := value(s.Measure, c.Y, data.Column(c.X, 0), weights)
+	losses, m := rowLosses(s, c), copies*floats.Sum(weights)
+	mean := frac.Mean(losses, weights)
 	squares := data.Map(losses, func(loss *big.Rat) float64 { return frac.Float(frac.Square(frac.Sub(loss, mean))) })
 	squaredWeights := data.Map(weights, func(w float64) float64 { return w * w })
-	variance, m := stat.Mean(squares, weights), copies*floats.Sum(weights)
-	effective := m * m / (copies * floats.Sum(squaredWeights))
+	variance, effective := stat.Mean(squares, weights), m*m/(copies*floats.Sum(squaredWeights))
 
-	var right []check.Candidate
+	var right, slips check.Candidates
 	accept := func(name string, spread, rows float64) { // spread is the square of the standard error, with the divisor m
 		for divisor, want := range []float64{spread, spread * rows / (rows - 1)} {
 			name := "standard error with divisor " + []string{"m", "m − 1"}[divisor] + name
@@ -121,7 +115,7 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 			if got >= 0 && math.Abs(got*got-want) <= rounding {
 				matched = append(matched, name)
 			}
-			right = append(right, check.Named(name, frac.Of(math.Sqrt(want))))
+			right.Add(name, frac.Of(math.Sqrt(want)))
 		}
 	}
 	if !s.Weights {
@@ -141,11 +135,12 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 		return nil, check.Broken(fmt.Sprint("standard error ", got), frac.String(right[0].Value),
 			"the standard error is not a finite number")
 	}
-	return s.Tolerance.Match("standard error", got, right,
-		check.Named("the standard deviation is divided by m, not by √m", frac.Of(math.Sqrt(variance)/m)),
-		check.Named("a root is taken once too often: the standard deviation stands for the variance",
-			frac.Of(math.Sqrt(math.Sqrt(variance)/m))),
-		check.Named("the standard deviation is not divided by √m", frac.Of(math.Sqrt(variance))))
+	deviation := math.Sqrt(variance)
+	slips.Add("the standard deviation is divided by m, not by √m", frac.Of(deviation/m))
+	slips.Add("a root is taken once too often: the standard deviation stands for the variance",
+		frac.Of(math.Sqrt(deviation/m)))
+	slips.Add("the standard deviation is not divided by √m", frac.Of(deviation))
+	return s.Tolerance.Match("standard error", got, right, slips...)
 }
 
 // boundedStandardError checks only that a metric's standard error is within its range, as it has no one formula. A mean
@@ -192,10 +187,10 @@ var testErrorUnbiased = run.Law[*scorer]{
 		}
 		risk, spread := frac.Moments(rowLosses(s, c))
 		mean, variance := frac.Moments(answers)
-		_, biased := s.Tolerance.Match("mean over all test sets", frac.Float(mean), []check.Candidate{{Value: risk}},
+		_, biased := s.Tolerance.Match("mean over all test sets", frac.Float(mean), check.Candidates{{Value: risk}},
 			check.Sum(risk, float64(c.M)))
 		_, uneven := s.Tolerance.Match("variance over all test sets", frac.Float(variance),
-			[]check.Candidate{{Value: frac.Quo(spread, frac.Int(c.M))}})
+			check.Candidates{{Value: frac.Quo(spread, frac.Int(c.M))}})
 		return cmp.Or(biased, uneven)
 	},
 }

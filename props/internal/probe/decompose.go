@@ -22,16 +22,17 @@ func (r Record) Decompose(answer Terms, digits check.Digits) error {
 		return check.ErrSkip
 	}
 	inputs, _ := r.rows(r.c.TestX) // equal inputs have one number
-	got := []float64{answer.Total, answer.Noise, answer.Bias2, answer.Variance}
-	names := []string{"total", "noise", "bias²", "variance"}
 	var first error
 	for _, fits := range r.readings() {
-		var err error
-		for i, want := range r.terms(fits, inputs) {
-			_, miss := digits.Match(names[i], got[i], []check.Candidate{{Value: want}},
+		matches := func(name string, got float64, want *big.Rat) error {
+			_, err := digits.Match(name, got, check.Candidates{{Value: want}},
 				check.Sum(want, float64(len(fits))), check.Sum(want, float64(len(inputs))))
-			err = cmp.Or(err, miss)
+			return err
 		}
+		noise, bias2, variance := r.terms(fits, inputs)
+		err := cmp.Or(matches("total", answer.Total, frac.Add(noise, frac.Add(bias2, variance))),
+			matches("noise", answer.Noise, noise), matches("bias²", answer.Bias2, bias2),
+			matches("variance", answer.Variance, variance))
 		if err == nil {
 			return nil
 		}
@@ -40,26 +41,21 @@ func (r Record) Decompose(answer Terms, digits check.Digits) error {
 	return r.explain(first, inputs)
 }
 
-func (r Record) terms(fits []*Fit, inputs []int) [4]*big.Rat {
+// terms returns the noise, the bias² and the variance of some fits, as means over the test rows. As they are exact,
+// their sum is the mean squared error.
+func (r Record) terms(fits []*Fit, inputs []int) (_, _, _ *big.Rat) {
 	labels := map[int][]float64{}
 	for i, input := range inputs {
 		labels[input] = append(labels[input], r.c.TestY[i])
 	}
-	var total, noise, bias2, variance frac.Average
+	var noise, bias2, variance frac.Average
 	for input, ys := range labels {
 		predictions, weight := data.Map(fits, func(f *Fit) float64 { return r.prediction(f, input) }), frac.Int(len(ys))
-		sum := 0.0
-		for _, prediction := range predictions {
-			for _, y := range ys {
-				sum += (prediction - y) * (prediction - y)
-			}
-		}
 		meanLabel, labelVariance := frac.Moments(frac.Each(ys))
 		meanPrediction, predictionVariance := frac.Moments(frac.Each(predictions))
-		total.AddWeighted(frac.Quo(frac.Of(sum), frac.Int(len(ys)*len(fits))), weight)
 		noise.AddWeighted(labelVariance, weight)
 		bias2.AddWeighted(frac.Square(frac.Sub(meanPrediction, meanLabel)), weight)
 		variance.AddWeighted(predictionVariance, weight)
 	}
-	return [4]*big.Rat{total.Value(), noise.Value(), bias2.Value(), variance.Value()}
+	return noise.Value(), bias2.Value(), variance.Value()
 }

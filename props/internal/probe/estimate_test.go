@@ -26,12 +26,12 @@ func refitting(t *testing.T, name string, x, y []float64, samples ...[]int) Scor
 		}},
 		Fits: fitsOn(len(y), samples...),
 		Y:    y,
-		Predict: func(f *Fit, row int) float64 {
+		Predict: func(f *Fit, asked []int) []float64 {
 			model, err := learner.Fit(data.Take(rows, f.Split().Train), frac.Each(data.Distinct(y)))
 			if err != nil {
 				t.Fatal(err)
 			}
-			return frac.Float(model(rows[row].X))
+			return data.Map(asked, func(row int) float64 { return frac.Float(model(rows[row].X)) })
 		},
 	}
 }

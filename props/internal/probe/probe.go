@@ -66,13 +66,15 @@ func NewFit(counts []int) *Fit {
 }
 
 // whole reports whether the fit was on the sample itself.
-func (f *Fit) whole() bool { return data.All(f.Counts, func(count int) bool { return count == 1 }) }
+func (f *Fit) whole() bool { return slices.Min(f.Counts) == 1 && slices.Max(f.Counts) == 1 }
 
 // Split returns the fit's training rows, with repeats, and its test rows, which are those that it lacks.
 func (f *Fit) Split() split.Split {
-	tested := func(row int) bool { return f.asked[row] || !f.onlyAsked }
-	s := split.Split{Test: data.Filter(split.Lacking(f.Counts), tested)}
+	var s split.Split
 	for row, count := range f.Counts {
+		if count == 0 && (f.asked[row] || !f.onlyAsked) {
+			s.Test = append(s.Test, row)
+		}
 		for range count {
 			s.Train = append(s.Train, row)
 		}

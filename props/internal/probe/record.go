@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -97,8 +96,7 @@ func (r Record) Unscored() error {
 
 // explain adds to a miss what each fit predicts at the given rows, if the record is short enough to check by hand.
 func (r Record) explain(err error, rows []int) error {
-	var miss *check.Finding
-	if errors.As(err, &miss) && len(r.Fits) <= 8 && len(r.c.X) <= 12 {
+	if miss := check.Found(err); miss != nil && len(r.Fits) <= 8 && len(r.c.X) <= 12 {
 		for _, f := range r.Fits {
 			miss.Detail += fmt.Sprintf("\nfitted on rows %v, the model predicts %s", f.Split().Train,
 				data.ShowAll(r.predictions(f, rows)))

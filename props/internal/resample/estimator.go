@@ -14,7 +14,10 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/split"
 )
 
-type estimatorFunc = func(model call.Fit, X [][]float64, y []float64) (float64, error)
+type (
+	estimatorFunc  = func(model call.Fit, X [][]float64, y []float64) (float64, error)
+	typedEstimator = run.Typed[estimation, estimatorFunc]
+)
 
 // estimation is the meaning of an estimator's claim.
 type estimation struct {
@@ -27,7 +30,7 @@ type estimation struct {
 func validation(claim run.Claim[split.Scheme]) run.Claim[estimation] {
 	return run.Claim[estimation]{Form: claim.Form, Read: func(argument string) (estimation, error) {
 		scheme, err := claim.Read(argument)
-		if scheme.Design == split.Bootstrap {
+		if scheme.Is(split.Bootstrap) {
 			return estimation{scheme, probe.Err1, false}, err
 		}
 		return estimation{scheme, probe.Validation, false}, err
@@ -52,14 +55,14 @@ var Estimator = run.Role[estimation, estimatorFunc]{
 	),
 	Laws: run.Via(asEstimator, trainingRows, estimateRecomputed,
 		run.Via(func(s *estimator) *splitter { return s.splitter }, fairResamples)[0]),
-	Complete: func(t *run.Typed[estimation, estimatorFunc]) error {
+	Complete: func(t *typedEstimator) error {
 		s := asEstimator(t)
-		switch t.Varies = s.varies(); {
+		switch s.setVaries(); {
 		case s.Quadratic && t.RowLoss == nil:
 			return errors.New("632plus needs a loss, for its no-information rate")
 		case s.Stratified && !t.Classes():
 			return errors.New("a stratified claim needs a loss or a metric of classes; kfold:K accepts binned labels")
-		case t.Gap > 0 && !s.inTime():
+		case t.Gap > 0 && !s.InTime():
 			return errors.New("gap is for the claims forward and purged-kfold")
 		}
 		return nil
@@ -74,7 +77,7 @@ type estimator struct {
 	transforms func() error // asks the subject once
 }
 
-func asEstimator(t *run.Typed[estimation, estimatorFunc]) *estimator {
+func asEstimator(t *typedEstimator) *estimator {
 	s := &estimator{splitter: newSplitter(t.Prepared, t.Meaning.scheme), estimation: t.Meaning, on: t.On}
 	s.transforms = sync.OnceValue(func() error { return transforms(s) })
 	s.splitsOf = func(c data.Case) ([]split.Split, error) {
@@ -112,17 +115,17 @@ func observe(s *run.Prepared, c data.Case, subject func(call.Fit) error) (probe.
 
 // estimate returns an estimator's answer with the probe's record.
 func estimate(s *estimator, c data.Case) (got float64, record probe.Record, err error) {
-	if z := s.sample(c); data.Levels(z.time) < s.Least() || s.Grouped && data.Levels(z.groups) < s.Least() {
+	if z := s.sample(c); z.Short() || z.fewGroups() {
 		return 0, record, check.ErrSkip
 	}
 	record, err = observe(s.Prepared, c, func(model call.Fit) (err error) {
 		got, err = s.on(c)(model, c.X, c.Y)
 		return err
 	})
-	if s.inTime() {
+	if s.InTime() {
 		err = cmp.Or(err, record.TestOnAsked())
 	}
-	if s.Design == split.Bootstrap && len(record.Fits) > 0 && len(record.Parts()) == 0 &&
+	if s.Is(split.Bootstrap) && len(record.Fits) > 0 && len(record.Parts()) == 0 &&
 		len(c.X) < probe.BeyondChance && !check.Crashed(err) {
 		err = check.ErrSkip // in a tiny sample every resample can hold every row
 	}
@@ -157,8 +160,8 @@ func transforms(s *estimator) error {
 		c.X[i][0] = c.Groups[i]
 	}
 	switch _, _, err := estimate(s, c); {
-	case errors.Is(err, probe.ErrTransformed) && s.is(split.Whole, split.Folds, split.Bootstrap):
-		return probe.TransformedFirst(c, s.Design == split.Bootstrap, func(model call.Fit, c data.Case) error {
+	case errors.Is(err, probe.ErrTransformed) && s.Is(split.Whole, split.Folds, split.Bootstrap):
+		return probe.TransformedFirst(c, s.Is(split.Bootstrap), func(model call.Fit, c data.Case) error {
 			if _, err := s.on(c)(model, c.X, c.Y); check.Crashed(err) {
 				return err
 			}
@@ -183,47 +186,44 @@ var trainingRows = run.Law[*estimator]{
 }
 
 func fitsAsClaimed(s *estimator, c data.Case, record probe.Record) error {
-	n, splits, z := len(c.X), record.Splits(), s.sample(c)
-	switch {
-	case s.apparent && len(splits) == len(record.Fits):
+	z := s.sample(c)
+	switch z.Splits = record.Splits(); {
+	case s.apparent && len(z.Splits) == len(record.Fits):
 		return check.Broken("no fit on the whole sample", "one, for the training error",
 			"the training error comes from the wrong fit")
-	case s.Design == split.Whole:
+	case s.Is(split.Whole):
 		return nil
-	case len(splits) == 0:
+	case len(z.Splits) == 0:
 		return check.Broken("only fits on all rows", "fits that lack the rows they are scored on",
 			"held-out rows leak into the fit")
-	case s.Design == split.Bootstrap:
-		return split.OutOfBag(splits, n)
+	case s.Is(split.Bootstrap):
+		return z.OutOfBag()
 	}
-	err := cmp.Or(split.Disjoint(splits, n), record.Unscored())
+	units, err := z.N, cmp.Or(z.Disjoint(), record.Unscored())
 	if s.Grouped {
-		n, err = data.Levels(z.groups), cmp.Or(err, split.Together(splits, z.groups))
+		units, err = data.Levels(z.Groups), cmp.Or(err, z.Together())
 	}
-	if s.is(split.Folds, split.Purged) && err == nil {
-		_, err = split.Partition(splits, len(c.X), cmp.Or(s.K, n))
+	if s.Is(split.Folds, split.Purged) {
+		err = cmp.Or(err, z.Partition(cmp.Or(s.K, units)))
 	}
-	if s.timed() && !s.is(split.Purged) && err == nil {
-		_, err = s.PastBeforeFuture(splits, z.time)
+	if s.timed() && !s.Is(split.Purged) {
+		err = cmp.Or(err, z.PastBeforeFuture())
 	}
 	switch {
-	case err != nil || data.Levels(z.time) < len(c.X): // where times tie, a gap or a cut has no one place
+	case err != nil || z.Tied():
 		return err
-	case s.inTime():
-		return s.Gaps(splits, z.time)
+	case s.InTime():
+		return z.Gaps()
 	case s.Stratified:
-		return s.Sizes(splits, c.Y, z.groups)
+		return z.Sizes()
 	}
-	stratified := s.Scheme
+	// An estimator may stratify without saying so, by its classes or by ranges of its labels.
+	stratified := *z.Sample
 	stratified.Stratified = true
-	if s.Classes() && s.M == 0 && stratified.Sizes(splits, c.Y, z.groups) == nil {
+	if z.Sizes() == nil || s.Classes() && s.M == 0 && stratified.Sizes() == nil || s.K > 0 && z.Binned() {
 		return nil
 	}
-	if err = s.Sizes(splits, c.Y, z.groups); err != nil && s.K > 0 && split.Binned(splits[:s.K], c.Y) {
-		return nil
-	}
-	_, err = s.allowCoinTosses(err, splits, n)
-	return err
+	return z.allowCoinTosses(z.Sizes())
 }
 
 var estimateRecomputed = run.Law[*estimator]{
@@ -234,7 +234,7 @@ var estimateRecomputed = run.Law[*estimator]{
 	Kinds:    probed,
 	AnyTable: true,
 	Match: ifRowsUnchanged(func(s *estimator, c data.Case, got float64, record probe.Record) ([]string, error) {
-		if s.Design != split.Whole && len(record.Parts()) == 0 {
+		if !s.Is(split.Whole) && len(record.Parts()) == 0 {
 			return nil, fitsAsClaimed(s, c, record)
 		}
 		return record.Recompute(got, s.formula, s.Tolerance)

@@ -5,7 +5,6 @@ package resample
 import (
 	"errors"
 	"math/big"
-	"slices"
 	"sync"
 
 	"github.com/fitcheck/fitcheck/internal/call"
@@ -17,7 +16,10 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/split"
 )
 
-type splitterFunc = func(X [][]float64, y []float64) ([]split.Split, error)
+type (
+	splitterFunc  = func(X [][]float64, y []float64) ([]split.Split, error)
+	typedSplitter = run.Typed[split.Scheme, splitterFunc]
+)
 
 // Splitter is the role of a function that divides rows into training and test sets.
 var Splitter = run.Role[split.Scheme, splitterFunc]{
@@ -69,7 +71,7 @@ type splitter struct {
 // newSplitter completes the claimed scheme from the options.
 func newSplitter(p *run.Prepared, scheme split.Scheme) *splitter {
 	scheme.Gap = p.Gap
-	scheme.Grouped = scheme.Grouped || p.Groups && (scheme.Design == split.Folds || scheme.Design == split.Holdout)
+	scheme.Grouped = scheme.Grouped || p.Groups && scheme.Is(split.Folds, split.Holdout)
 	s := &splitter{Prepared: p, Scheme: scheme}
 	s.tossesCoins = sync.OnceValue(func() error {
 		return s.TossesCoins(s.Shape.MostRows(), func(n int) (int, error) {
@@ -83,7 +85,7 @@ func newSplitter(p *run.Prepared, scheme split.Scheme) *splitter {
 	return s
 }
 
-func asSplitter(t *run.Typed[split.Scheme, splitterFunc]) *splitter {
+func asSplitter(t *typedSplitter) *splitter {
 	s := newSplitter(t.Prepared, t.Meaning)
 	s.splitsOf = func(c data.Case) ([]split.Split, error) {
 		splits, err := t.On(c)(c.X, c.Y)
@@ -91,18 +93,19 @@ func asSplitter(t *run.Typed[split.Scheme, splitterFunc]) *splitter {
 			return nil, err
 		}
 		s.Work += len(splits) * len(c.X) / run.RowsPerCall
-		return splits, split.InRange(splits, len(c.X))
+		return splits, (&split.Sample{N: len(c.X), Splits: splits}).InRange()
 	}
 	return s
 }
 
-func completeSplitter(t *run.Typed[split.Scheme, splitterFunc]) error {
+func completeSplitter(t *typedSplitter) error {
 	s := asSplitter(t)
-	if s.Gap > 0 && !s.inTime() || s.Shuffled && s.inTime() {
+	if s.Gap > 0 && !s.InTime() || s.Shuffled && s.InTime() {
 		return errors.New("gap is for the claims forward and purged-kfold, and shuffled for the others")
 	}
-	s.Measure, s.Varies = check.Losses[check.ZeroOne], s.varies()
-	if s.Grouped && (s.Stratified || s.Design == split.Folds) {
+	s.Measure = check.Losses[check.ZeroOne]
+	s.setVaries()
+	if s.Grouped && (s.Stratified || s.Is(split.Folds)) {
 		s.Unchecked = append(s.Unchecked, "groups: the sizes and class shares of the test sets are not checked")
 	}
 	if s.Shuffled && !s.shuffles() {
@@ -113,86 +116,51 @@ func completeSplitter(t *run.Typed[split.Scheme, splitterFunc]) error {
 	return nil
 }
 
-func (s *splitter) is(designs ...split.Design) bool { return slices.Contains(designs, s.Design) }
-
-// inTime reports whether the claim itself puts the rows in time. Some rows are then neither trained on nor tested.
-func (s *splitter) inTime() bool { return s.is(split.Forward, split.Purged) }
-
-func (s *splitter) timed() bool { return s.inTime() || s.Time && s.is(split.Holdout) }
+func (s *splitter) timed() bool { return s.InTime() || s.Time && s.Is(split.Holdout) }
 
 // shuffles reports whether a shuffle comes before the split.
-func (s *splitter) shuffles() bool { return !s.is(split.Bootstrap) && !s.timed() }
+func (s *splitter) shuffles() bool { return !s.Is(split.Bootstrap) && !s.timed() }
 
-func (s *splitter) varies() (columns []string) {
+func (s *splitter) setVaries() {
 	if s.Grouped {
-		columns = append(columns, "groups")
+		s.Varies = append(s.Varies, "groups")
 	}
 	if s.timed() {
-		columns = append(columns, "time")
+		s.Varies = append(s.Varies, "time")
 	}
-	return columns
 }
 
 func (s *splitter) columns() gen.Columns {
 	return gen.Columns{Groups: s.Groups, Time: s.Time && s.timed()}
 }
 
-func (s *splitter) samples() []gen.Kind { return gen.Splits(s.Scheme, s.columns()) }
-
-// splitSample is a case as the rules on splits see it.
-type splitSample struct {
-	*splitter
-	splits          []split.Split
-	n               int
-	y, groups, time []float64
+// A sample is a case as the rules on splits see it, beside the subject that splits it.
+type sample struct {
+	*split.Sample
+	subject *splitter
 }
 
 // sample has no splits yet. Without those options, the groups are the first feature and the rows are in time order.
-func (s *splitter) sample(c data.Case) splitSample {
-	z := splitSample{s, nil, len(c.X), c.Y, data.Column(c.X, 0), data.Floats(data.UpTo(len(c.X)))}
-	if s.Groups {
-		z.groups = c.Groups
+func (s *splitter) sample(c data.Case) sample {
+	if !s.Groups {
+		c.Groups = data.Column(c.X, 0)
 	}
-	if s.Time && c.Time != nil {
-		z.time = c.Time
+	if !s.Time || c.Time == nil {
+		c.Time = data.Floats(data.UpTo(len(c.X)))
 	}
-	return z
+	return sample{&split.Sample{Scheme: s.Scheme, N: len(c.X), Y: c.Y, Groups: c.Groups, Time: c.Time}, s}
 }
 
-// short reports whether there are too few times for the gap.
-func (z splitSample) short() bool { return data.Levels(z.time) < z.Least() }
-
-// onSplits completes a law that applies a rule to a splitter's answer on any table.
-// Indices out of range fail whatever the rule.
-func onSplits(law splitLaw, rule func(splitSample) (convention string, err error)) splitLaw {
-	law.Kinds, law.AnyTable = (*splitter).samples, true
-	law.Match = func(s *splitter, c data.Case) (_ []string, err error) {
-		c = c.Expanded()
-		if len(c.Y) == 0 {
-			return nil, check.ErrSkip
-		}
-		z := s.sample(c)
-		if data.Levels(z.time) < z.WithoutGap().Least() ||
-			z.Grouped && (data.Levels(z.groups) < z.Least() || !data.Multiples(z.groups, 1)) {
-			return nil, check.ErrSkip
-		}
-		if z.splits, err = s.splitsOf(c); len(z.splits) == 0 && z.short() && !check.Crashed(err) {
-			return nil, check.ErrSkip
-		} else if err != nil {
-			return nil, err
-		}
-		convention, err := rule(z)
-		return []string{convention}, err
-	}
-	return law
-}
+// fewGroups reports whether there are too few groups for a scheme that splits by them.
+func (z sample) fewGroups() bool { return z.Grouped && data.Levels(z.Groups) < z.Least() }
 
 // allowCoinTosses drops a finding about the size of a hold-out if the subject may have tossed a coin for each row.
-func (s *splitter) allowCoinTosses(finding error, splits []split.Split, n int) (convention string, err error) {
-	if finding == nil || s.Share == 0 || s.Stratified || s.Grouped || s.timed() ||
-		!data.All(splits, func(one split.Split) bool { return s.LikeCoins(len(one.Test), n) }) ||
-		errors.Is(s.tossesCoins(), split.ErrNoCoins) {
-		return "", finding
+func (z sample) allowCoinTosses(finding error) error {
+	if finding == nil || z.Share == 0 || z.Stratified || z.Grouped || z.subject.timed() ||
+		!data.All(z.Splits, func(one split.Split) bool { return z.LikeCoins(len(one.Test), z.N) }) ||
+		errors.Is(z.subject.tossesCoins(), split.ErrNoCoins) {
+		return finding
 	}
-	return "a coin for each row", s.tossesCoins()
+	z.Convention = "a coin for each row"
+	return z.subject.tossesCoins()
 }

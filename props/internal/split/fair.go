@@ -1,10 +1,12 @@
 package split
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -31,90 +33,85 @@ func visibleBias(trials int) float64 { return 2 * math.Sqrt(evidence/float64(2*t
 // and 1/e. The band also admits resampling within two classes, and redrawing useless resamples.
 const leastLeftOut, mostLeftOut = 0.35, 0.38
 
+const uneven = "rows are not drawn evenly and with replacement"
+
 // Resamples counts how often each row of one sample is left out.
 // Repeats are dropped, as a seeded subject repeats itself.
 type Resamples struct {
-	out  []int
-	seen map[string]bool
+	Len int // the number of distinct resamples
+	out []int
 }
 
-// Len is the number of distinct resamples.
-func (r *Resamples) Len() int { return len(r.seen) }
-
-// Add counts the resamples of one call, and reports whether any was new.
-func (r *Resamples) Add(splits []Split, n int) (fresh bool, err error) {
-	if r.seen == nil {
-		r.out, r.seen = make([]int, n), map[string]bool{}
-	}
-	here := map[string]bool{}
-	for _, s := range splits {
-		counts := Counts(n, s.Train)
-		key := string(data.Map(counts, func(count int) byte { return byte(count) }))
-		if here[key] = true; !r.seen[key] {
-			r.seen[key], fresh = true, true
-			for _, row := range Lacking(counts) {
-				r.out[row]++
+// Collect repeats a call that resamples n rows, until it has resamples enough or they repeat too. It then tests each
+// row, and each half of the rows. Chernoff's bound holds for a half too, as the rows of one resample are negatively
+// associated.
+func Collect(n, calls, enough int, resample func() ([]Split, error)) (r Resamples, err error) {
+	r.out = make([]int, n)
+	seen := map[string]bool{}
+	for before := -1; r.Len > before && r.Len < enough && calls > 0; calls-- {
+		splits, err := resample()
+		if err != nil {
+			return r, err
+		}
+		here := map[string]bool{}
+		for _, one := range splits {
+			counts := Counts(n, one.Train)
+			key := string(data.Map(counts, func(count int) byte { return byte(count) }))
+			if here[key] = true; !seen[key] {
+				seen[key] = true
+				for _, row := range Lacking(counts) {
+					r.out[row]++
+				}
 			}
 		}
+		if len(splits) > 2 && len(here) == 1 {
+			return r, check.Broken(fmt.Sprintf("%d equal resamples of %d rows", len(splits), n), "independent ones",
+				"every resample is the same")
+		}
+		before, r.Len = r.Len, len(seen)
 	}
-	if len(splits) > 2 && len(here) == 1 {
-		err = check.Broken(fmt.Sprintf("%d equal resamples of %d rows", len(splits), n), "independent ones",
-			"every resample is the same")
+	for row := range n {
+		err = cmp.Or(err, r.fair(fmt.Sprint("row ", row), r.out[row:row+1]))
 	}
-	return fresh, err
+	return r, cmp.Or(err,
+		r.fair("the first half of the rows", r.out[:n/2]), r.fair("the second half of the rows", r.out[n/2:]))
 }
 
-// Fair tests each row, and each half of the rows. Chernoff's bound holds for a half too,
-// as the rows of one resample are negatively associated.
-func (r *Resamples) Fair() error {
-	n := len(r.out)
-	ranges := append(data.Times(n, func(row int) [2]int {
-		return [2]int{row, row + 1}
-	}), [2]int{0, n / 2}, [2]int{n / 2, n})
-	for _, rows := range ranges {
-		out, trials := 0, (rows[1]-rows[0])*r.Len()
-		for _, count := range r.out[rows[0]:rows[1]] {
-			out += count
-		}
-		if surprising(out, trials, leastLeftOut, mostLeftOut) {
-			name := fmt.Sprint("row ", rows[0])
-			if rows[1]-rows[0] > 1 {
-				name = fmt.Sprintf("rows %d to %d", rows[0], rows[1]-1)
-			}
-			return &check.Finding{
-				Input: fmt.Sprintf("%d rows in two equal classes, resampled %d times", n, r.Len()),
-				Got:   fmt.Sprintf("%s left out %d times in %d, a share of %.3f", name, out, trials, float64(out)/float64(trials)),
-				Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37",
-				Cause: "rows are not drawn evenly and with replacement",
-			}
-		}
+// fair tests the counts of some rows together.
+func (r Resamples) fair(rows string, counts []int) error {
+	out, trials := floats.Sum(data.Floats(counts)), len(counts)*r.Len
+	if !surprising(int(out), trials, leastLeftOut, mostLeftOut) {
+		return nil
 	}
-	return nil
+	return &check.Finding{
+		Input: fmt.Sprintf("%d rows in two equal classes, resampled %d times", len(r.out), r.Len),
+		Got:   fmt.Sprintf("%s left out %v times in %d, a share of %.3f", rows, out, trials, out/float64(trials)),
+		Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37", Cause: uneven,
+	}
 }
 
 // NeverDrawn checks whether a row that no resample drew is also never drawn from larger samples. It is for a subject
 // whose fixed seed gives few resamples. Resamples of two sizes then share random numbers, but as each size is 20 times
 // the last, at least 0.78 of a row's chances to be drawn are fresh.
-func (r *Resamples) NeverDrawn(mostRows int, resample func(n int) (*Resamples, error)) error {
+func (r Resamples) NeverDrawn(mostRows int, resample func(n int) (Resamples, error)) (err error) {
 	n := len(r.out)
 	places := data.Times(2*n, func(i int) int { return i - n }) // −1 is the last row
 	samePlace, anyPlace := float64(2*n), 1.0                    // bounds on the chances of what has been seen
-	for fresh := 1.0; r.Len() >= 11 && slices.Contains(r.out, r.Len()); fresh = 0.78 {
-		places = data.Filter(places, func(place int) bool { return r.out[(place+n)%n] == r.Len() })
-		missed := math.Exp(-fresh * float64(r.Len()))
+	for fresh := 1.0; r.Len >= 11 && slices.Contains(r.out, r.Len); fresh = 0.78 {
+		places = data.Filter(places, func(place int) bool { return r.out[(place+n)%n] == r.Len })
+		missed := math.Exp(-fresh * float64(r.Len))
 		samePlace, anyPlace = samePlace*missed, anyPlace*min(float64(n)*missed, 1)
 		if anyPlace < 6e-11 || len(places) > 0 && samePlace < 6e-11 {
 			return &check.Finding{
 				Input: fmt.Sprintf("samples of up to %d rows in two equal classes", n),
 				Got: fmt.Sprintf("row %d of %d in none of %d resamples, and such a row in each smaller sample",
-					slices.Index(r.out, r.Len()), n, r.Len()),
-				Want: "each row in about 63% of the resamples", Cause: "rows are not drawn evenly and with replacement",
+					slices.Index(r.out, r.Len), n, r.Len),
+				Want: "each row in about 63% of the resamples", Cause: uneven,
 			}
 		}
 		if n *= 20; n > min(mostRows, 16_000) {
 			return nil
 		}
-		var err error
 		if r, err = resample(n); err != nil {
 			return err
 		}
@@ -123,14 +120,14 @@ func (r *Resamples) NeverDrawn(mostRows int, resample func(n int) (*Resamples, e
 }
 
 // Bound says what a pass rules out.
-func (r *Resamples) Bound() string {
-	if bias := visibleBias(r.Len()); bias < 0.6 {
-		return fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", r.Len(), bias)
+func (r Resamples) Bound() string {
+	if bias := visibleBias(r.Len); bias < 0.6 {
+		return fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", r.Len, bias)
 	}
-	if r.Len() < 11 {
-		return fmt.Sprintf("only %d distinct resamples, too few to check any one row", r.Len())
+	if r.Len < 11 {
+		return fmt.Sprintf("only %d distinct resamples, too few to check any one row", r.Len)
 	}
-	return fmt.Sprintf("only %d distinct resamples, which rule out little but a row that is never drawn", r.Len())
+	return fmt.Sprintf("only %d distinct resamples, which rule out little but a row that is never drawn", r.Len)
 }
 
 // Shuffles checks that the test sets of many calls are fair within each class. Each call gives every unit's test set,
@@ -146,30 +143,22 @@ func Shuffles(calls [][]int, classes []float64, unit string) (bound string, err 
 		if len(units) > 24 {
 			units = slices.Delete(units, 12, len(units)-12)
 		}
+		for set := range slices.Max(calls[0]) + 1 {
+			err = cmp.Or(err, equallyLikely(calls, "the shuffle favours some "+unit+"s", data.Map(units, func(u int) event {
+				return event{fmt.Sprintf("%s %d in test set %d", unit, u, set), func(sets []int) bool { return sets[u] == set }}
+			})))
+		}
 		var pairs []event
 		for a, u := range units {
 			for _, v := range units[:a] {
-				pairs = append(pairs, event{
-					fmt.Sprintf("%ss %d and %d in one test set", unit, v, u), func(sets []int) bool {
-						return sets[u] >= 0 && sets[u] == sets[v]
-					},
-				})
+				together := func(sets []int) bool { return sets[u] >= 0 && sets[u] == sets[v] }
+				pairs = append(pairs, event{fmt.Sprintf("%ss %d and %d in one test set", unit, v, u), together})
 			}
 		}
-		for set := range slices.Max(calls[0]) + 1 {
-			places := data.Map(units, func(u int) event {
-				return event{fmt.Sprintf("%s %d in test set %d", unit, u, set), func(sets []int) bool { return sets[u] == set }}
-			})
-			if err := equallyLikely(calls, places, "the shuffle favours some "+unit+"s"); err != nil {
-				return "", err
-			}
-		}
-		if err := equallyLikely(calls, pairs, "the shuffle keeps some "+unit+"s together, or apart"); err != nil {
-			return "", err
-		}
+		err = cmp.Or(err, equallyLikely(calls, "the shuffle keeps some "+unit+"s together, or apart", pairs))
 	}
 	return fmt.Sprintf("in %d calls on %d %ss, each chance is within %.2f of fair", len(calls), len(classes), unit,
-		visibleBias(len(calls))), nil
+		visibleBias(len(calls))), err
 }
 
 type event struct {
@@ -178,19 +167,13 @@ type event struct {
 }
 
 // equallyLikely tests the count of each event against the mean count of all.
-func equallyLikely(calls [][]int, events []event, cause string) error {
-	counts, sum := make([]int, len(events)), 0
+func equallyLikely(calls [][]int, cause string, events []event) error {
+	counts := data.Map(events, func(e event) int { return data.Count(calls, e.happens) })
+	mean := stat.Mean(data.Floats(counts), nil)
 	for i, e := range events {
-		for _, sets := range calls {
-			if e.happens(sets) {
-				counts[i], sum = counts[i]+1, sum+1
-			}
-		}
-	}
-	for i, e := range events {
-		if chance := float64(sum) / float64(len(events)*len(calls)); surprising(counts[i], len(calls), chance, chance) {
+		if chance := mean / float64(len(calls)); surprising(counts[i], len(calls), chance, chance) {
 			return check.Broken(fmt.Sprintf("%s in %d of %d calls", e.name, counts[i], len(calls)),
-				fmt.Sprintf("about %.0f", chance*float64(len(calls))), cause)
+				fmt.Sprintf("about %.0f", mean), cause)
 		}
 	}
 	return nil

@@ -3,56 +3,42 @@ package split
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
 )
 
 // Sizes checks the sizes of the test sets. Folds of groups may have any.
-func (s Scheme) Sizes(splits []Split, y, groups []float64) error {
+func (s *Sample) Sizes() (err error) {
 	switch {
-	case s.Design == Holdout:
-		return s.holdoutSizes(splits, y, groups)
+	case s.Is(Holdout):
+		for i := range s.Splits {
+			err = cmp.Or(err, s.holdoutSize(i))
+		}
 	case s.Grouped:
-		return nil
-	case !s.Stratified:
-		return balanced(data.Map(splits, func(s Split) int { return len(s.Test) }), "rows", "the folds differ in size")
-	}
-	for _, class := range data.Distinct(y) {
-		counts := data.Map(splits, func(s Split) int { return count(data.Take(y, s.Test), class) })
-		if err := balanced(counts, "rows of class "+data.Show(class),
-			"a class is not spread evenly over the folds"); err != nil {
-			return err
+	case s.Stratified:
+		for _, class := range data.Distinct(s.Y) {
+			err = cmp.Or(err, balanced(s.tested(class, class), "rows of class "+data.Show(class),
+				"a class is not spread evenly over the folds"))
 		}
+	default:
+		err = balanced(s.tested(math.Inf(-1), math.Inf(1)), "rows", "the folds differ in size")
 	}
-	return nil
+	return err
 }
 
-// Binned reports whether the labels can be cut into at most five ranges, each spread evenly over the folds.
-// That is how folds are stratified on a number.
-func Binned(splits []Split, y []float64) bool {
-	values := data.Distinct(y)
-	ranges := append([]int{0}, slices.Repeat([]int{len(y) + 6}, len(values))...) // the fewest that cover so many values
-	for end := 1; end <= len(values); end++ {
-		counts := make([]int, len(splits))
-		for start := end - 1; start >= 0; start-- {
-			for k, s := range splits {
-				counts[k] += count(data.Take(y, s.Test), values[start])
-			}
-			if slices.Max(counts)-slices.Min(counts) <= 1 {
-				ranges[end] = min(ranges[end], ranges[start]+1)
-			}
-		}
-	}
-	return ranges[len(values)] <= 5
+// tested counts the labels from low to high in each test set.
+func (s *Sample) tested(low, high float64) []int {
+	return data.Map(s.Splits, func(one Split) int { return count(data.Take(s.Y, one.Test), low, high) })
 }
 
-func count(y []float64, class float64) int {
-	return data.Count(y, func(label float64) bool { return label == class })
+func count(y []float64, low, high float64) int {
+	return floats.Count(func(label float64) bool { return low <= label && label <= high }, y)
 }
 
 func balanced(counts []int, what, cause string) error {
@@ -62,48 +48,59 @@ func balanced(counts []int, what, cause string) error {
 	return nil
 }
 
-// rounds reports whether got is want, rounded either way.
-// If want is whole, the share's own rounding may move it by one.
+// Binned reports whether the labels can be cut into at most five ranges, each spread evenly over the first K folds.
+// That is how folds are stratified on a number.
+func (s *Sample) Binned() bool {
+	values := data.Distinct(s.Y)
+	fewest := []int{0} // the ranges that cover so many values
+	for _, high := range values {
+		ranges := 6
+		for start, before := range fewest {
+			if before+1 < ranges && balanced(s.tested(values[start], high)[:s.K], "", "") == nil {
+				ranges = before + 1
+			}
+		}
+		fewest = append(fewest, ranges)
+	}
+	return fewest[len(values)] <= 5
+}
+
+// rounds reports whether got is a share of so many, rounded either way.
+// If that is whole, the share's own rounding may move it by one.
 func rounds(got int, share float64, of int) bool {
-	want, n := share*float64(of), float64(of)
-	low, high := min(want, n-(1-share)*n), max(want, n-(1-share)*n)
-	return math.Floor(low) <= float64(got) && float64(got) <= math.Ceil(high)
+	n := float64(of)
+	a, b := share*n, n-(1-share)*n
+	return int(min(a, b)) <= got && got <= int(math.Ceil(max(a, b)))
 }
 
 func rounded(v float64) string {
 	return strings.Join(data.Map(data.Distinct([]float64{math.Floor(v + 1e-9), math.Ceil(v - 1e-9)}), data.Show), " or ")
 }
 
-func (s Scheme) holdoutSizes(splits []Split, y, groups []float64) error {
-	for i, split := range splits {
-		got, all, what := len(split.Test), len(y), "rows"
-		if s.Grouped {
-			got, all, what = data.Levels(data.Take(groups, split.Test)), data.Levels(groups), "groups"
-		}
-		right := s.Share == 0 && got == s.M || s.Share > 0 && rounds(got, s.Share, all)
-		if s.Stratified && !s.Grouped {
-			if err := s.classShares(splits, i, y, right); err != nil {
-				return err
-			}
-		} else if !right {
-			want := fmt.Sprintf("%s of the %d %s to be tested, not %d", rounded(float64(s.M)+s.Share*float64(all)),
-				all, what, got)
-			return wrongSplit(splits, i, want, "the wrong number of "+what+" is held out")
-		}
+// holdoutSize checks test set i. If it is stratified, each class may round the claimed share or, if the whole test set
+// has the right size, that set's own share.
+func (s *Sample) holdoutSize(i int) error {
+	test := s.Splits[i].Test
+	got, all, what := len(test), s.N, "rows"
+	if s.Grouped {
+		got, all, what = data.Levels(data.Take(s.Groups, test)), data.Levels(s.Groups), "groups"
 	}
-	return nil
-}
-
-// classShares lets each class round the claimed share or, if the whole test set has the right size,
-// that set's own share.
-func (s Scheme) classShares(splits []Split, i int, y []float64, rightSize bool) error {
-	held := data.Take(y, splits[i].Test)
-	for _, class := range data.Distinct(y) {
-		got, all := count(held, class), count(y, class)
-		if !rounds(got, s.Share, all) && (!rightSize || !rounds(got, float64(len(held))/float64(len(y)), all)) {
-			want := fmt.Sprintf("%s of the %d rows of class %s to be tested, not %d", rounded(s.Share*float64(all)),
-				all, data.Show(class), got)
-			return wrongSplit(splits, i, want, "a class does not have its share of the test set")
+	right := s.Share == 0 && got == s.M || s.Share > 0 && rounds(got, s.Share, all)
+	wrong := func(cause string) error {
+		return s.wrong(i, cause, "%s of the %d %s to be tested, not %d",
+			rounded(float64(s.M)+s.Share*float64(all)), all, what, got)
+	}
+	if !s.Stratified || s.Grouped {
+		if right {
+			return nil
+		}
+		return wrong("the wrong number of " + what + " is held out")
+	}
+	for _, class := range data.Distinct(s.Y) {
+		got, all = count(data.Take(s.Y, test), class, class), count(s.Y, class, class)
+		what = "rows of class " + data.Show(class)
+		if !rounds(got, s.Share, all) && (!right || !rounds(got, float64(len(test))/float64(s.N), all)) {
+			return wrong("a class does not have its share of the test set")
 		}
 	}
 	return nil

@@ -1,9 +1,7 @@
-// Package split has the rules that training and test sets must keep.
 package split
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -13,64 +11,30 @@ import (
 // Split holds row indices, counted from 0.
 type Split struct{ Train, Test []int }
 
-// Design is a family of ways to split.
-type Design int
+// Empty reports whether a side has no row.
+func (s Split) Empty() bool { return len(s.Train) == 0 || len(s.Test) == 0 }
 
-// The designs.
-const (
-	Whole     Design = iota // no split: the training rows are scored
-	Folds                   // K test sets, or one for each row if K is 0
-	Holdout                 // M test rows, or a share
-	Bootstrap               // n draws, tested on the rest
-	Forward                 // K periods, or any number if K is 0, each after its training rows
-	Purged                  // K consecutive blocks, each with a gap on both sides
-)
+// A Sample is N rows, and the splits that a subject has made of them. Its methods are the rules.
+type Sample struct {
+	Scheme
+	N               int
+	Y, Groups, Time []float64
+	Splits          []Split
 
-// Scheme is what a splitter or an estimator claims of its splits.
-type Scheme struct {
-	Design              Design
-	K, M, Gap           int
-	Share               float64
-	Stratified, Grouped bool
-	Quadratic           bool // sound code may spend n² steps on each split, as it may on the no-information rate
+	Convention string // the accepted convention that a rule has seen, if any
 }
 
-// MostRows is the largest sample that a subject can be expected to split quickly.
-func (s Scheme) MostRows() int {
-	if s.Quadratic {
-		return 200
-	}
-	return math.MaxInt32
-}
+// Short reports whether there are too few times for the scheme, with its gap.
+func (s *Sample) Short() bool { return data.Levels(s.Time) < s.Least() }
 
-// Least is the smallest number of rows, or groups, on which the scheme makes sense.
-func (s Scheme) Least() int {
-	switch {
-	case s.Share > 0:
-		return int(math.Ceil(1 / min(s.Share, 1-s.Share)))
-	case s.Design == Holdout:
-		return s.M + 1
-	case s.Design == Forward:
-		return (max(s.K, 1) + 1) * (s.Gap + 1)
-	case s.Design == Purged:
-		return s.K * (2*s.Gap + 1)
-	}
-	return max(s.K, 2)
-}
-
-// WithoutGap is the scheme with a gap of 0. On fewer rows than a gap needs, only a training set may be lost.
-func (s Scheme) WithoutGap() Scheme {
-	s.Gap = 0
-	return s
-}
+// Tied reports whether two rows have one time. A gap or a cut then has no one place.
+func (s *Sample) Tied() bool { return data.Levels(s.Time) < s.N }
 
 // Counts says how often each of n rows is listed.
 func Counts(n int, lists ...[]int) []int {
 	counts := make([]int, n)
-	for _, list := range lists {
-		for _, row := range list {
-			counts[row]++
-		}
+	for _, row := range slices.Concat(lists...) {
+		counts[row]++
 	}
 	return counts
 }
@@ -80,85 +44,92 @@ func Lacking(counts []int) []int {
 	return data.Where(len(counts), func(row int) bool { return counts[row] == 0 })
 }
 
-func wrongSplit(splits []Split, i int, want, cause string) error {
-	got := fmt.Sprintf("split %d: train %s, test %s", i, data.ShowAll(splits[i].Train), data.ShowAll(splits[i].Test))
-	return check.Broken(got, want, cause)
+func (s *Sample) tests() [][]int {
+	return data.Map(s.Splits, func(one Split) []int { return one.Test })
+}
+
+// wrong is the finding that split i is not as wanted.
+func (s *Sample) wrong(i int, cause, want string, args ...any) error {
+	one := s.Splits[i]
+	return check.Broken(fmt.Sprintf("split %d: train %s, test %s", i, data.ShowAll(one.Train), data.ShowAll(one.Test)),
+		fmt.Sprintf(want, args...), cause)
 }
 
 // InRange checks that there is a split, and that every index is a row's.
-func InRange(splits []Split, n int) error {
-	if len(splits) == 0 {
+func (s *Sample) InRange() error {
+	if len(s.Splits) == 0 {
 		return check.Broken("no splits", "at least one, or an error", "nothing is tested")
 	}
-	for i, s := range splits {
-		if !data.All(slices.Concat(s.Train, s.Test), func(row int) bool { return 0 <= row && row < n }) {
-			return wrongSplit(splits, i, fmt.Sprintf("rows from 0 to %d", n-1), "an index is out of range")
+	for i, one := range s.Splits {
+		if !data.All(slices.Concat(one.Train, one.Test), func(row int) bool { return 0 <= row && row < s.N }) {
+			return s.wrong(i, "an index is out of range", "rows from 0 to %d", s.N-1)
 		}
 	}
 	return nil
 }
 
-// Empty reports whether a side has no row.
-func (s Split) Empty() bool { return len(s.Train) == 0 || len(s.Test) == 0 }
-
 // Disjoint checks that each split has rows on both sides, and no row twice.
-func Disjoint(splits []Split, n int) error {
-	for i, s := range splits {
-		if s.Empty() {
-			return wrongSplit(splits, i, "rows on both sides", "a training or test set is empty")
+func (s *Sample) Disjoint() error {
+	for i, one := range s.Splits {
+		if one.Empty() {
+			return s.wrong(i, "a training or test set is empty", "rows on both sides")
 		}
-		if row := slices.IndexFunc(Counts(n, s.Train, s.Test), func(count int) bool { return count > 1 }); row >= 0 {
-			return wrongSplit(splits, i, fmt.Sprintf("row %d once", row), "a row is on both sides, or twice on one")
+		if counts := Counts(s.N, one.Train, one.Test); slices.Max(counts) > 1 {
+			return s.wrong(i, "a row is on both sides, or twice on one", "row %d once", slices.Index(counts, slices.Max(counts)))
 		}
 	}
 	return nil
 }
 
 // Complementary checks that each training set is all the rows outside the test set.
-func Complementary(splits []Split, n int) error {
-	for i, s := range splits {
-		if row := slices.Index(Counts(n, s.Train, s.Test), 0); row >= 0 {
-			return wrongSplit(splits, i, fmt.Sprintf("row %d on one side", row), "a row is in neither set")
+func (s *Sample) Complementary() error {
+	for i, one := range s.Splits {
+		if row := slices.Index(Counts(s.N, one.Train, one.Test), 0); row >= 0 {
+			return s.wrong(i, "a row is in neither set", "row %d on one side", row)
 		}
 	}
 	return nil
 }
 
 // Partition checks that the test sets are whole rounds of k folds, each round testing every row once.
-func Partition(splits []Split, n, k int) (rounds int, err error) {
-	rounds = len(splits) / k
-	counts := Counts(n, data.Map(splits, func(s Split) []int { return s.Test })...)
-	if len(splits)%k != 0 || rounds > 1 && slices.Max(counts) == 1 {
-		return 0, check.Broken(fmt.Sprint(len(splits), " folds"), fmt.Sprint(k, ", or whole repeats of as many"),
+func (s *Sample) Partition(k int) error {
+	rounds, counts := len(s.Splits)/k, Counts(s.N, s.tests()...)
+	if len(s.Splits)%k != 0 || rounds > 1 && slices.Max(counts) == 1 {
+		return check.Broken(fmt.Sprint(len(s.Splits), " folds"), fmt.Sprint(k, ", or whole repeats of as many"),
 			"the number of folds is wrong")
 	}
-	if row := slices.IndexFunc(counts, func(count int) bool { return count != rounds }); row >= 0 {
-		return 0, check.Broken(fmt.Sprintf("row %d held out %d times", row, counts[row]), fmt.Sprint(rounds),
-			"the folds are no partition of the rows")
+	for row, count := range counts {
+		if count != rounds {
+			return check.Broken(fmt.Sprintf("row %d held out %d times", row, count), fmt.Sprint(rounds),
+				"the folds are no partition of the rows")
+		}
 	}
-	return rounds, nil
+	if rounds > 1 {
+		s.Convention = fmt.Sprintf("the folds are repeated %d times", rounds)
+	}
+	return nil
 }
 
 // OutOfBag checks that each test set is the rows that its resample lacks.
-func OutOfBag(splits []Split, n int) error {
-	for i, s := range splits {
-		if want := Lacking(Counts(n, s.Train)); !slices.Equal(slices.Sorted(slices.Values(s.Test)), want) {
-			return wrongSplit(splits, i, "test "+data.ShowAll(want), "the test rows are not those that the resample lacks")
+func (s *Sample) OutOfBag() error {
+	for i, one := range s.Splits {
+		if want := Lacking(Counts(s.N, one.Train)); !slices.Equal(slices.Sorted(slices.Values(one.Test)), want) {
+			return s.wrong(i, "the test rows are not those that the resample lacks", "test %s", data.ShowAll(want))
 		}
-		if len(s.Train) != n {
-			return wrongSplit(splits, i, fmt.Sprint(n, " training rows"), "a resample is not the size of the sample")
+		if len(one.Train) != s.N {
+			return s.wrong(i, "a resample is not the size of the sample", "%d training rows", s.N)
 		}
 	}
 	return nil
 }
 
 // Together checks that each group is on one side of each split.
-func Together(splits []Split, groups []float64) error {
-	for i, s := range splits {
-		held := data.Distinct(data.Take(groups, s.Test))
-		for _, row := range s.Train {
-			if _, both := slices.BinarySearch(held, groups[row]); both {
-				return wrongSplit(splits, i, "group "+data.Show(groups[row])+" on one side", "a group is on both sides")
+func (s *Sample) Together() error {
+	for i, one := range s.Splits {
+		held := data.Set(data.Take(s.Groups, one.Test))
+		for _, group := range data.Take(s.Groups, one.Train) {
+			if held[group] {
+				return s.wrong(i, "a group is on both sides", "group %s on one side", data.Show(group))
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // Find returns the sets of rows that are copies of each other, in the order of their first rows. It returns nil
@@ -18,10 +20,7 @@ import (
 // a model, so the rows are called copies if a Poisson count with twice that mean would reach theirs less than once
 // in a million tables. It takes at least five rows that repeat.
 func Find[Code comparable](rows, columns int, cell func(i, j int) Code) [][]int {
-	seeds := make([]maphash.Seed, columns)
-	for j := range seeds {
-		seeds[j] = maphash.MakeSeed()
-	}
+	seeds := data.Times(columns, func(int) maphash.Seed { return maphash.MakeSeed() })
 	hash := func(i, j int) uint64 { return maphash.Comparable(seeds[j], cell(i, j)) }
 	sums := make([]uint64, rows)
 	for i := range sums {
@@ -32,36 +31,21 @@ func Find[Code comparable](rows, columns int, cell func(i, j int) Code) [][]int 
 	if len(slices.Compact(slices.Sorted(slices.Values(sums)))) == rows {
 		return nil
 	}
-	var distinct []row
-	place := make(map[uint64]int, rows)
+	var firsts []int // the first of each different row
+	equal := map[uint64][]int{}
 	for i, sum := range sums {
-		if _, seen := place[sum]; !seen {
-			place[sum], distinct = len(distinct), append(distinct, row{hash: sum})
-		}
-		r := &distinct[place[sum]]
-		r.at = append(r.at, i)
-	}
-	var sets [][]int
-	for _, r := range distinct {
-		// A row that fills a tenth of the table, as one of zeros may, is a common value and no copy.
-		if len(r.at) > 1 && len(r.at) <= max(5, rows/10) {
-			sets = append(sets, r.at)
+		if equal[sum] = append(equal[sum], i); len(equal[sum]) == 1 {
+			firsts = append(firsts, i)
 		}
 	}
-	if sets == nil {
-		return nil
-	}
-	mean := 0.1 + 2*expectedRepeats(distinct, rows, columns, hash)
-	if mathext.GammaIncReg(float64(len(sets)), mean) > 1e-6 {
+	distinct := data.Map(firsts, func(i int) []int { return equal[sums[i]] })
+	// A row that fills a tenth of the table, as one of zeros may, is a common value and no copy.
+	sets := data.Filter(distinct, func(set []int) bool { return len(set) > 1 && len(set) <= max(5, rows/10) })
+	if len(sets) == 0 ||
+		mathext.GammaIncReg(float64(len(sets)), 0.1+2*expectedRepeats(distinct, sums, columns, hash)) > 1e-6 {
 		return nil
 	}
 	return sets
-}
-
-// A row is one of a table's different rows.
-type row struct {
-	hash uint64 // the sum of its cells' hashes
-	at   []int  // where it stands
 }
 
 // expectedRepeats is how many of the distinct rows chance would repeat: Σ 1 − exp(−λ), where λ is the number of
@@ -72,29 +56,30 @@ type row struct {
 //     category's indicators follow from its one;
 //   - m_j·f_j/(1 − f_j) for each j, where m_j rows differ from it in column j alone. This holds however the other
 //     columns depend on each other: rows that agree by chance come with rows that nearly agree, and copies do not.
-func expectedRepeats(distinct []row, rows, columns int, hash func(i, j int) uint64) float64 {
-	independent, near := slices.Repeat([]float64{float64(rows)}, len(distinct)), make([]float64, len(distinct))
+//
+// Each of distinct lists the places of one row, and sums has the sum of the hashes of each row's cells.
+func expectedRepeats(distinct [][]int, sums []uint64, columns int, hash func(i, j int) uint64) (repeats float64) {
+	independent, near := slices.Repeat([]float64{float64(len(sums))}, len(distinct)), make([]float64, len(distinct))
 	for j := range columns {
 		withValue, withRest := map[uint64]int{}, map[uint64]int{}
-		for _, r := range distinct {
-			h := hash(r.at[0], j)
+		for _, set := range distinct {
+			h := hash(set[0], j)
 			withValue[h]++
-			withRest[r.hash-h] += len(r.at)
+			withRest[sums[set[0]]-h] += len(set)
 		}
-		for k, r := range distinct {
-			h := hash(r.at[0], j)
+		for k, set := range distinct {
+			h := hash(set[0], j)
 			f := float64(withValue[h]) / float64(len(distinct))
 			if f <= 0.5 {
 				independent[k] *= f
 			}
-			if m := withRest[r.hash-h] - len(r.at); m > 0 {
+			if m := withRest[sums[set[0]]-h] - len(set); m > 0 {
 				near[k] = max(near[k], float64(m)*f/(1-f))
 			}
 		}
 	}
-	sum := 0.0
 	for k := range distinct {
-		sum -= math.Expm1(-max(independent[k], near[k]))
+		repeats -= math.Expm1(-max(independent[k], near[k]))
 	}
-	return sum
+	return repeats
 }

@@ -23,23 +23,18 @@ var clockLayouts = []string{
 // Read returns dates as seconds, with NaN for an empty cell. With an error, it returns the place of the cell at fault.
 // Where both day/month and month/day fit every cell, it takes the reading in which the cells are in order.
 func Read(cells []string) (times []float64, place int, err error) {
+	err = errors.New("this is no number, and no date in a known form such as 2024-01-31")
 	var readings [][]float64
 	for _, layout := range dateLayouts {
 		times = nil
-		for i, cell := range cells {
+		unread := slices.IndexFunc(cells, func(cell string) bool {
 			v, ok := parse(layout, cell)
-			if !ok && cell != "" {
-				place = max(place, i)
-				break
-			}
 			times = append(times, v)
-		}
-		if len(times) == len(cells) {
+			return !ok && cell != ""
+		})
+		if place = max(place, unread); unread < 0 {
 			readings = append(readings, times)
 		}
-	}
-	if readings == nil {
-		return nil, place, errors.New("this is no number, and no date in a known form such as 2024-01-31")
 	}
 	for _, times := range readings {
 		known := slices.DeleteFunc(slices.Clone(times), math.IsNaN)
@@ -47,8 +42,9 @@ func Read(cells []string) (times []float64, place int, err error) {
 		if slices.Reverse(known); len(readings) == 1 || rising || slices.IsSorted(known) {
 			return times, 0, nil
 		}
+		place, err = 0, errors.New("the dates may have the day or the month first; write them as 2024-01-31")
 	}
-	return nil, 0, errors.New("the dates may have the day or the month first; write them as 2024-01-31")
+	return nil, place, err
 }
 
 // Is reports whether a cell is a date.

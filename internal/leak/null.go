@@ -75,15 +75,16 @@ func Shuffled(m metric.Metric, y []float64, test int) (Null, error) {
 	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
 		return Null{}, errors.New("all labels are the same")
 	}
-	l := labels{y: y, m: float64(max(test, 2))}
+	var shares []float64
 	if m.Takes != metric.Numbers {
-		l.shares = make([]float64, int(slices.Max(y))+1)
+		shares = make([]float64, int(slices.Max(y))+1)
 		for _, class := range y {
-			l.shares[int(class)] += 1 / float64(len(y))
+			shares[int(class)] += 1 / float64(len(y))
 		}
 	}
-	if len(l.shares) > 2 && m.Takes != metric.Classes && m.Name != "roc-auc" {
-		return Null{}, fmt.Errorf("%s takes two classes, and the labels have %d", m.Name, len(l.shares))
+	l := newLabels(y, shares, test)
+	if l.k > 2 && m.Takes != metric.Classes && m.Name != "roc-auc" {
+		return Null{}, fmt.Errorf("%s takes two classes, and the labels have %d", m.Name, len(shares))
 	}
 	n := nulls[m.Name](l)
 	if n.Metric = m; byShares(m) {
@@ -117,16 +118,14 @@ func Drawn(m metric.Metric, share float64, rows int) Null {
 	if share < 0.5 {
 		off = share / 10
 	}
-	with := func(p float64) labels {
-		return labels{y: []float64{-1, 1}, shares: []float64{1 - p, p}, m: max(float64(rows/10), 2)}
-	}
+	with := func(p float64) labels { return newLabels([]float64{-1, 1}, []float64{1 - p, p}, rows/10) }
 	n := Null{Metric: m, Chance: nulls[m.Name](with(share - off)).Chance}
 	if other := nulls[m.Name](with(share + off)).Chance; n.Gain(other) > 0 {
 		n.Chance = other
 	}
 	switch l := with(share); m.Name {
 	case "balanced-accuracy", "macro-f1":
-		n.Chance += l.absent() / 2
+		n.Chance += l.absent / 2
 	case "average-precision":
 		n.Chance += (1 - n.Chance) * math.Log(l.m) / (l.m - 1)
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // Omitted is a sentence that names what the runs cannot see of the working folder, or is empty.
@@ -77,19 +79,14 @@ func (r *run) linkRest(dir string) (err error) {
 
 // redirect turns each absolute path of the working folder or the data file in text to the run's copy.
 func (r *run) redirect(text string) string {
-	if r.protection == Overlay {
+	paths := data.Filter([]string{r.data, r.dir, r.alias}, func(path string) bool {
+		return path != filepath.Dir(path) && strings.Contains(text, path)
+	})
+	if r.protection == Overlay || len(paths) == 0 {
 		return text
 	}
-	var paths []string
-	for _, path := range []string{r.data, r.dir, r.alias} {
-		if path != filepath.Dir(path) && strings.Contains(text, path) {
-			paths = append(paths, regexp.QuoteMeta(path))
-		}
-	}
-	if paths == nil {
-		return text
-	}
-	whole := regexp.MustCompile(`(^|[^\w./-]|///?)(` + strings.Join(paths, "|") + `)($|[^\w.-])`)
+	oneOf := strings.Join(data.Map(paths, regexp.QuoteMeta), "|")
+	whole := regexp.MustCompile(`(^|[^\w./-]|///?)(` + oneOf + `)($|[^\w.-])`)
 	return whole.ReplaceAllStringFunc(text, func(match string) string {
 		parts := whole.FindStringSubmatch(match)
 		if parts[2] == r.alias {

@@ -115,8 +115,7 @@ func readings(text string, from, to int) (found []reading) {
 		r := reading{value: value, rounding: lastDigit(token) / 2, lead: text[first:start]}
 		r.line, r.words = strings.TrimSpace(text[first:end+len(rest)]), text[max(first, since):start]
 		if strings.HasPrefix(strings.TrimLeft(rest, " "), "%") {
-			r.value, _ = strconv.ParseFloat(strconv.FormatFloat(value/100, 'g', 15, 64), 64) // so that 85.3% is 0.853
-			r.rounding /= 100
+			r.value, r.rounding = data.Round(value/100, 15), r.rounding/100 // so that 85.3% is 0.853
 		}
 		if r.whole = r.rounding >= 0.5 && !math.IsNaN(value); !r.whole {
 			since = end

@@ -1,12 +1,11 @@
 package fuzz
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 )
 
 const upgradeStep = "go run github.com/fitcheck/fitcheck/fuzz/upgrade"
@@ -20,14 +19,12 @@ func savedFrames(target string) (map[string]*frame, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, values, _ := strings.Cut(string(entry), "\n")
-		first, _, _ := strings.Cut(values, "\n")
-		if strings.HasPrefix(first, "uint16(") {
+		if bytes.Contains(entry, []byte("\nuint16(")) {
 			return nil, fmt.Errorf("%s is of format 1, which names its law by position. "+
 				"With the target's subjects as they were, run this here:\n\t%s", path, upgradeStep)
 		}
-		text, err := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(first), "string("), ")"))
-		f := new(frame)
+		text, f := "", new(frame)
+		_, err = fmt.Sscanf(string(entry), "go test fuzz v1\nstring(%q)", &text)
 		if err != nil || json.Unmarshal([]byte(text), f) != nil || f.Format != format || len(f.Laws)*len(f.Cases) == 0 {
 			return nil, fmt.Errorf("%s is no corpus entry of format %d", path, format)
 		}

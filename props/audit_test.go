@@ -81,6 +81,12 @@ func TestVerdicts(t *testing.T) {
 			}
 			return mean(X, y)
 		}, props.Undecided, "declare min_rows=13"},
+		"needs fewer rows": {func(X [][]float64, y []float64) (props.Predict, error) {
+			if len(y) > 14 {
+				return nil, errors.New("too many")
+			}
+			return mean(X, y)
+		}, props.Undecided, "declare max_rows=14"},
 		"dies": {func([][]float64, []float64) (props.Predict, error) {
 			return nil, fmt.Errorf("%w: signal 9", call.ErrProcess)
 		}, props.Error, "signal 9"},

@@ -4,21 +4,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Key writes all that simplifying can change. A case is simpler than another
 // if its key is shorter, or as long and earlier in byte order, so simplifying ends.
 func (c Case) Key() string {
-	var key strings.Builder
-	for _, values := range slices.Concat(c.X, c.TestX, [][]float64{c.Y, c.TestY, c.Weights, c.Groups, c.Time}) {
-		for _, v := range values {
-			key.WriteString(Show(v) + " ")
-		}
-		key.WriteByte(';')
-	}
-	fmt.Fprint(&key, c.Repeat, c.N, c.M, c.Errors)
-	return key.String()
+	table := slices.Concat(c.X, c.TestX, [][]float64{c.Y, c.TestY, c.Weights, c.Groups, c.Time})
+	return fmt.Sprint(mapCells(table, Show), c.Repeat, c.N, c.M, c.Errors)
 }
 
 // Edit changes a clone of a case.

@@ -7,11 +7,11 @@ import (
 	"syscall"
 )
 
-// StartGroup starts cmd in a new process group, which kill ends as a whole.
+// startGroup starts cmd in a new process group, which kill ends as a whole.
 //
 // The group's leader is a shell that waits for a pipe from this process to
 // close and then kills the group, so even SIGKILL here leaves nothing behind.
-func StartGroup(cmd *exec.Cmd) (kill func(), err error) {
+func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	leader := exec.Command("/bin/sh", "-c", "read _; kill -s KILL 0")
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := leader.StdinPipe(); err != nil {

@@ -48,7 +48,7 @@ func launch(ctx context.Context, command, env []string, echo io.Writer) (*proces
 
 	var killGroup func()
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
-		killGroup, err = StartGroup(p.cmd)
+		killGroup, err = startGroup(p.cmd)
 	}
 	if err != nil {
 		p.interrupt(err)

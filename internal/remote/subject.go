@@ -18,14 +18,12 @@ import (
 func (s *Session) Subjects() []props.Subject {
 	return data.Map(s.declared, func(d declaration) props.Subject {
 		c, err := newCaller(s, d)
-		switch {
-		case err != nil || c.Func.Kind() != reflect.Func:
-		case c.Func != reflect.TypeFor[call.Function]():
+		if err == nil && d.Role == props.RoleFunction {
+			if c.subject.Func = c.function(false); d.Reference != nil {
+				c.subject.Reference = c.function(true)
+			}
+		} else if err == nil && c.Func.Kind() == reflect.Func {
 			c.subject.Func = call.Implement(c.Func, c.carry).Interface()
-		case d.Reference != nil:
-			c.subject.Func, c.subject.Reference = c.function(false), c.function(true)
-		default:
-			c.subject.Func = c.function(false)
 		}
 		return c.subject
 	})
@@ -141,23 +139,22 @@ func (c *caller) numbers(r request, results []reflect.Value) error {
 	return nil
 }
 
-func (c *caller) splits(r request) ([]props.Split, error) {
+func (c *caller) splits(r request) (splits []props.Split, err error) {
 	r.Returns = "splits"
 	values, err := c.session.do(c.subject.Name, r)
-	if err != nil {
-		return nil, err
-	}
 	if len(values)%2 != 0 {
 		return nil, call.Fault("returned training rows without test rows")
 	}
-	rows := slices.Concat(values...)
-	if i := slices.IndexFunc(rows, func(row float64) bool { return !whole(row) }); i >= 0 {
-		return nil, call.Fault(fmt.Sprintf("returned %v as the index of a row", rows[i]))
+	index := func(row float64) int {
+		if !whole(row) && err == nil {
+			err = call.Fault(fmt.Sprintf("returned %v as the index of a row", row))
+		}
+		return int(row)
 	}
-	set := func(i int) []int { return data.Map(values[i], func(row float64) int { return int(row) }) }
-	return data.Times(len(values)/2, func(i int) props.Split {
-		return props.Split{Train: set(2 * i), Test: set(2*i + 1)}
-	}), nil
+	for pair := range slices.Chunk(values, 2) {
+		splits = append(splits, props.Split{Train: data.Map(pair[0], index), Test: data.Map(pair[1], index)})
+	}
+	return splits, err
 }
 
 // fit leaves the model in the process, until nothing here can call it any more.

@@ -60,6 +60,18 @@ def test_a_finding_replays() -> None:
     assert again.subjects[0]["laws"][0]["finding"] == finding
 
 
+def test_a_replay_passes_over_a_known_finding() -> None:
+    @fitcheck.learner("polynomial:0", max_rows=50)
+    def mean(X: Any, y: Any) -> Any:
+        wrong = len(y) < 5 or abs(X).max() >= 1000
+        return lambda X_new: np.full(len(X_new), y.mean() + wrong)
+
+    report = fitcheck.audit(mean, law="exact-minimum", expect="mean/exact-minimum/degenerate")
+    finding = report.subjects[0]["laws"][0]["finding"]
+    again = eval(finding["replay"].replace("fitcheck.test", "fitcheck.audit"))
+    assert finding["on"] == "extreme" and again.subjects[0]["laws"][0]["finding"] == finding
+
+
 def test_a_refusal_is_no_pass_and_names_its_line() -> None:
     def refuse() -> None:
         np.linalg.inv(np.zeros((2, 2)))

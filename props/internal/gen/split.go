@@ -93,7 +93,8 @@ func Scattered(n, features int) data.Case {
 // GroupSize is the number of adjacent rows in each group of [Shuffles].
 const GroupSize = 2
 
-// Shuffles are samples to split N times. A bias in a shuffle is largest among few rows.
+// Shuffles are samples to split N times. A bias in a shuffle is largest among few rows. That kind comes last, as the
+// clock may cut its calls short: a case after it would then get other draws from the subject than in a replay.
 func Shuffles(scheme split.Scheme, groupsColumn bool) []Kind {
 	sample := func(units, classes, calls int) Draw {
 		return func(s *Source) data.Case {
@@ -107,8 +108,8 @@ func Shuffles(scheme split.Scheme, groupsColumn bool) []Kind {
 	least := scheme.Least()
 	return []Kind{
 		Ordinary("two classes", sample(8*least, 2, 400)),
-		Degenerate("few rows of one class", sample(max(2*least, 6), 1, 8000)),
 		Ordinary("hundreds of rows", sample(8*least+600, 2, 100)),
+		Degenerate("few rows of one class", sample(max(2*least, 6), 1, 8000)),
 	}
 }
 

@@ -104,33 +104,36 @@ func disturbed(s *subject, c data.Case, row int, seed uint64) data.Case {
 	return c
 }
 
+// weighted are ordinary samples with weights: all above zero, zero in some rows, or zero in a whole class.
 func weighted(s *subject) []gen.Kind {
-	draw := gen.Edited(wellScaled(s)[0].Draw, func(r *gen.Source, c *data.Case) { c.Weights = r.Weights(len(c.X)) })
-	kinds := []gen.Kind{gen.Ordinary("whole weights", draw), gen.Degenerate("zero weights", func(r *gen.Source) data.Case {
+	whole := func(r *gen.Source) data.Case {
 		r.On = data.Ordinary
-		c := draw(r)
-		for range 1 + len(c.X)/5 {
-			c.Weights[r.IntN(len(c.X))] = 0
-		}
+		c := wellScaled(s)[0].Draw(r)
+		c.Weights = r.Weights(len(c.X))
 		return c
-	})}
-	if !s.Classes() || gen.Limit(s.Shape.MaxClasses) < 3 {
+	}
+	kinds := []gen.Kind{
+		gen.Ordinary("whole weights", whole),
+		gen.Degenerate("zero weights", gen.Edited(whole, func(r *gen.Source, c *data.Case) {
+			for range 1 + len(c.X)/5 {
+				c.Weights[r.IntN(len(c.X))] = 0
+			}
+		})),
+	}
+	if !s.Classes() || s.Shape.MaxClasses == 2 {
 		return kinds
 	}
-	return append(kinds, gen.Degenerate("a class with no weight", func(r *gen.Source) data.Case {
-		r.On = data.Ordinary
-		c := draw(r)
+	return append(kinds, gen.Degenerate("a class with no weight", gen.Edited(whole, func(r *gen.Source, c *data.Case) {
 		for data.Levels(c.Y) < 3 && r.IntN(10) > 0 {
-			c = draw(r)
+			*c = whole(r)
 		}
 		absent := gen.Pick(r, c.Y...)
-		for i := range c.Y {
-			if c.Y[i] == absent {
+		for i, y := range c.Y {
+			if y == absent {
 				c.Weights[i] = 0
 			}
 		}
-		return c
-	}))
+	})))
 }
 
 // determined reports whether a sample fixes a model's predictions at new inputs, as far as that can be known.

@@ -186,10 +186,15 @@ def _without_warnings(undo: contextlib.ExitStack) -> None:
 def _report(status: int, data: dict[str, Any], text: str, options: AuditOptions) -> Report:
     """Make the report, with a call in place of each command line that replays a finding."""
     kept = {k: v for k, v in options.items() if k in ("cases", "inputs")}
+    expect = options.get("expect") or ()
+    expected = [expect] if isinstance(expect, str) else expect
     laws = [(subject["name"], law) for subject in data["subjects"] for law in subject["laws"]]
     for name, law in laws:
         if line := law.get("finding", {}).get("replay"):
             given = {"law": law["law"], "seed": data["seed"], **kept}
+            # Without the law's known findings, a replay would stop at one of them.
+            if known := [e for e in expected if e.startswith(f"{name}/{law['law']}/")]:
+                given["expect"] = known
             call = f"fitcheck.test({name}, {', '.join(f'{k}={v!r}' for k, v in given.items())})"
             law["finding"]["replay"], text = call, text.replace(line, call)
     if status < 2:

@@ -46,16 +46,13 @@ func Neighbours(k int) Rule {
 	return func(c data.Case, digits check.Digits) ([]Reading, error) {
 		c = c.Expanded()
 		readings, err := Vote(fmt.Sprint("knn:", k))(c, digits)
-		if err != nil {
-			return nil, err
-		}
 		return []Reading{{Allowed: func(x []float64) []float64 {
 			distances := data.Map(c.X, func(row []float64) float64 { return floats.Distance(row, x, 2) })
 			if slices.Sort(distances); k < len(distances) && distances[k] <= distances[k-1]*(1+digits.Margin(1e-4)) {
 				return data.Distinct(c.Y)
 			}
 			return readings[0].Allowed(x)
-		}}}, nil
+		}}}, err
 	}
 }
 

@@ -61,10 +61,7 @@ func (m Model) Solve(c data.Case, digits check.Digits) (Solution, error) {
 	if len(c.Y) < 2 || !m.Powers && m.Columns > c.Width() {
 		return Solution{}, check.ErrSkip
 	}
-	rows := make([]exact.Row, len(c.X))
-	for i, x := range c.X {
-		rows[i] = exact.Row{X: m.design(x), Y: frac.Of(c.Y[i])}
-	}
+	rows := data.Times(len(c.X), func(i int) exact.Row { return exact.Row{X: m.design(c.X[i]), Y: frac.Of(c.Y[i])} })
 	var options exact.LinearOptions
 	if m.Penalty != nil { // r copies of each row weigh as one does under 1/r of the penalty
 		options.Ridge = frac.Quo(m.Penalty, frac.Int(max(c.Repeat, 1)))
@@ -89,6 +86,11 @@ func (m Model) Solve(c data.Case, digits check.Digits) (Solution, error) {
 
 func (s Solution) predict(x []float64) *big.Rat { return s.fit.Predict(s.model.design(x)) }
 
+// predictions are the exact ones for the rows of X, rounded.
+func (s Solution) predictions(X [][]float64) []float64 {
+	return data.Map(data.Map(X, s.predict), frac.Float)
+}
+
 // MeanSquare is the mean of (a − b)².
 func MeanSquare(a, b []float64) float64 {
 	return math.Pow(floats.Distance(a, b, 2), 2) / float64(len(a))
@@ -97,12 +99,8 @@ func MeanSquare(a, b []float64) float64 {
 // Fitted compares fitted values, one for each row of the expanded sample. For least squares,
 // their mean squared distance from the exact ones is the excess of the training error over its minimum.
 func (s Solution) Fitted(got []float64) error {
-	times := max(s.c.Repeat, 1)
-	var want, y []float64
-	for i, x := range s.c.X {
-		want = append(want, slices.Repeat([]float64{frac.Float(s.predict(x))}, times)...)
-		y = append(y, slices.Repeat(s.c.Y[i:i+1], times)...)
-	}
+	copies := data.Times(s.c.Rows(), func(i int) int { return i / max(s.c.Repeat, 1) })
+	want, y := data.Take(s.predictions(s.c.X), copies), data.Take(s.c.Y, copies)
 	distance := MeanSquare(got, want)
 	if distance <= s.Slack {
 		return nil
@@ -113,7 +111,7 @@ func (s Solution) Fitted(got []float64) error {
 		Miss:  fmt.Sprintf("%.2g in the fitted values, as a root mean square", math.Sqrt(distance)),
 		Cause: "the fitted values are not those of the exact minimum",
 	}
-	if spread := stat.PopStdDev(s.c.Y, nil); spread > 0 {
+	if spread := stat.PopStdDev(y, nil); spread > 0 {
 		miss.Miss += ", or " + check.Percent(math.Sqrt(distance)/spread) + " of the labels' spread"
 	}
 	note := func(seen bool, slip string) {
@@ -121,8 +119,8 @@ func (s Solution) Fitted(got []float64) error {
 			miss.Slips = append(miss.Slips, slip)
 		}
 	}
-	note(times == 1 && s.fitsWithout(len(y)-1, got), "the fitted values are those of a fit without the last row")
-	note(times == 1 && s.fitsWithout(0, got), "the fitted values are those of a fit without the first row")
+	note(s.fitsWithout(len(y)-1, got), "the fitted values are those of a fit without the last row")
+	note(s.fitsWithout(0, got), "the fitted values are those of a fit without the first row")
 	note(data.Multiples(got, 1) && floats.Distance(got, want, math.Inf(1)) <= 1,
 		"the fitted values are cut to whole numbers")
 	note(s.penalisesIntercept(got), "the intercept is penalised too")
@@ -132,7 +130,7 @@ func (s Solution) Fitted(got []float64) error {
 // penalisesIntercept reports whether got minimises Σ r² + L·(b² + ‖slopes‖²), for the residuals r and the intercept b.
 // There the gradient is zero, so each coefficient is Σ r·x / L over its column, and got = (1 + XXᵀ)·r / L.
 func (s Solution) penalisesIntercept(got []float64) bool {
-	if s.model.Penalty == nil || s.model.Penalty.Sign() == 0 || len(got) != len(s.c.X) {
+	if s.model.Penalty == nil || len(got) != len(s.c.X) {
 		return false
 	}
 	for i, x := range s.c.X {
@@ -148,26 +146,25 @@ func (s Solution) penalisesIntercept(got []float64) bool {
 	return true
 }
 
+// fitsWithout reports whether got are the fitted values of a small sample that lacks one row.
 func (s Solution) fitsWithout(row int, got []float64) bool {
-	if len(got) > 100 || len(got) < 3 {
+	if len(got) > 100 || len(got) != len(s.c.X) {
 		return false
 	}
 	fewer, err := s.model.Solve(s.c.Take(slices.Delete(data.UpTo(len(got)), row, row+1)), 0)
-	return err == nil && MeanSquare(got, data.Map(s.c.X, func(x []float64) float64 {
-		return frac.Float(fewer.predict(x))
-	})) <= s.Slack*1e-6
+	return err == nil && MeanSquare(got, fewer.predictions(s.c.X)) <= s.Slack*1e-6
 }
 
 // Predicted compares predictions for the test rows.
 func (s Solution) Predicted(got []float64) error {
-	for i, x := range s.c.TestX {
-		want := s.predict(x)
+	for i, want := range s.predictions(s.c.TestX) {
 		// Extrapolation magnifies the error of the coefficients, as it does the prediction.
-		gap, fromMean := got[i]-frac.Float(want), frac.Float(want)-stat.Mean(s.c.Y, nil)
+		gap, fromMean := got[i]-want, want-stat.Mean(s.c.Y, nil)
 		if gap*gap > 100*(s.Slack+s.share*fromMean*fromMean) {
 			return &check.Finding{
-				Got: fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(got[i]), i), Want: frac.String(want),
-				Miss: check.Distance(got[i], frac.Float(want)), Cause: "the prediction at a new input is not that of the exact fit",
+				Got:  fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(got[i]), i),
+				Want: frac.String(s.predict(s.c.TestX[i])),
+				Miss: check.Distance(got[i], want), Cause: "the prediction at a new input is not that of the exact fit",
 			}
 		}
 	}

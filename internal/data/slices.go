@@ -76,16 +76,12 @@ func Sequences[T any](values []T, n int) [][]T {
 	})
 }
 
-// CloneRows copies X into one block. No row can be appended to in place.
+// CloneRows copies each row of X.
 func CloneRows(X [][]float64) [][]float64 {
 	if X == nil {
 		return nil
 	}
-	block, out := slices.Concat(X...), make([][]float64, len(X))
-	for i, x := range X {
-		out[i], block = block[:len(x):len(x)], block[len(x):]
-	}
-	return out
+	return Map(X, slices.Clone)
 }
 
 // Column returns feature j of each row.

@@ -3,20 +3,14 @@ package frac
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// Of is the exact value of a finite float.
-func Of(v float64) *big.Rat {
-	if v == math.Trunc(v) && math.Abs(v) < 1<<62 {
-		return new(big.Rat).SetInt64(int64(v))
-	}
-	return new(big.Rat).SetFloat64(v)
-}
+// Of is the exact value of a float, or nil if it is not finite.
+func Of(v float64) *big.Rat { return new(big.Rat).SetFloat64(v) }
 
 // Each is the exact value of each float.
 func Each(values []float64) []*big.Rat { return data.Map(values, Of) }

@@ -98,6 +98,8 @@ func testShapes(t *testing.T, language string) {
 			for _, f := range report.Findings {
 				got = append(got, fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Law))
 			}
+			slices.Sort(got[1:])
+			slices.Sort(want[1:])
 			maxRuns := 4
 			if strings.Contains(string(file.Data), "held-out-labels") {
 				maxRuns += 2 // one on the real data again, and one for the blind score

@@ -102,7 +102,7 @@ func TestAnEditKeepsTypesAndSparesWhatTheRunWrote(t *testing.T) {
 		t.Error(diff)
 	}
 	before, after := r.Events[0].X.Columns, edited.Events[0].X.Columns
-	if before[0].Hashes()[2] != after[0].Hashes()[1] || after[1].Values()[3] != 1704067200 || !edited.Events[1].Written {
+	if before[0].Codes()[2] != after[0].Codes()[1] || after[1].Values()[3] != 1704067200 || !edited.Events[1].Written {
 		t.Errorf("got %+v and %+v", after[0], after[1])
 	}
 }

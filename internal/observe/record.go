@@ -1,5 +1,3 @@
-// Package observe runs a script with an observer inside it, and reads what that records: the tables that the script
-// reads, and its splits, fits, predictions and metrics. It draws no conclusions. See docs/observer.md.
 package observe
 
 import (
@@ -17,67 +15,6 @@ type Record struct {
 	dir    string
 }
 
-// A Kind says what happened in an event.
-type Kind string
-
-// The kinds of event.
-const (
-	Read      Kind = "read"      // the table X was read from Source
-	Split     Kind = "split"     // Inputs were split into Folds, and perhaps into Outputs: train, test, train, test…
-	Fit       Kind = "fit"       // a predictor was fitted on X and Y; a search has Folds and Scores too
-	Transform Kind = "transform" // a transformer was Fitted on X and Y, or turned X into Out row for row, or both
-	Resample  Kind = "resample"  // X and Y became Out and OutY, which have other rows
-	Predict   Kind = "predict"   // a predictor gave Out for X
-	Metric    Kind = "metric"    // the predictions Out were scored against Y
-	CV        Kind = "cv"        // a model was cross-validated on X and Y; without Folds, each row was held out in turn
-	Step      Kind = "step"      // after a statement, the variable Name holds X, which it did not hold before
-	Error     Kind = "error"     // the script stopped with Message
-)
-
-// An Event is an outermost call of a library, or a statement. Its Kind says which fields it has.
-type Event struct {
-	Kind    Kind
-	Name    string  // of the function, the model's class, the metric or the variable
-	At      Place   // the innermost line of the user's code
-	Callers []Place // the lines that led to it, innermost first
-
-	X, Y, Weights, Out *Frame
-	OutY               *Frame `json:"out_y"`
-	Inputs, Outputs    []*Frame
-	Folds              []Fold
-	Validation         []Validation
-
-	Source   string // a path relative to the working folder, a URL, or the name of a built-in data set
-	Written  bool   // whether the run itself wrote Source
-	Model    int    // names one fit; 0 for a model that was not fitted in this run
-	Fitted   bool
-	Method   string
-	Settings string               // the hyperparameters, and what the fit chose among them
-	Value    *float64             // of a metric that is one number
-	Scores   map[string][]float64 // by metric and fold
-	Message  string
-}
-
-// A Fold has positions in the data that were split, as frames of one column.
-type Fold struct{ Train, Test *Frame }
-
-// A Validation is data that a fit was given to watch, as for early stopping.
-type Validation struct{ X, Y *Frame }
-
-// A Place is a line of the user's code. Lines and code cells count from 1.
-type Place struct {
-	File string `json:"file"` // relative to the working folder
-	Line int    `json:"line"`
-	Cell int    `json:"cell,omitempty"` // in a notebook
-}
-
-func (p Place) String() string {
-	if p.Cell > 0 {
-		return fmt.Sprintf("%s:cell %d:%d", p.File, p.Cell, p.Line)
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
-
 // Load reads the record that observers left in dir.
 func Load(dir string) (*Record, error) {
 	r := &Record{dir: dir}
@@ -89,6 +26,21 @@ func Load(dir string) (*Record, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the observer's record: %w", err)
+	}
+	turns, fits := map[string]int{}, map[string]int{}
+	for _, e := range r.Events {
+		place := fmt.Sprint(e.Kind, e.At, e.Callers)
+		if e.Kind == Step || e.Kind == Metric {
+			place += e.Name
+		}
+		turns[place]++
+		e.Key = fmt.Sprint(place, " ", turns[place])
+		// A model that was copied, or saved and loaded, is taken for the last fit of its class and settings.
+		if e.Kind == Fit {
+			fits[e.Name+e.Settings] = e.Model
+		} else if e.Kind == Predict && e.Model == 0 {
+			e.Model = fits[e.Name+e.Settings]
+		}
 	}
 	return r, nil
 }
@@ -103,49 +55,49 @@ func (r *Record) load(stem string) error {
 	for _, e := range r.Events {
 		models = max(models, e.Model)
 	}
-	frames := &frames{path: stem + ".bin", byID: map[int]*Frame{}, levels: map[int64][]string{}}
+	file := &valueFile{path: stem + ".bin", codes: map[int64][]float32{}}
+	frames, levels := map[int]*Frame{}, map[int64][]string{}
 	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) { // a kill may cut the last line short
 		var entry struct {
 			Event
-			header
+			ID, Rows int // these four are a frame's
+			Columns  []*Column
+			Index    *Column
 		}
 		if err := json.Unmarshal(line, &entry); err != nil {
 			return err
 		}
 		if entry.Kind == "frame" {
-			frames.add(entry.header)
+			for _, c := range append(entry.Columns, entry.Index) {
+				if c == nil {
+					continue
+				}
+				if c.Levels != nil {
+					levels[c.At] = c.Levels
+				}
+				c.file, c.rows, c.Levels = file, entry.Rows, levels[c.At]
+			}
+			frames[entry.ID] = &Frame{Rows: entry.Rows, Columns: entry.Columns, Index: entry.Index}
 			continue
 		}
 		e := &entry.Event
 		for _, f := range e.frames() {
 			if *f != nil {
-				*f = frames.byID[(*f).id]
+				*f = frames[(*f).id]
 			}
 		}
 		if e.Model != 0 {
 			e.Model += models
-		} else if e.Kind == Predict {
-			e.Model = r.saved(e)
 		}
 		r.Events = append(r.Events, e)
 	}
 	return nil
 }
 
-// saved finds the fit of a model that was copied, or saved and loaded: the last of its class and settings.
-func (r *Record) saved(prediction *Event) (model int) {
-	for _, e := range r.Events {
-		if e.Kind == Fit && e.Name == prediction.Name && e.Settings == prediction.Settings {
-			model = e.Model
-		}
-	}
-	return model
-}
-
 // frames lists the fields that refer to a frame.
 func (e *Event) frames() []**Frame {
 	fields := []**Frame{&e.X, &e.Y, &e.Weights, &e.Out, &e.OutY}
-	for _, list := range [][]*Frame{e.Inputs, e.Outputs} {
+	for _, list := range [][]*Frame{e.Inputs, e.Outputs, e.Origins} {
 		for i := range list {
 			fields = append(fields, &list[i])
 		}

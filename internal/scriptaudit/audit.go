@@ -13,6 +13,7 @@ import (
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/observe"
 	"github.com/fitcheck/fitcheck/internal/script"
+	"github.com/fitcheck/fitcheck/internal/table"
 	"github.com/fitcheck/fitcheck/internal/verdict"
 	"github.com/fitcheck/fitcheck/internal/watch"
 )
@@ -83,13 +84,17 @@ func (a *audit) watched(real outcome) error {
 	asRun := func(o outcome) watch.Run {
 		return watch.Run{Events: cmp.Or(o.record, new(observe.Record)).Events, Stdout: o.Stdout, Err: o.err}
 	}
+	label := a.Spec.Label
+	if label == table.DefaultLabel { // the observer finds the label by itself, unless the user names one
+		label = ""
+	}
 	report, err := watch.Judge(func(edits ...[]observe.Edit) ([]watch.Run, error) {
 		runs := data.Map(a.runAll(data.Map(edits, func(e []observe.Edit) job {
 			return job{plan: &observe.Plan{Seed: a.Seed, Trace: tracedCells, Edits: e, Replay: real.record}}
 		})...), asRun)
 		return runs, a.fatal
 	}, asRun(real), watch.Options{
-		Group: a.Group, GroupPattern: a.GroupPattern, Time: a.Time, Tolerate: a.Tolerate, Rand: a.random(2),
+		Label: label, Group: a.Group, GroupPattern: a.GroupPattern, Time: a.Time, Tolerate: a.Tolerate, Rand: a.random(2),
 	})
 	if err != nil {
 		return err

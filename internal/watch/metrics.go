@@ -1,11 +1,12 @@
 package watch
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fitcheck/fitcheck/estimators"
@@ -17,78 +18,65 @@ type formula func(y, predicted []float64) float64
 
 // formulas has the readings of each metric. A script's value tells which one it means.
 var formulas = map[string][]formula{
-	"accuracy":          {meanOf(func(y, p float64) float64 { return float64(count(y == p)) })},
-	"mae":               {meanOf(func(y, p float64) float64 { return math.Abs(y - p) })},
-	"mse":               {mse, rmse},
+	"accuracy":          {accuracy},
+	"mae":               {func(y, p []float64) float64 { return floats.Distance(y, p, 1) / float64(len(y)) }},
+	"mse":               {func(y, p []float64) float64 { return math.Pow(rmse(y, p), 2) }, rmse},
 	"rmse":              {rmse},
-	"r2":                {func(y, p []float64) float64 { return 1 - mse(y, p)/stat.PopVariance(y, nil) }},
+	"r2":                {func(y, p []float64) float64 { return stat.RSquaredFrom(p, y, nil) }},
 	"roc-auc":           {auc},
-	"precision":         byClass(func(right, _, predicted float64) float64 { return right / predicted }),
-	"recall":            byClass(recall),
-	"balanced-accuracy": byClass(recall)[1:2],
-	"f1":                byClass(f1),
-	"macro-f1":          byClass(f1),
+	"precision":         byClass(1),
+	"recall":            byClass(0),
+	"balanced-accuracy": byClass(0)[1:2],
+	"f1":                byClass(0.5),
+	"macro-f1":          byClass(0.5),
 }
 
-var mse = meanOf(func(y, p float64) float64 { return (y - p) * (y - p) })
-
-func rmse(y, p []float64) float64                 { return math.Sqrt(mse(y, p)) }
-func recall(right, actual, _ float64) float64     { return right / actual }
-func f1(right, actual, predicted float64) float64 { return 2 * right / (actual + predicted) }
-
-func meanOf(loss func(y, p float64) float64) formula {
-	return func(y, p []float64) (mean float64) {
-		for i := range y {
-			mean += loss(y[i], p[i])
-		}
-		return mean / float64(len(y))
-	}
+func accuracy(y, p []float64) float64 {
+	return float64(len(data.Where(len(y), func(i int) bool { return y[i] == p[i] }))) / float64(len(y))
 }
 
-// byClass returns a ratio of counts for the highest class, its mean over the classes, and its mean over the rows.
-func byClass(ratio func(right, actual, predicted float64) float64) []formula {
-	all := func(y, p []float64) (highest, macro, weighted float64) {
-		right, actual, predicted := map[float64]float64{}, map[float64]float64{}, map[float64]float64{}
-		for i := range y {
-			right[y[i]] += float64(count(y[i] == p[i]))
-			actual[y[i]]++
-			predicted[p[i]]++
-			actual[p[i]] += 0
-		}
-		top := slices.Max(y)
-		for class, n := range actual {
-			value := 0.0
-			if right[class] > 0 {
-				value = ratio(right[class], n, predicted[class])
+func rmse(y, p []float64) float64 { return floats.Distance(y, p, 2) / math.Sqrt(float64(len(y))) }
+
+// byClass returns the ratio right/(α·predicted + (1 − α)·actual) of a class's counts, which is its recall, F1 or
+// precision for α = 0, ½ or 1. The readings are that of the highest class, the mean over the classes, and the mean
+// over the rows.
+func byClass(alpha float64) []formula {
+	return data.Times(3, func(reading int) formula {
+		return func(y, p []float64) (mean float64) {
+			right, actual, total := map[float64]float64{}, map[float64]float64{}, map[float64]float64{}
+			for i, class := range y {
+				if class == p[i] {
+					right[class]++
+				}
+				actual[class]++
+				total[class] += 1 - alpha
+				total[p[i]] += alpha
 			}
-			if macro, weighted = macro+value/float64(len(actual)), weighted+value*n/float64(len(y)); class == top {
-				highest = value
+			top := slices.Max(y)
+			for class, n := range right {
+				weights := []float64{float64(count(class == top)), 1 / float64(len(total)), actual[class] / float64(len(y))}
+				mean += weights[reading] * n / total[class]
 			}
-		}
-		return highest, macro, weighted
-	}
-	return data.Times(3, func(k int) formula {
-		return func(y, p []float64) float64 {
-			highest, macro, weighted := all(y, p)
-			return []float64{highest, macro, weighted}[k]
+			return mean
 		}
 	})
 }
 
-// auc is the share of pairs in which a row of the higher class has the higher score, with ties as halves.
+// auc is the share of pairs in which a row of the highest class has a higher score than another, with ties as halves.
 func auc(y, p []float64) float64 {
-	order, top := data.UpTo(len(y)), slices.Max(y)
-	slices.SortFunc(order, func(i, k int) int { return cmp.Compare(p[i], p[k]) })
-	var wins, ones, zeros, tiedOnes, tiedZeros float64
-	for k, i := range order {
-		tiedOnes, tiedZeros = tiedOnes+float64(count(y[i] == top)), tiedZeros+float64(count(y[i] != top))
-		if k+1 == len(order) || p[order[k+1]] != p[i] {
-			wins += tiedOnes * (zeros + tiedZeros/2)
-			ones, zeros, tiedOnes, tiedZeros = ones+tiedOnes, zeros+tiedZeros, 0, 0
+	top, halves := slices.Max(y), 0
+	others := data.Take(p, data.Where(len(y), func(i int) bool { return y[i] != top }))
+	slices.Sort(others)
+	for i, score := range p {
+		if y[i] == top {
+			halves += sort.SearchFloat64s(others, score) + sort.SearchFloat64s(others, math.Nextafter(score, math.Inf(1)))
 		}
 	}
-	return wins / (ones * zeros)
+	return float64(halves) / float64(2*len(others)*(len(y)-len(others)))
 }
+
+// tails are the probabilities below the ends of a 95% interval.
+var tails = []float64{0.025, 0.975}
 
 // A sample holds the labels and predictions of a score.
 type sample struct {
@@ -125,7 +113,7 @@ func (s *sample) interval(metric string) []float64 {
 	if n < 20 || len(values) < len(draws)/2 || values[0] == values[len(values)-1] {
 		return nil // the sample does not show the scatter
 	}
-	return data.Map([]float64{0.025, 0.975}, func(p float64) float64 {
+	return data.Map(tails, func(p float64) float64 {
 		return value + shrink*(stat.Quantile(p, stat.Empirical, values, nil)-value)
 	})
 }

@@ -4,13 +4,13 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fitcheck/fitcheck/exact/metric"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/leak"
-	"github.com/fitcheck/fitcheck/internal/observe"
 )
 
 // addNotes points out what does not fail, but may be a leak that only the user can tell.
@@ -23,92 +23,60 @@ func (a *audit) addNotes() {
 		return
 	}
 	v := held[len(held)-1]
-	a.noteBest(held)
-	t := a.tableOf(v.rows)
-	holder, label := a.labelOf(v, t)
-	if t == nil {
-		return
+	a.noteBest(v, held)
+	t, y := v.table, v.label()
+	if given := a.Options.Label; given != "" && (y == nil || !strings.EqualFold(y.Name, given)) {
+		a.note("%v: this model is not seen to predict %q, so --label was set aside for it.", v.fit.At, given)
 	}
-	train, test := t.own(v.last().train), t.own(v.last().test)
-	if a.Time == "" && t.dated >= 0 && len(train) > 0 {
-		c := t.X.Columns[t.dated]
-		if times, err := timesOf(c); err == nil {
-			latest := slices.Max(append(leak.Levels(data.Take(times, train)), math.Inf(-1)))
-			if 2*data.Count(test, func(i int) bool { return times[i] < latest }) > len(test) {
-				a.note("The rows are dated, and the split ignores that. If the model is to predict later rows, "+
-					"add --time %q.", c.Name)
-			}
+	if a.Time == "" && t != nil && t.dated >= 0 {
+		times, _ := timesOf(t.Columns[t.dated]) // dates that cannot be read get no note
+		if 2*len(v.early(t.byRow(times))) > len(v.test) {
+			a.note("The rows are dated, and the split ignores that. If the model is to predict later rows, "+
+				"add --time %q.", t.Columns[t.dated].Name)
 		}
 	}
-	if holder != t {
-		return
+	if a.Group == "" && y != nil && y.table == t {
+		a.noteGroup(v)
 	}
-	view := t.forLaws(label)
-	view.Labels, view.Classes = t.X.Columns[label].Values(), t.kinds[label] == leak.Category
-	if a.Group == "" {
-		a.noteGroup(t, view, train, test)
+	for _, x := range latest(v.giveaways(function), 1) {
+		a.note("The feature %q predicts the label by itself. Check that it is known before the label is.", x.Name)
 	}
-	if c := a.giveaway(v.fit, function); c != nil {
-		a.note("The feature %q predicts the label by itself. Check that it is known before the label is.", c.Name)
-	}
-}
-
-// giveaway returns a feature of a fit that its labels follow at least as closely as asked, or nil.
-func (a *audit) giveaway(fit *observe.Event, least agreement) *observe.Column {
-	sample := spread(fit.X.Rows, 5000)
-	for _, c := range fit.X.Columns[:min(len(fit.X.Columns), 200)] {
-		if fit.Y != nil && len(sample) >= 30 &&
-			agree(data.Take(a.real.values(fit.Y.Columns[0]), sample), data.Take(a.real.values(c), sample)) >= least {
-			return c
-		}
-	}
-	return nil
 }
 
 // prefix finds the part of a name such as S01_3 that several rows may share.
 var prefix = regexp.MustCompile(`^(.*)[-_.][^-_.]*$`)
 
 // noteGroup looks for a column, or the start of one, whose rows share their label across the split.
-func (a *audit) noteGroup(t *table, view *leak.Table, train, test []int) {
+func (a *audit) noteGroup(v *evaluation) {
+	t, flags := v.table, map[int]string{}
+	view := t.forLaws(v.label())
 	plain := view.Column
-	named := func(j int) bool {
-		return 2*len(t.X.Columns[j].Levels) > t.X.Rows && prefix.MatchString(t.X.Columns[j].Levels[0])
-	}
 	view.Column = func(j int) leak.Column {
-		if !named(j) {
-			return plain(j)
+		c := t.Columns[j]
+		if 2*len(c.Levels) > t.Rows && prefix.MatchString(c.Levels[0]) && t.kinds[j] == leak.Category {
+			flags[j] = " --group-pattern '" + prefix.String() + "'"
+			return leak.Column{Values: groupsOf(c, prefix), Kind: leak.Category}
 		}
-		groups := groupsBy(t.X.Columns[j], prefix.FindStringSubmatch)
-		return leak.Column{Values: data.Map(groups, func(g float32) float64 { return float64(g) }), Kind: leak.Category}
+		return plain(j)
 	}
-	j := view.LikelyGroup()
-	if j < 0 {
-		return
-	}
-	groups, flags := view.Column(j).Values, ""
-	fitted := leak.FirstRows(data.Take(groups, train))
-	if named(j) {
-		flags = " --group-pattern '" + prefix.String() + "'"
-	}
-	if slices.ContainsFunc(test, func(i int) bool { _, both := fitted[groups[i]]; return both }) {
+	if j := view.LikelyGroup(); j >= 0 && len(v.sharing(t.byRow(view.Column(j).Values))) > 0 {
 		a.note("Rows that agree in %[1]s tend to share their label, and lie on both sides of the split. "+
-			"If it names a person, a site or the like, add --group %[1]q%s.", view.Names[j], flags)
+			"If it names a person, a site or the like, add --group %[1]q%s.", view.Names[j], flags[j])
 	}
 }
 
-// noteBest says how optimistic the best of several models on the same rows is. In each bootstrap sample of the
+// noteBest says how optimistic the best of several models on the rows of the last is. In each bootstrap sample of the
 // rows, the best model does that much better on average than it does on all rows.
-func (a *audit) noteBest(held []*evaluation) {
-	last := held[len(held)-1]
-	lead := measurable(last, nil)
+func (a *audit) noteBest(last *evaluation, held []*evaluation) {
+	lead := last.measurable()
 	if len(lead) == 0 {
 		return
 	}
 	var rivals []*Score
 	for _, v := range held {
-		for _, s := range measurable(v, nil) {
+		for _, s := range v.measurable() {
 			same := func(r *Score) bool { return slices.Equal(r.sample.predicted, s.sample.predicted) }
-			if s.Metric == lead[0].Metric && slices.Equal(v.rows, last.rows) && !slices.ContainsFunc(rivals, same) {
+			if slices.Equal(v.rows, last.rows) && s.Metric == lead[0].Metric && !slices.ContainsFunc(rivals, same) {
 				rivals = append(rivals, s)
 			}
 		}
@@ -121,19 +89,16 @@ func (a *audit) noteBest(held []*evaluation) {
 		sign = -1
 	}
 	draws, shrink := resamples(len(last.rows))
-	var gains []float64
-	for _, places := range draws {
+	gains := data.Map(draws, func(places []int) float64 {
 		best, gain := math.Inf(-1), math.NaN()
 		for _, s := range rivals {
 			if change := sign * shrink * (s.sample.on(places) - *s.Value); sign**s.Value+change > best {
 				best, gain = sign**s.Value+change, change
 			}
 		}
-		if data.Finite(gain) {
-			gains = append(gains, gain)
-		}
-	}
-	if optimism := stat.Mean(gains, nil); optimism > 0 {
+		return gain
+	})
+	if optimism := stat.Mean(data.Filter(gains, data.Finite), nil); optimism > 0 {
 		a.note("%d models are scored on the same %d rows. Choosing the best makes its %s look better by about %.2g.",
 			len(rivals), len(last.rows), lead[0].Metric, optimism)
 	}

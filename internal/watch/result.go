@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"math"
+
 	"github.com/fitcheck/fitcheck/internal/leak"
 	"github.com/fitcheck/fitcheck/internal/observe"
 )
@@ -20,7 +22,7 @@ type Report struct {
 // A Finding is a leak, at the line where it begins.
 type Finding struct {
 	Law  string `json:"law"`
-	Kind string `json:"kind"` // a key of wordings
+	Kind string `json:"kind"` // a key of kinds
 	observe.Place
 	Code     string   `json:"code"`
 	Cause    string   `json:"cause"`
@@ -34,6 +36,14 @@ type Finding struct {
 	Expected  bool     `json:"expected,omitempty"` // the user has set it aside
 
 	unmeasured bool // it affects a score for which there is no measure
+}
+
+// size is infinite for a leak whose effect is not known.
+func (f *Finding) size() float64 {
+	if f.unmeasured || f.Size == nil {
+		return math.Inf(1)
+	}
+	return *f.Size
 }
 
 // A Status says what a score is worth.
@@ -66,57 +76,70 @@ type Score struct {
 	source *observe.Event
 }
 
-// wordings has the cause and the usual mend of each kind of finding.
-var wordings = map[string][2]string{
+// kinds has the law, the cause and the usual mend of each kind of finding.
+var kinds = map[string]struct{ law, cause, mend string }{
 	"no-test-set": {
+		leak.HeldOutRows,
 		"every score is on rows that the model was fitted on",
 		"Split the rows first, fit on the training rows only, and score on the others.",
 	},
 	"overlap": {
+		leak.HeldOutRows,
 		"test rows are among the training rows",
 		"Fit on the training rows only.",
 	},
 	"oversampling": {
+		leak.HeldOutRows,
 		"the test rows include copies or blends of other rows, made by oversampling",
 		"Split first, and oversample only the training rows. With folds, oversample inside each fold.",
 	},
 	"copies": {
+		leak.HeldOutRows,
 		"the table repeats rows, and copies are on both sides of the split",
 		"Drop the duplicates before the split, or keep them on one side with a split by group.",
 	},
 	"group": {
+		leak.HeldOutRows,
 		"a group is on both sides of the split",
 		"Split the groups, and not the rows.",
 	},
 	"time-order": {
+		leak.HeldOutRows,
 		"the model is fitted on rows that come after its test rows",
 		"Sort by time and hold out the last rows.",
 	},
 	"filling": {
+		leak.HeldOutFeatures,
 		"the test rows help to fill the gaps in other rows",
 		"Take the filling values from the training rows, or impute inside a Pipeline or a recipe.",
 	},
 	"filtering": {
+		leak.HeldOutFeatures,
 		"the test rows help to decide which other rows are kept",
 		"Take the limits from the training rows, and drop only training rows.",
 	},
 	"refit": {
+		leak.HeldOutFeatures,
 		"a step is fitted on the test rows themselves",
 		"Fit the step on the training rows, and only apply it to the test rows.",
 	},
 	"features": {
+		leak.HeldOutFeatures,
 		"the test rows shape the features of other rows",
 		"Fit this step on the training rows only, as a Pipeline or a recipe does.",
 	},
 	"future": {
+		leak.HeldOutFeatures,
 		"later rows shape the features of earlier ones",
 		"Use only earlier rows: a trailing window, a forward fill, or statistics of the training period.",
 	},
 	"labels": {
+		leak.HeldOutLabels,
 		"the test labels shape the features",
 		"Fit this step on the training rows only, and make no feature from a row's own label.",
 	},
 	"tuning": {
+		leak.HeldOutLabels,
 		"the test labels steer the model or its predictions",
 		"Take every setting from the training rows, with a validation among them if need be, and score the test rows once.",
 	},

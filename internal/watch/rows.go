@@ -1,10 +1,20 @@
 package watch
 
 import (
+	"hash/crc64"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/observe"
+)
+
+// These are what an observer records.
+type (
+	event  = observe.Event
+	frame  = observe.Frame
+	column = observe.Column
 )
 
 // A row is named by one number: that of its table times tableSize, plus its place there. Two names are special.
@@ -14,129 +24,103 @@ const (
 	tableSize = 1 << 32
 )
 
-// A lineage tells, for the frames of one run, which rows of the tables they hold.
-type lineage struct {
-	cells
-	tables  []*observe.Event // the reads; nil stands for rows that were first seen in a split
-	rows    map[*observe.Frame][]int
-	history []*observe.Frame // those whose rows are known, in order
-	folds   [][]int          // the places of the latest splits' training and test rows
+// A rowSet holds the names of some rows.
+type rowSet map[int]bool
+
+// setOf leaves out the rows that have no name of their own.
+func setOf(rows []int) rowSet {
+	set := data.Set(rows)
+	delete(set, unknown)
+	delete(set, synthetic)
+	return set
 }
 
-func newLineage(events []*observe.Event) *lineage {
-	l := &lineage{rows: map[*observe.Frame][]int{}}
-	for _, e := range events {
-		switch e.Kind {
-		case observe.Read:
-			l.read(e)
-		case observe.Split:
-			l.split(e)
-		case observe.Resample:
-			l.resample(e)
-		case observe.Metric:
-		default:
-			rows := l.of(e.X, e.Y)
-			if rows == nil && (e.Kind == observe.Fit || e.Kind == observe.CV) && e.X != nil {
-				rows = l.fresh(nil, e.X)
-			}
-			l.set(rows, e.X, e.Y, e.Out)
-		}
+func (s rowSet) has(row int) bool { return s[row] }
+
+// count says how many of some rows are in s.
+func (s rowSet) count(rows []int) int { return data.Count(rows, s.has) }
+
+// untold names n rows that cannot be told.
+func untold(n int) []int { return slices.Repeat([]int{unknown}, n) }
+
+// compatible reports whether two lists may name the same rows, and at most half of them are known only in a.
+func compatible(a, b []int) bool {
+	if len(a) != len(b) {
+		return false
 	}
-	return l
+	conflict := func(i int) bool { return a[i] >= 0 && b[i] >= 0 && a[i] != b[i] }
+	lost := data.Where(len(a), func(i int) bool { return a[i] >= 0 && b[i] < 0 })
+	return !data.Any(len(a), conflict) && 2*len(lost) <= len(a)
 }
 
-// set gives some frames their rows, unless they have them already.
-func (l *lineage) set(rows []int, frames ...*observe.Frame) {
-	for _, f := range frames {
-		if f != nil && rows != nil && l.rows[f] == nil && f.Rows == len(rows) {
-			l.rows[f], l.history = rows, append(l.history, f)
-		}
+// spread picks at most so many of n places, in a fixed random order.
+func spread(n, most int) []int {
+	r := rand.New(rand.NewPCG(1, 1))
+	if n <= 4*most {
+		return r.Perm(n)[:min(n, most)]
 	}
+	return data.Times(most, func(int) int { return r.IntN(n) })
 }
 
-// fresh names the rows of a new table.
-func (l *lineage) fresh(read *observe.Event, f *observe.Frame) []int {
-	l.tables = append(l.tables, read)
-	return data.Times(f.Rows, func(i int) int { return (len(l.tables)-1)*tableSize + i })
-}
+// An agreement says how one column follows another, beyond what chance would give.
+type agreement int
 
-func (l *lineage) read(e *observe.Event) {
-	for _, t := range l.tables {
-		if t != nil && t.Source == e.Source && t.Written == e.Written && t.X.Rows == e.X.Rows {
-			l.set(l.rows[t.X], e.X)
-			return
-		}
-	}
-	if !e.Written || l.of(e.X) == nil { // what the run wrote itself holds rows that it read before
-		l.set(l.fresh(e, e.X), e.X)
-	}
-}
+const (
+	different agreement = iota
+	unclear             // the column hardly varies
+	function            // it rises or falls with the other, or recodes it
+	equal
+)
 
-func (l *lineage) split(e *observe.Event) {
-	if len(e.Inputs) == 0 || len(e.Folds) == 0 {
-		return
+// agree says how the column a at some places follows the column b at as many others. The pairs must be in random
+// order, since each is compared with the next. A gap agrees with anything, as it may have been filled.
+func agree(a *column, inA []int, b *column, inB []int) agreement {
+	u, v := data.Take(a.Codes(), inA), data.Take(b.Codes(), inB)
+	if len(u) < 4 { // too few to show more than equality
+		return equal * agreement(count(slices.Equal(u, v)))
 	}
-	rows := l.of(e.Inputs...)
-	if rows == nil {
-		rows = l.fresh(nil, e.Inputs[0])
-	}
-	l.set(rows, e.Inputs...)
-	train, test := positions(e.Folds[0])
-	l.folds = append(l.folds[max(len(l.folds)-20, 0):], train, test)
-	for k, f := range e.Outputs {
-		delete(l.rows, f) // the split knows better than an earlier guess
-		l.set(data.Take(rows, [][]int{train, test}[k%2]), f)
-	}
-}
-
-// positions returns the places of a fold's training and test rows.
-func positions(fold observe.Fold) (train, test []int) {
-	read := func(f *observe.Frame) []int {
-		return data.Map(f.Columns[0].Values(), func(v float64) int { return int(v) })
-	}
-	return read(fold.Train), read(fold.Test)
-}
-
-// resample finds the rows that a resampler kept or copied. It made the others.
-func (l *lineage) resample(e *observe.Event) {
-	rows := l.of(e.X, e.Y)
-	if e.X == nil || e.Out == nil {
-		return
-	}
-	if rows == nil {
-		rows = l.fresh(nil, e.X)
-	}
-	before, first := l.hashes(e.X.Columns), map[uint64]int{}
-	for i, hash := range slices.Backward(before) {
-		first[hash] = rows[i]
-	}
-	out := make([]int, e.Out.Rows)
-	for i, hash := range l.hashes(e.Out.Columns) {
-		row, kept := first[hash]
-		switch out[i] = row; {
-		case i < len(before) && before[i] == hash:
-			out[i] = rows[i]
-		case !kept:
-			out[i] = synthetic
-		}
-	}
-	l.set(rows, e.X, e.Y)
-	l.set(out, e.Out, e.OutY)
-}
-
-// of returns the rows of the first of some frames that can be told, or nil.
-func (l *lineage) of(frames ...*observe.Frame) []int {
-	for _, f := range frames {
-		if f == nil {
+	var changes, misses, ties, broken int
+	var signs [2]int
+	for i := range u {
+		k := (i + 1) % len(u)
+		du, dv := u[k]-u[i], v[k]-v[i]
+		if gap(du + dv) {
 			continue
 		}
-		if _, tried := l.rows[f]; !tried {
-			l.rows[f] = nil
-			l.set(l.guess(f), f)
-		}
-		if l.rows[f] != nil {
-			return l.rows[f]
+		changes += count(du != 0)
+		misses += count(u[i] != v[i])
+		if dv == 0 {
+			ties++
+			broken += count(du != 0)
+		} else if du != 0 {
+			signs[count(du > 0 == (dv > 0))]++
 		}
 	}
-	return nil
+	switch {
+	case changes < min(8, (len(u)+1)/2):
+		return unclear
+	case misses <= changes/10:
+		return equal
+	case broken == 0 && (min(signs[0], signs[1]) == 0 && changes >= 12 || ties*changes >= 14*len(u)):
+		return function
+	}
+	return different
+}
+
+func gap(v float32) bool { return math.IsNaN(float64(v)) }
+
+// count is 1 for true, and 0 for false.
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// latest returns the last n values, or all if there are fewer.
+func latest[T any](values []T, n int) []T { return values[max(len(values)-n, 0):] }
+
+// hashText has 53 bits, so that even among a million texts no two are likely to share it.
+func hashText(text string) float64 {
+	return float64(crc64.Checksum([]byte(text), crc64.MakeTable(crc64.ECMA)) >> 11)
 }

@@ -10,10 +10,10 @@ import (
 
 // Options follow the flags of the command. All but Rand are optional.
 type Options struct {
-	Group, Time  string
-	GroupPattern *regexp.Regexp
-	Tolerate     float64
-	Rand         *rand.Rand
+	Label, Group, Time string
+	GroupPattern       *regexp.Regexp
+	Tolerate           float64
+	Rand               *rand.Rand
 }
 
 // A Run is the outcome of starting the script once.

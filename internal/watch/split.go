@@ -1,7 +1,9 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -16,192 +18,173 @@ const strays = 2
 // heldOutRows gives each evaluation its first status, and checks the splits of those that hold rows out.
 func (a *audit) heldOutRows() {
 	for _, v := range a.claims {
-		if v.status = HeldOut; a.onTrainingRows(v) {
+		if v.status = HeldOut; v.onTrainingRows() {
 			v.status = Training
 		}
 	}
-	overlaps := func(v *evaluation) bool { return a.ties(v, v.last())["overlap"] != nil }
-	var last *evaluation
+	overlaps := func(v *evaluation) bool { return setOf(v.train).count(v.test) > 0 }
+	var tested []*evaluation // on rows of their own, and not by folds
 	for _, v := range a.claims {
 		// A model that has a score on rows of its own may also be tried on a mixture, such as the table's first rows.
-		if v.status == HeldOut && slices.ContainsFunc(a.claims, func(w *evaluation) bool {
-			return w != v && w.fit == v.fit && w.status == HeldOut && !w.crossValidates() && !overlaps(w) && overlaps(v)
+		if overlaps(v) && slices.ContainsFunc(a.claims, func(w *evaluation) bool {
+			return w.fit == v.fit && w.status == HeldOut && !w.crossValidates() && !overlaps(w)
 		}) {
 			v.status = Training
 		}
 		if v.status == HeldOut {
 			a.checkSplit(v)
 		}
-		if last == nil || last.status == Training {
-			last = v
+		if v.status != Training && !v.crossValidates() {
+			tested = append(tested, v)
 		}
 	}
 	for _, v := range a.claims {
-		if v.status == Training && last.status != Training && a.onTestRows(v) {
-			v.status = HeldOut
-			a.find(v, leak.HeldOutRows, "overlap", v.fit.At, nil, fmt.Sprintf("The model is fitted on the %d test rows "+
+		if v.status == Training && len(setOf(v.rows)) > 0 &&
+			!slices.ContainsFunc(tested, func(w *evaluation) bool { return w.fit == v.fit }) &&
+			slices.ContainsFunc(tested, func(w *evaluation) bool { return slices.Equal(w.rows, v.train) }) {
+			v.status, tested = HeldOut, append(tested, v)
+			a.find(v, "overlap", v.fit.At, nil, fmt.Sprintf("The model is fitted on the %d test rows "+
 				"of another score, and is scored on them.", len(v.rows))).unmeasured = true
 		}
 	}
-	if last != nil && last.status == Training {
-		evidence := fmt.Sprintf("The model is fitted here on %d rows, and scored on %d rows that include them or are "+
-			"among them.", last.fit.X.Rows, len(last.rows))
-		a.find(last, leak.HeldOutRows, "no-test-set", last.fit.At, nil, evidence)
+	if data.All(a.claims, func(v *evaluation) bool { return v.status == Training }) {
+		for _, v := range latest(a.claims, 1) {
+			a.find(v, "no-test-set", v.fit.At, nil, fmt.Sprintf("The model is fitted here on %d rows, and scored on %d "+
+				"rows that include them or are among them.", len(v.train), len(v.rows)))
+		}
 	}
-}
-
-// onTestRows reports whether v is fitted on just the rows that another model is tested on, and has no other score.
-func (a *audit) onTestRows(v *evaluation) bool {
-	held := data.Filter(a.claims, func(w *evaluation) bool { return w.status != Training && !w.crossValidates() })
-	return len(setOf(v.rows)) > 0 && !slices.ContainsFunc(held, func(w *evaluation) bool { return w.fit == v.fit }) &&
-		slices.ContainsFunc(held, func(w *evaluation) bool { return slices.Equal(w.rows, v.last().train) })
 }
 
 // onTrainingRows reports whether all rows of v were fitted, or v takes all the fitted rows along with others.
 // Rows that cannot be told are compared by content.
-func (a *audit) onTrainingRows(v *evaluation) bool {
+func (v *evaluation) onTrainingRows() bool {
 	if v.crossValidates() {
 		return false
 	}
-	s := v.last()
-	train, test := setOf(s.train), setOf(s.test)
-	if len(train) == 0 || len(test) == 0 {
-		content := func(f *observe.Frame) map[int]bool {
-			return setOf(data.Map(f.RowHashes(), func(h uint64) int { return int(h >> 1) }))
-		}
-		train, test = content(v.fit.X), content(v.predict.X)
-		if 4*len(test) < 3*len(v.rows) { // such rows agree by chance
-			return slices.Equal(v.fit.X.RowHashes(), v.predict.X.RowHashes())
-		}
+	if len(setOf(v.train)) > 0 && len(setOf(v.test)) > 0 {
+		return nested(setOf(v.train), setOf(v.test))
 	}
-	both := 0
-	for row := range test {
-		both += count(train[row])
+	train, test := v.fit.X.Hashes(), v.predict.X.Hashes()
+	if 4*len(data.Set(test)) < 3*len(test) { // such rows agree by chance
+		return slices.Equal(train, test)
 	}
-	return both == len(test) || both == len(train)
+	return nested(data.Set(train), data.Set(test))
 }
 
-// copiesIn lists the places among the test rows of those that are copies of a training row: in the table,
-// and as the model sees them.
-func copiesIn(v *evaluation, s split, t *table) []int {
-	train, test := v.fit.X.RowHashes(), v.predict.X.RowHashes()
-	fitted := map[[2]uint64]bool{}
-	for k, i := range s.trainAt {
-		fitted[[2]uint64{train[i], t.twins[s.train[k]]}] = true
+// nested reports whether one of two sets holds all of the other.
+func nested[T comparable](a, b map[T]bool) bool {
+	both := 0
+	for member := range a {
+		both += count(b[member])
 	}
-	return data.Where(len(s.test), func(k int) bool {
-		twin := t.twins[s.test[k]]
-		return twin != 0 && fitted[[2]uint64{test[s.testAt[k]], twin}]
+	return both == min(len(a), len(b))
+}
+
+// validates reports whether v takes place within the rows that w is fitted on, and w has other test rows.
+func (v *evaluation) validates(w *evaluation) bool {
+	if w.crossValidates() || slices.Equal(v.rows, w.rows) {
+		return false
+	}
+	fitted, test := setOf(w.train), setOf(w.test)
+	for _, held := range w.fit.Validation {
+		maps.Copy(fitted, setOf(w.run.of(held.X)))
+	}
+	rows := data.Filter(slices.Concat(v.rows, v.train), func(row int) bool { return row >= 0 })
+	return len(test) > 0 && len(rows) > 0 && data.All(rows, fitted.has) && test.count(rows) == 0
+}
+
+// sharing lists the test rows whose key is that of a training row. A row with no key has none to share.
+func (s split) sharing(keys map[int]float64) []int {
+	fitted := data.Set(data.Map(s.train, func(row int) float64 { return keys[row] }))
+	return data.Filter(s.test, func(row int) bool { return keys[row] != 0 && fitted[keys[row]] })
+}
+
+// early lists the test rows whose time is before that of a training row.
+func (s split) early(times map[int]float64) []int {
+	last := math.Inf(-1)
+	for _, row := range s.train {
+		if time, known := times[row]; known && time > last {
+			last = time
+		}
+	}
+	return data.Filter(s.test, func(row int) bool {
+		time, known := times[row]
+		return known && time < last
 	})
+}
+
+// contents has a key for each row of v that has a twin. Copies agree in it: in the table, and as the model sees them.
+func (v *evaluation) contents() map[int]float64 {
+	keys, seen := map[int]float64{}, slices.Concat(v.fit.X.Hashes(), v.predict.X.Hashes())
+	for i, row := range slices.Concat(v.fitRows, v.rows) {
+		if v.table != nil && v.table.twins[row] != 0 {
+			keys[row] = float64(v.table.twins[row] + 3*seen[i])
+		}
+	}
+	return keys
 }
 
 // checkSplit looks for what ties the test rows of v to its training rows, over all its folds.
 func (a *audit) checkSplit(v *evaluation) {
-	tied, tested := map[string][]int{}, 0
-	var witness int
-	for _, w := range append(slices.Clone(v.folds), v) {
-		for _, s := range w.splits {
-			tested += len(s.test)
-			for kind, places := range a.ties(w, s) {
-				tied[kind] = append(tied[kind], places...)
-				if kind == "overlap" && places != nil {
-					witness = s.test[places[0]]
-				}
-			}
-		}
+	var tested, fitted, copies, grouped, early []int
+	contents, at := v.contents(), v.splitEvent().At
+	for _, s := range v.splits {
+		train := setOf(s.train)
+		tested = append(tested, s.test...)
+		fitted = append(fitted, data.Filter(s.test, train.has)...)
+		copies = append(copies, slices.DeleteFunc(s.sharing(contents), train.has)...)
+		grouped = append(grouped, s.sharing(a.groups)...)
+		early = append(early, s.early(a.times)...)
 	}
-	if a.tableOf(v.rows) == nil && a.Group+a.Time != "" {
+	made := data.Filter(tested, rowSet{synthetic: true}.has)
+	if v.table == nil && a.Group+a.Time != "" {
 		a.doubt(leak.HeldOutRows, "the rows of the score at %v could not be traced to a table", v.predict.At)
 	}
-	at := v.fit.At
-	if e := a.splitOf(v); e != nil {
-		at = e.At
+	if copies != nil && !v.table.copied {
+		if 10*len(copies) > len(tested) {
+			a.note("%v: Of %d test rows, %d equal a training row in every column. Chance can do that in such a table, "+
+				"but if they are records of the same thing, drop them.", at, len(tested), len(copies))
+		}
+		copies = nil
 	}
-	report := func(kind, cause string, at observe.Place, columns []string, words string) {
-		evidence := fmt.Sprintf("Of %d test rows, %d %s.", tested, len(tied[kind]), words)
-		switch n := len(tied[kind]); {
+	report := func(rows []int, kind string, at observe.Place, words string, columns ...string) {
+		evidence := fmt.Sprintf("Of %d test rows, %d %s.", len(tested), len(rows), words)
+		switch n := len(rows); {
 		case n == 0:
-		case n <= strays && 5*n < tested:
+		case n <= strays && 5*n < len(tested):
 			a.note("%v: %s That is too few to fail.", at, evidence)
 		case a.unseen(v):
 			a.note("%v: the score of this search is too high, though the script does not show it. %s", v.fit.At, evidence)
-		case cause != "oversampling" && slices.ContainsFunc(a.claims, func(w *evaluation) bool { return a.validates(v, w) }):
+		case kind != "oversampling" && slices.ContainsFunc(a.claims, v.validates):
 			a.note("%v: this validation within the training rows may be too kind. %s", at, evidence)
-		case kind == "copies" || kind == "overlap":
-			a.withoutCopies(v, a.find(v, leak.HeldOutRows, cause, at, columns, evidence), tied[kind])
 		default:
-			f := a.find(v, leak.HeldOutRows, cause, at, columns, evidence)
-			if f.unmeasured = true; kind == "synthetic" {
-				a.withoutCopies(v, f, slices.Concat(tied[kind], tied["overlap"]))
+			f := a.find(v, kind, at, columns, evidence)
+			// Leaving rows out does not undo a group, a wrong order, or the training rows that were made from test rows.
+			if f.unmeasured = f.unmeasured || columns != nil || len(made) > 0; columns == nil {
+				v.measureWithout(slices.Concat(made, fitted, copies), f)
 			}
 		}
 	}
-	if e := a.origin(synthetic, 1); e != nil {
-		report("synthetic", "oversampling", e.At, nil, "are not rows of the table")
+	if len(made) > 0 {
+		report(made, "oversampling", a.real.origin(synthetic, 1).At, "are not rows of the table")
 	}
-	if e := a.origin(witness, 2); e != nil {
-		report("overlap", "oversampling", e.At, nil, "were also fitted")
-	} else {
-		report("overlap", "overlap", at, nil, "were also fitted")
-	}
-	if t := a.tableOf(v.rows); t != nil && t.copied {
-		report("copies", "copies", at, nil, "are copies of training rows")
-	} else if 10*len(tied["copies"]) > tested {
-		a.note("%v: Of %d test rows, %d equal a training row in every column. Chance can do that in such a table, "+
-			"but if they are records of the same thing, drop them.", at, tested, len(tied["copies"]))
-	}
-	report("group", "group", at, []string{a.Group}, "have the same "+a.Group+" as a training row")
-	report("time", "time-order", at, []string{a.Time}, "come before a training row in "+a.Time)
-}
-
-// ties lists, for each way in which a test row can be tied to the training rows, the places of the rows that are.
-func (a *audit) ties(v *evaluation, s split) map[string][]int {
-	train, groups, latest := setOf(s.train), map[float32]bool{}, math.Inf(-1)
-	role := func(row int) (group float32, time float64) {
-		group, time = float32(math.NaN()), math.NaN()
-		if row < 0 || a.tables[row/tableSize] == nil {
-			return group, time
-		}
-		t := a.tables[row/tableSize]
-		if t.groups != nil {
-			group = t.groups[row-t.first]
-		}
-		if t.times != nil {
-			time = t.times[row-t.first]
-		}
-		return group, time
-	}
-	for row := range train {
-		group, time := role(row)
-		if !math.IsNaN(float64(group)) {
-			groups[group] = true
-		}
-		if time > latest {
-			latest = time
+	if fitted != nil {
+		if e := a.real.origin(fitted[0], 2); e != nil {
+			report(fitted, "oversampling", e.At, "were also fitted")
+		} else {
+			report(fitted, "overlap", at, "were also fitted")
 		}
 	}
-	ties := map[string][]int{}
-	for k, row := range s.test {
-		group, time := role(row)
-		for kind, holds := range map[string]bool{
-			"synthetic": row == synthetic, "overlap": train[row], "group": groups[group], "time": time < latest,
-		} {
-			if holds {
-				ties[kind] = append(ties[kind], k)
-			}
-		}
-	}
-	if t := a.tableOf(s.test); t != nil && len(t.twins) > 0 {
-		ties["copies"] = data.Filter(copiesIn(v, s, t), func(k int) bool { return !train[s.test[k]] })
-	}
-	return ties
+	report(copies, "copies", at, "are copies of training rows")
+	report(grouped, "group", at, "have the same "+a.Group+" as a training row", a.Group)
+	report(early, "time-order", at, "come before a training row in "+a.Time, a.Time)
 }
 
 // origin returns the first event with a frame that holds a row so many times, or nil.
-func (a *audit) origin(row, times int) *observe.Event {
-	for _, e := range a.real.events {
-		for _, f := range slices.Concat([]*observe.Frame{e.X, e.Out}, e.Inputs) {
-			if data.Count(a.real.rows[f], func(r int) bool { return r == row }) >= times {
+func (r *run) origin(row, times int) *event {
+	for _, e := range r.events {
+		for _, f := range append([]*frame{e.X, e.Out}, e.Inputs...) {
+			if (rowSet{row: true}).count(r.rows[f]) >= times {
 				return e
 			}
 		}
@@ -209,21 +192,21 @@ func (a *audit) origin(row, times int) *observe.Event {
 	return nil
 }
 
-// splitOf returns the event that parted the rows of v: a split, or the first step that holds just its test rows.
-func (a *audit) splitOf(v *evaluation) (found *observe.Event) {
-	for _, e := range a.real.events {
-		if e == v.predict || v.crossValidates() {
+// splitEvent returns the event that parted the rows of v: a split, or the first step that holds just its test rows,
+// or else its fit.
+func (v *evaluation) splitEvent() (found *event) {
+	for _, e := range v.run.until(v.predict) {
+		if v.crossValidates() {
 			break
 		}
-		if e.Kind == observe.Step && found == nil && slices.Equal(a.real.rows[e.X], v.rows) {
-			found = e
+		if e.Kind == observe.Step && slices.Equal(v.run.rows[e.X], v.rows) {
+			found = cmp.Or(found, e)
 		}
 		if e.Kind == observe.Split && len(e.Inputs) > 0 && len(e.Folds) > 0 {
-			_, test := positions(e.Folds[0])
-			if rows := a.real.rows[e.Inputs[0]]; rows != nil && slices.Equal(data.Take(rows, test), v.rows) {
+			if _, test := e.Folds[0].Places(); slices.Equal(data.Take(v.run.rows[e.Inputs[0]], test), v.rows) {
 				found = e
 			}
 		}
 	}
-	return found
+	return cmp.Or(found, v.fit)
 }

@@ -1,10 +1,12 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/internal/copies"
@@ -16,90 +18,88 @@ import (
 
 // A table is one that the script read, with the roles of its columns.
 type table struct {
-	*observe.Event
+	*frame
+	read  *event
 	first int // the name of its first row
 
-	content []int // the columns that do not merely name a row
-	kinds   []leak.Kind
-	dated   int       // a column of dates, or −1
-	groups  []float32 // by --group, or nil
-	times   []float64 // by --time, or nil
+	kinds  []leak.Kind
+	dated  int       // a column of dates, or −1
+	groups []float64 // by --group, or nil
+	times  []float64 // by --time, or nil
 
+	used   []bool         // whether a model gets each row
 	twins  map[int]uint64 // the hash of each row that equals another, but for an identifier
-	used   map[int]bool   // those of them that a model gets
-	copied bool           // chance does not explain them
+	copied bool           // chance does not explain the twins
 }
 
-// newTable returns nil for rows that were not read from anywhere.
-func newTable(r *run, number int, o Options) (t *table, err error) {
-	read := r.tables[number]
-	if read == nil {
-		return nil, nil
-	}
-	t = &table{Event: read, first: number * tableSize, dated: -1}
-	for j, c := range read.X.Columns {
-		kind := leak.Category
-		if c.Type != observe.Text {
-			kind = leak.Numbers(c.Values()[:min(read.X.Rows, 50_000)]).Kind
-		} else if 2*len(c.Levels) > read.X.Rows && len(c.Levels) > 20 && strings.Count(c.Levels[0], " ") > 2 {
-			kind = leak.Amount // prose, which can only be copied
-		}
+func newTable(r *run, read *event, o Options) (t *table, err error) {
+	t = &table{frame: read.X, read: read, dated: -1, used: make([]bool, read.X.Rows)}
+	t.first, t.kinds = slices.Index(r.reads, read)*tableSize, data.Map(t.Columns, kindOf)
+	for j, c := range t.Columns {
 		if c.Type == observe.Time || len(c.Levels) > 12 && dates.Is(c.Levels[0]) {
 			t.dated = j
 		}
-		if t.kinds = append(t.kinds, kind); kind != leak.Identifier && len(c.Levels) < read.X.Rows || j == t.dated {
-			t.content = append(t.content, j)
+	}
+	for _, v := range r.evaluations {
+		for _, i := range t.own(slices.Concat(v.rows, v.fitRows)) {
+			t.used[i] = true
 		}
 	}
-	if c := named(read.X, o.Group); c != nil {
-		if t.groups = r.values(c); o.GroupPattern != nil {
-			t.groups = groupsBy(c, o.GroupPattern.FindStringSubmatch)
-		}
+	if c := t.Named(o.Group); c != nil {
+		t.groups = groupsOf(c, o.GroupPattern)
 	}
-	if c := named(read.X, o.Time); c != nil {
+	if c := t.Named(o.Time); c != nil {
 		t.times, err = timesOf(c)
 	}
 	return t, err
 }
 
+// kindOf says how freely a column may be edited. Prose can only be copied from row to row, and so can numbers that
+// were read as text because of a stray cell.
+func kindOf(c *column) leak.Kind {
+	numbers := c.Numbers(func(string) float64 { return math.NaN() })
+	switch levels := len(c.Levels); {
+	case c.Type != observe.Text:
+		return leak.Numbers(numbers[:min(len(numbers), 50_000)]).Kind
+	case levels > 20 && 2*levels > len(numbers) && strings.Count(c.Levels[0], " ") > 2,
+		levels > 20 && 10*len(leak.Levels(numbers)) > 9*levels:
+		return leak.Amount
+	}
+	return leak.Category
+}
+
 // findTwins finds the rows of t that equal another, in t or in a table of the same columns that a model also gets.
-func (t *table) findTwins(r *run, tables []*table) {
-	t.twins, t.used = map[int]uint64{}, map[int]bool{}
-	names := func(t *table) []string {
-		return data.Map(t.X.Columns, func(c *observe.Column) string { return c.Name })
-	}
-	gets := func(holds func(rows []int) bool) bool {
-		return slices.ContainsFunc(r.evaluations, func(v *evaluation) bool { return holds(v.rows) || holds(v.last().train) })
-	}
-	family := data.Filter(tables, func(u *table) bool {
-		return u == t || u != nil && slices.Equal(names(u), names(t)) &&
-			gets(func(rows []int) bool { return slices.ContainsFunc(rows, u.has) })
+func (t *table) findTwins(tables []*table) {
+	content := data.Where(len(t.Columns), func(j int) bool { // the columns that do not merely name a row
+		return t.kinds[j] != leak.Identifier && len(t.Columns[j].Levels) < t.Rows || j == t.dated
 	})
-	first, rows := map[uint64]int{}, 0
+	t.twins = map[int]uint64{}
+	first, rows, cells := map[uint64]int{}, 0, make([][]float32, len(content))
+	family := data.Filter(tables, func(u *table) bool {
+		return u == t || slices.Equal(u.names(), t.names()) && slices.Contains(u.used, true)
+	})
 	for _, u := range family {
-		for i, hash := range r.hashes(data.Take(u.X.Columns, t.content)) {
-			if twin, seen := first[hash]; seen {
+		for i, hash := range observe.Hashes(u.Rows, data.Take(u.Columns, content)) {
+			if twin, seen := first[hash]; seen && hash != 0 {
 				t.twins[u.first+i], t.twins[twin] = hash, hash
 			}
 			first[hash] = u.first + i
 		}
-		rows += u.X.Rows
 	}
 	if len(t.twins) == 0 {
 		return
 	}
-	gets(func(rows []int) bool {
-		maps.Copy(t.used, setOf(data.Filter(rows, func(row int) bool { return t.twins[row] != 0 })))
-		return false
-	})
-	columns := data.Map(t.content, func(j int) []float32 {
-		return slices.Concat(data.Map(family, func(u *table) []float32 { return r.values(u.X.Columns[j]) })...)
-	})
-	t.copied = copies.Find(rows, len(columns), func(i, j int) uint32 { return math.Float32bits(columns[j][i]) }) != nil
+	for _, u := range family {
+		for k, j := range content {
+			cells[k] = append(cells[k], u.Columns[j].Codes()...)
+		}
+		rows += u.Rows
+	}
+	t.copied = copies.Find(rows, len(cells), func(i, k int) uint32 { return math.Float32bits(cells[k][i]) }) != nil
 }
 
 // texts returns the cells of a column as text, which is empty for a gap.
-func texts(c *observe.Column) []string {
+func texts(c *column) []string {
 	return data.Map(c.Values(), func(v float64) string {
 		switch {
 		case math.IsNaN(v):
@@ -107,24 +107,24 @@ func texts(c *observe.Column) []string {
 		case c.Type == observe.Text:
 			return c.Levels[int(v)]
 		}
-		return strings.TrimSuffix(fmt.Sprintf("%.6f", v), ".000000")
+		return strconv.FormatFloat(v, 'f', -1, 64)
 	})
 }
 
-// groupsBy names each row's group by the last part that match finds in its cell, or else by the whole cell.
-func groupsBy(c *observe.Column, match func(string) []string) []float32 {
-	return data.Map(texts(c), func(cell string) float32 {
-		if parts := match(cell); parts != nil {
-			cell = parts[min(len(parts)-1, 1)]
+// groupsOf gives each row the number of its group, which is its cell, or the part that a pattern finds in it.
+func groupsOf(c *column, pattern *regexp.Regexp) []float64 {
+	return data.Map(texts(c), func(cell string) float64 {
+		if pattern != nil && pattern.MatchString(cell) {
+			cell = pattern.FindStringSubmatch(cell)[min(pattern.NumSubexp(), 1)]
 		}
 		if cell == "" {
-			return float32(math.NaN())
+			return math.NaN()
 		}
-		return textCode(cell)
+		return hashText(cell)
 	})
 }
 
-func timesOf(c *observe.Column) ([]float64, error) {
+func timesOf(c *column) ([]float64, error) {
 	if c.Type != observe.Text {
 		return c.Values(), nil
 	}
@@ -136,93 +136,93 @@ func timesOf(c *observe.Column) ([]float64, error) {
 	return times, nil
 }
 
-// own returns the places in t of those of some rows that it has.
-func (t *table) own(rows []int) (places []int) {
-	for _, row := range rows {
-		if t.has(row) {
-			places = append(places, row-t.first)
-		}
-	}
-	return places
+// names lists those of the columns.
+func (t *table) names() []string {
+	return data.Map(t.Columns, func(c *column) string { return c.Name })
 }
 
-func (t *table) has(row int) bool { return row >= t.first && row < t.first+t.X.Rows }
+func (t *table) has(row int) bool { return row >= t.first && row < t.first+t.Rows }
 
-// names is the inverse of own.
-func (t *table) names(places []int) []int {
+// own returns the places in t of those of some rows that it has.
+func (t *table) own(rows []int) []int {
+	return data.Map(data.Filter(rows, t.has), func(row int) int { return row - t.first })
+}
+
+// rowsAt is the inverse of own.
+func (t *table) rowsAt(places []int) []int {
 	return data.Map(places, func(place int) int { return t.first + place })
 }
 
-// forLaws is t as package leak sees it. Its features leave out the label, and what names or dates a row.
-func (t *table) forLaws(label int) *leak.Table {
-	view := &leak.Table{Label: label, Column: func(j int) leak.Column {
-		return leak.Column{Values: t.X.Columns[j].Values(), Kind: t.kinds[j]}
-	}}
-	for j, c := range t.X.Columns {
-		if view.Names = append(view.Names, c.Name); j != label && j != t.dated && c.Type != observe.Time {
-			view.Features = append(view.Features, j)
-		}
+// byRow gives the values of a column by the names of their rows.
+func (t *table) byRow(values []float64) map[int]float64 {
+	named := map[int]float64{}
+	for i, v := range values {
+		named[t.first+i] = v
 	}
+	return named
+}
+
+// byTime compares the rows at two places.
+func (t *table) byTime(i, k int) int { return cmp.Compare(t.times[i], t.times[k]) }
+
+// forLaws is t as package leak sees it. Its features leave out the label, which may be nil, and the dates.
+func (t *table) forLaws(y *label) *leak.Table {
+	view := &leak.Table{Names: t.names(), Label: -1, Groups: t.groups, Column: func(j int) leak.Column {
+		return leak.Column{Values: t.Columns[j].Values(), Kind: t.kinds[j]}
+	}}
+	if y != nil && y.table == t {
+		view.Label, view.Labels, view.Classes = y.place, y.Values(), t.kinds[y.place] == leak.Category
+	}
+	view.Features = data.Where(len(t.Columns), func(j int) bool {
+		return j != view.Label && j != t.dated && t.Columns[j].Type != observe.Time
+	})
 	return view
 }
 
-// edit turns an edit of the laws into one for the observer. The twins that the script drops change along with their
+// cells turns an edit of the laws into one for the observer. The twins that the script drops change along with their
 // row, so that it still drops them.
-func (t *table) edit(e leak.Edit) []observe.Edit {
+func (t *table) cells(e leak.Edit) (cells []observe.Cell) {
 	dropped := map[uint64][]int{}
 	for row, hash := range t.twins {
-		if t.has(row) && !t.used[row] {
+		if t.has(row) && !t.used[row-t.first] {
 			dropped[hash] = append(dropped[hash], row-t.first)
 		}
 	}
-	var cells []observe.Cell
-	for j, c := range t.X.Columns {
-		for row := 0; e[j] != nil && row < t.X.Rows; row++ {
-			cell := e[j](row)
-			if c.Type == observe.Integer {
-				cell.Value = math.Round(cell.Value)
-			}
-			if cell.From == row {
+	for j, change := range e {
+		for i := range t.Rows {
+			cell := change(i)
+			if cell.From == i {
 				continue
 			}
-			cells = append(cells, observe.Cell{Row: row, Column: j, From: cell.From, Value: cell.Value})
-			for _, twin := range dropped[t.twins[t.first+row]] {
-				cells = append(cells, observe.Cell{Row: twin, Column: j, From: cell.From, Value: cell.Value})
+			if t.Columns[j].Type == observe.Integer {
+				cell.Value = math.Round(cell.Value)
+			}
+			for _, row := range append([]int{i}, dropped[t.twins[t.first+i]]...) {
+				cells = append(cells, observe.Cell{Row: row, Column: j, From: cell.From, Value: cell.Value})
 			}
 		}
 	}
-	return []observe.Edit{{Table: t.Event, Cells: cells}}
+	return cells
 }
 
-// follows says how a column of a frame, at the places at, follows column j of t at the given places.
-func (t *table) follows(r *run, c *observe.Column, at []int, j int, places []int) agreement {
-	sample := spread(len(at), 20_000)
-	u, v := r.values(c), r.values(t.X.Columns[j])
-	return agree(data.Take(u, data.Take(at, sample)), data.Take(v, data.Take(places, sample)))
-}
+// tables are those that a script read.
+type tables []*table
 
-// label finds the column of t that the labels of a fit are a function of, or returns −1. The fit's rows at the places
-// at lie in t at the given places. Of several columns it takes an equal one, and then that with the fewest values.
-// A column that is not equal, and that the model gets as a feature, only happens to tell the label.
-func (t *table) label(r *run, fit *observe.Event, at, places []int) int {
-	best, least := -1, math.MaxInt
-	if fit.Y == nil || len(at) < 2 {
-		return best
-	}
-	y := fit.Y.Columns[0]
-	for j, c := range t.X.Columns {
-		switch a := t.follows(r, y, at, j, places); {
-		case a == equal || a == unclear && named(t.X, y.Name) == c:
-			if least >= 0 || c.Name == y.Name {
-				best, least = j, -1
-			}
-		case a == function && !slices.ContainsFunc(fit.X.Columns, func(x *observe.Column) bool {
-			return t.follows(r, x, at, j, places) >= function
-		}):
-			if levels := len(leak.Levels(c.Values())); levels < least {
-				best, least = j, levels
-			}
+// of returns the table that most of some rows come from, or nil.
+func (ts tables) of(rows []int) (most *table) {
+	found := 0
+	for _, t := range ts {
+		if n := data.Count(rows, t.has); n > found {
+			most, found = t, n
 		}
 	}
-	return best
+	return most
+}
+
+// alongside lists t, and the tables of as many rows, which may hold more columns of the same rows.
+func (ts tables) alongside(t *table) []*table {
+	if t == nil {
+		return nil
+	}
+	return append([]*table{t}, data.Filter(ts, func(u *table) bool { return u != t && u.Rows == t.Rows })...)
 }

@@ -7,188 +7,181 @@ import (
 	"strconv"
 
 	"github.com/fitcheck/fitcheck/internal/data"
-	"github.com/fitcheck/fitcheck/internal/leak"
 	"github.com/fitcheck/fitcheck/internal/observe"
 )
 
-// A breach is a difference between two runs that breaks a law for one evaluation.
-type breach struct {
-	law           string
-	of            *evaluation
-	before, after *run
-	changed       map[int]bool
-	moved         *leak.Difference // nil if other rows were kept
-}
-
 // A source is a statement at which an edit first reaches other rows, in one column.
 type source struct {
-	at     observe.Place
-	column string
-	rows   map[int]bool // that it reaches
+	at observe.Place
+	*taint
 }
 
 // A taint is a column in which two runs differ, for rows that were not edited.
 type taint struct {
-	variable, column string
-	rows             map[int]bool
-	sources          []*source
+	variable
+	rows    []int
+	sources []source
+}
+
+// A variable is a column of one of the script's tables.
+type variable struct{ table, column string }
+
+// A changedCell is a row, and the bits of its code in each of two runs.
+type changedCell struct {
+	row           int
+	before, after uint32
 }
 
 // A tracer follows the taints through two runs, statement by statement. A column takes its sources from an earlier
 // one with the same values, or from those that it can have been computed from. What they do not explain is new.
 type tracer struct {
-	breach
+	*breach
 	own     bool // the edited rows count too, for a feature that is made from a row's own label
-	byValue map[[3]uint64]*taint
-	byFrame map[*observe.Frame][]*taint
+	byValue map[changedCell]*taint
+	byFrame map[*frame][]*taint
 	all     []*taint
-	clean   map[[2]string]bool // the columns of variables that were last seen without a taint
-	fitted  map[int][]*source  // of each transformer
+	clean   map[variable]bool // those that were last seen without a taint
+	fits    map[int]*event    // of each transformer
 }
 
 // sources lists the statements at which the differences in an evaluation's inputs begin.
-func (b breach) sources(own bool) (found []*source) {
+func (b *breach) sources(own bool) []source {
 	t := &tracer{
-		breach: b, own: own, byValue: map[[3]uint64]*taint{}, byFrame: map[*observe.Frame][]*taint{},
-		clean: map[[2]string]bool{}, fitted: map[int][]*source{},
+		breach: b, own: own, byValue: map[changedCell]*taint{}, byFrame: map[*frame][]*taint{},
+		clean: map[variable]bool{}, fits: map[int]*event{},
 	}
 	v := b.before.again(b.of)
-	for _, e := range b.before.events {
-		if twin := b.after.byKey[b.before.keys[e]]; twin != nil && e.Kind != observe.Metric && e.Kind != observe.Read {
-			t.follow(e, twin)
+	for _, e := range append(slices.Clip(b.before.until(v.predict)), v.predict) {
+		if e.Kind == observe.Metric || e.Kind == observe.Read {
+			continue
 		}
-		if e == v.predict {
-			break
+		twin := b.after.twin(e)
+		for k, f := range e.Inputs[:min(len(e.Inputs), len(twin.Inputs))] {
+			t.follow(e, f, twin.Inputs[k], t.all)
+		}
+		earlier := t.all
+		if e.Origins != nil && data.All(e.Origins, t.followed) { // it owes nothing to other tables, however tainted
+			earlier = t.taints(e.Origins...)
+		}
+		t.follow(e, e.X, twin.X, earlier)
+		t.follow(e, e.Y, twin.Y, t.all)
+		if e.Fitted {
+			t.fits[e.Model] = e
+		}
+		if e.Kind == observe.Transform || e.Kind == observe.Resample {
+			t.follow(e, e.Out, twin.Out, t.taints(e.X, e.Y))
 		}
 	}
-	for _, taint := range slices.Concat(t.byFrame[v.fit.X], t.byFrame[v.fit.Y], t.byFrame[v.predict.X]) {
-		found = union(found, taint.sources)
-	}
-	return found
+	return inherit(nil, t.taints(v.fit.X, v.fit.Y, v.predict.X)...)
 }
 
-func union(a, b []*source) []*source {
-	return append(slices.Clip(a), data.Filter(b, func(s *source) bool { return !slices.Contains(a, s) })...)
-}
-
-func (t *tracer) follow(e, twin *observe.Event) {
-	for k, f := range e.Inputs[:min(len(e.Inputs), len(twin.Inputs))] {
-		t.frame(e, f, twin.Inputs[k], t.all, true)
-	}
-	in := t.frame(e, e.X, twin.X, t.all, true)
-	in = slices.Concat(in, t.frame(e, e.Y, twin.Y, t.all, true))
-	if e.Kind == observe.Transform && e.Fitted {
-		t.fitted[e.Model] = nil
-		for _, taint := range in {
-			t.fitted[e.Model] = union(t.fitted[e.Model], taint.sources)
-		}
-		if t.edited(e.X) { // whatever it goes on to change, this fit is the source
-			t.fitted[e.Model] = append(t.fitted[e.Model], &source{at: e.At})
+// inherit adds the sources of some taints to a list.
+func inherit(sources []source, taints ...*taint) []source {
+	for _, t := range taints {
+		for _, s := range t.sources {
+			if !slices.Contains(sources, s) {
+				sources = append(slices.Clip(sources), s)
+			}
 		}
 	}
-	if e.Kind == observe.Transform || e.Kind == observe.Resample {
-		t.frame(e, e.Out, twin.Out, in, e.Kind == observe.Resample)
-	}
+	return sources
 }
 
-// edited reports whether a frame holds edited rows, or may do so.
-func (t *tracer) edited(f *observe.Frame) bool {
+// taints lists those of some frames.
+func (t *tracer) taints(frames ...*frame) (all []*taint) {
+	for _, f := range frames {
+		all = append(all, t.byFrame[f]...)
+	}
+	return all
+}
+
+func (t *tracer) followed(f *frame) bool { return t.byFrame[f] != nil }
+
+// holdsEdits reports whether a frame holds edited rows, or may do so.
+func (t *tracer) holdsEdits(f *frame) bool {
+	return t.before.rows[f] == nil || t.edited.count(t.before.rows[f]) > 0
+}
+
+// follow finds the taints of f, which is g in the other run. The event e made it, perhaps out of some earlier taints.
+func (t *tracer) follow(e *event, f, g *frame, earlier []*taint) {
 	rows := t.before.rows[f]
-	return rows == nil || slices.ContainsFunc(rows, func(row int) bool { return t.changed[row] })
-}
-
-// frame finds the taints of f, which event e made out of the taints in from. If it may begin a taint, begins is set.
-func (t *tracer) frame(e *observe.Event, f, g *observe.Frame, from []*taint, begins bool) []*taint {
-	rows := t.before.rows[f]
-	if _, seen := t.byFrame[f]; seen || rows == nil || g == nil || g.Rows != f.Rows {
-		return t.byFrame[f]
+	if t.followed(f) || rows == nil || g == nil || g.Rows != f.Rows {
+		return
 	}
-	t.byFrame[f] = nil
+	t.byFrame[f] = []*taint{}
 	for j, c := range f.Columns {
-		column := cmp.Or(c.Name, strconv.Itoa(j))
-		if e.Kind == observe.Transform && named(f, column) == nil && len(e.X.Columns) == len(f.Columns) {
-			column = cmp.Or(e.X.Columns[j].Name, column) // a transformer's output keeps the places of its input
+		next := &taint{variable: variable{e.Name, cmp.Or(c.Name, strconv.Itoa(j))}}
+		if e.Kind == observe.Transform && f.Find(c.Name) < 0 && len(e.X.Columns) == len(f.Columns) {
+			next.column = cmp.Or(e.X.Columns[j].Name, next.column) // a transformer keeps the places of its input
 		}
-		name := [2]string{e.Name, column}
-		var after []float32
-		if other := named(g, c.Name); other != nil {
-			after = t.after.values(other)
-		} else if j < len(g.Columns) {
-			after = t.after.values(g.Columns[j])
+		other := g.Named(c.Name)
+		if other == nil && j < len(g.Columns) {
+			other = g.Columns[j]
 		}
-		next, cells := &taint{variable: e.Name, column: column, rows: map[int]bool{}}, [][3]uint64{}
-		for i, v := range t.before.values(c) {
-			w := float32(math.Inf(1)) // the column is gone
-			if after != nil {
-				w = after[i]
-			}
-			if cmp.Compare(v, w) != 0 && rows[i] != unknown && (t.own || !t.changed[rows[i]]) {
-				next.rows[rows[i]] = true
-				cells = append(cells, [3]uint64{uint64(rows[i]), uint64(math.Float32bits(v)), uint64(math.Float32bits(w))})
+		after := slices.Repeat([]float32{math.MaxFloat32}, f.Rows) // if the column is gone
+		if other != nil {
+			after = other.Codes()
+		}
+		var cells []changedCell
+		for i, code := range c.Codes() {
+			cell := changedCell{rows[i], math.Float32bits(code), math.Float32bits(after[i])}
+			if cell.before != cell.after && cell.row != unknown && (t.own || !t.edited[cell.row]) {
+				next.rows, cells = append(next.rows, cell.row), append(cells, cell)
 			}
 		}
-		wasClean := t.clean[name]
-		if t.clean[name] = len(cells) == 0; len(cells) == 0 {
+		wasClean := t.clean[next.variable]
+		if t.clean[next.variable] = cells == nil; cells == nil {
 			continue
 		}
 		if same := t.byValue[cells[0]]; same != nil && same == t.byValue[cells[len(cells)-1]] {
 			next.sources = same.sources
 		} else {
-			t.explain(next, e, from, begins && t.edited(f), wasClean)
+			t.explain(next, e, f, earlier, wasClean)
 			for _, cell := range cells {
 				t.byValue[cell] = next
 			}
 		}
 		t.all, t.byFrame[f] = append(t.all, next), append(t.byFrame[f], next)
 	}
-	return t.byFrame[f]
 }
 
-// explain gives a new taint its sources.
-func (t *tracer) explain(next *taint, e *observe.Event, from []*taint, begins, wasClean bool) {
-	covered := map[int]bool{}
-	var parents []*source
-	for _, earlier := range slices.Backward(from) {
-		adds := false
-		for row := range earlier.rows {
-			adds = adds || next.rows[row] && !covered[row]
-			if next.rows[row] {
-				covered[row] = true
-			}
+// explain gives a new taint of f its sources.
+func (t *tracer) explain(next *taint, e *event, f *frame, earlier []*taint, wasClean bool) {
+	transforms, unexplained := e.Kind == observe.Transform, data.Set(next.rows)
+	var parents []*taint
+	for _, old := range slices.Backward(earlier) {
+		left := len(unexplained)
+		for _, row := range old.rows {
+			delete(unexplained, row)
 		}
-		if adds || e.Kind == observe.Transform {
-			parents = union(parents, earlier.sources)
+		if len(unexplained) < left || transforms {
+			parents = append(parents, old)
 		}
-		if earlier.column == next.column && earlier.variable == next.variable {
-			next.sources = union(next.sources, earlier.sources)
+		if old.variable == next.variable {
+			next.sources = inherit(next.sources, old)
 		}
 	}
-	explained := len(covered) == len(next.rows)
-	if e.Kind == observe.Transform {
-		// A step that is fitted on edited rows is a source if it spreads the taint to other rows or columns.
-		for _, s := range t.fitted[e.Model] {
-			if s.rows == nil && explained && len(from) >= len(e.X.Columns) {
-				continue
-			}
-			if s.rows == nil {
-				s = &source{s.at, next.column, next.rows}
-			}
-			parents = union(parents, []*source{s})
-		}
-	}
+	spreads := len(unexplained) > 0
 	// Once the training rows differ, honest steps carry that over to the test rows.
-	trained := func(taint *taint) bool {
-		return slices.ContainsFunc(t.of.last().train, func(row int) bool { return taint.rows[row] })
-	}
-	carried := !trained(next) && slices.ContainsFunc(from, trained)
-	if begins && !carried && (!explained || wasClean || t.own) {
-		next.sources = append(slices.Clip(next.sources), &source{e.At, next.column, next.rows})
-		if !wasClean && len(next.sources) == 1 && !t.own {
-			next.sources = union(parents, next.sources)
+	train := setOf(t.of.train)
+	trained := func(x *taint) bool { return slices.ContainsFunc(x.rows, train.has) }
+	carried := !trained(next) && slices.ContainsFunc(t.all, trained)
+	if !(transforms && f == e.Out) && t.holdsEdits(f) && !carried && (spreads || wasClean || t.own) {
+		if next.sources == nil && !wasClean && !t.own {
+			next.sources = inherit(nil, parents...)
 		}
+		next.sources = append(slices.Clip(next.sources), source{e.At, next})
 		return
 	}
-	if next.sources = union(next.sources, parents); next.sources == nil && len(from) > 0 {
-		next.sources = from[len(from)-1].sources
+	next.sources = inherit(next.sources, parents...)
+	// A step that is fitted on edited rows is a source if it learns from them, or taints more rows or columns.
+	if fit := t.fits[e.Model]; transforms && fit != nil {
+		next.sources = inherit(next.sources, t.taints(fit.X, fit.Y)...)
+		if t.holdsEdits(fit.X) && (fit.Learns || spreads || len(earlier) < len(e.X.Columns)) {
+			next.sources = append(slices.Clip(next.sources), source{fit.At, next})
+		}
+	}
+	if next.sources == nil {
+		next.sources = inherit(nil, latest(earlier, 1)...)
 	}
 }

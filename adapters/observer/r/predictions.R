@@ -9,7 +9,8 @@ record_transform <- function(call) {
   out <- if (is_table(call$value)) call$value else call$value[["x"]] %||% call$value[["scores"]]
   if (is_table(x) && NROW(out) == NROW(x)) {
     fitted <- call$name %in% transformers
-    emit("transform", call$name, fitted = fitted, x = frame(x), out = frame(out), places = call$places)
+    learns <- call$name %in% c("prcomp", "princomp")
+    emit("transform", call$name, fitted = fitted, learns = learns, x = frame(x), out = frame(out), places = call$places)
   }
 }
 

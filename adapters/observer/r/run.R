@@ -64,7 +64,8 @@ run_statement <- function(statement, env, print) {
   if (print && result$visible && is.null(assignment_target(expr))) print_value(result$value, env)
   if (length(running) == 1) repeat_random_state(seed)
   if (any(startsWith(all.names(expr), "fitted"))) unobtrusively(record_fitted_values(expr, env))
-  eval(step_after(expr), env)
+  assigns <- identical(env, globalenv()) && !is.null(assignment_target(expr))
+  eval(step_after(expr, if (assigns) all.vars(if (is.name(expr[[2]])) expr[-2] else expr)), env)
   result
 }
 

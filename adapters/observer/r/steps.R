@@ -3,6 +3,7 @@
 max_traced_cells <- as.double(Sys.getenv("FITCHECK_TRACE", "0"))
 max_steps <- 50 # recorded for one statement in a loop or a function
 steps_taken <- integer()
+global_tables <- list() # the last value and frame of each table that was assigned at the top level
 
 # Returns what a statement assigns to, such as df$age, or NULL.
 assignment_target <- function(expr) {
@@ -17,20 +18,39 @@ target_variable <- function(target) {
 }
 
 # Returns the code that records the variable which a statement assigns, or NULL.
-step_after <- function(expr) {
+# For a statement at the top level, reads names the variables that it uses.
+step_after <- function(expr, reads = NULL) {
   name <- target_variable(assignment_target(expr))
   if (is.null(name) || max_traced_cells == 0) return(NULL)
   steps_taken[length(steps_taken) + 1] <<- 0L
   variable <- as.name(name)
-  bquote(if (!is.null(dim(.(variable)))) .fitcheck$step(.(length(steps_taken)), .(name), .(variable)))
+  bquote(if (!is.null(dim(.(variable)))) .fitcheck$step(.(length(steps_taken)), .(name), .(variable), .(reads)))
 }
 
-step <- function(id, name, value) {
+step <- function(id, name, value, reads) {
   if (!isTRUE(steps_taken[id] < max_steps)) return()
   steps_taken[id] <<- steps_taken[id] + 1L
   if (holds_rows(value) && cells_read <= max_traced_cells && !inside_recorded_call()) {
-    unobtrusively(emit("step", name, x = frame(value)))
+    unobtrusively({
+      x <- frame(value)
+      emit("step", name, x = x, origins = origins(reads, nrow(value)))
+      if (!is.null(reads)) global_tables[[name]] <<- list(value = value, frame = x)
+    })
   }
+}
+
+# Lists the frames of the tables that a statement has read, or NULL if it has read rows that were not recorded.
+origins <- function(reads, rows) {
+  frames <- list()
+  for (name in intersect(reads, ls(globalenv()))) {
+    value <- get(name, globalenv())
+    if (identical(value, global_tables[[name]]$value)) {
+      frames <- c(frames, global_tables[[name]]$frame)
+    } else if (is.list(value) || NROW(value) >= rows) {
+      return(NULL)
+    }
+  }
+  if (length(frames)) frames
 }
 
 # A table that has no row names and no variable, as in lm(y ~ x, tibble[rows, ]), is a step too. The columns that

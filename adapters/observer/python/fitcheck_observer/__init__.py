@@ -1,7 +1,7 @@
 """The observer of `fitcheck leaks`. It records what a script does, and decides nothing.
 
 It needs only the standard library, and hooks each other library when the script imports it.
-docs/observer.md describes the record.
+internal/observe/doc.go describes the record.
 """
 
 import os

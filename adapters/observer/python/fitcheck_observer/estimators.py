@@ -87,6 +87,12 @@ def _settings(model: Any) -> str:
     return plain({**given, **chosen})
 
 
+def _learns(model: Any) -> bool:
+    """Say whether a fitted transformer holds statistics, and not only a list of categories."""
+    learnt = [v for k, v in vars(model).items() if k.endswith("_") and k != "classes_"]
+    return any(type(v).__name__ == "ndarray" and v.dtype.kind == "f" for v in learnt)
+
+
 def _data(call: Call, first: int = 1) -> dict[str, Any]:
     return {"x": frame(call.get(first, "X", "x")), "y": frame(call.get(first + 1, "y", "Y"))}
 
@@ -108,7 +114,9 @@ def _fit(call: Call) -> Handling:
     yield
     number = register(*_layers(model))
     if hasattr(model, "transform") or not data["y"]:
-        call.emit("transform", _name(model), model=number, fitted=True, **data)
+        call.emit(
+            "transform", _name(model), model=number, fitted=True, learns=_learns(model), **data
+        )
     if data["y"] and (hasattr(model, "predict") or hasattr(model, "cv_results_")):
         if hasattr(model, "best_index_"):
             data.update(folds=folds, scores=metrics.of_search(model))
@@ -122,7 +130,8 @@ def _transform(call: Call) -> Handling:
         data = {"x": data["y"]}
     out = yield
     number = register(model) if fitted else number_of(model)
-    call.emit("transform", _name(model), model=number, fitted=fitted, out=frame(out), **data)
+    data.update(fitted=fitted, learns=_learns(model), out=frame(out))
+    call.emit("transform", _name(model), model=number, **data)
 
 
 def _predict(call: Call) -> Handling:

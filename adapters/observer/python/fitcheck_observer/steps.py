@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import places, record
 
@@ -68,16 +68,35 @@ def _changed(statement: ast.AST) -> Iterator[str]:
                 yield from (name for part in [node.func, *node.args[:1]] for name in _root(part))
 
 
+class _Statement(NamedTuple):
+    line: int  # its first
+    changes: list[str]  # the variables that it may change
+    reads: list[str]
+
+
 @cache
-def _statements(file: str) -> dict[int, tuple[int, list[str]]]:
-    """Map each line to the first line of its statement, and the variables that it may change."""
-    lines: dict[int, tuple[int, list[str]]] = {}
+def _statements(file: str) -> dict[int, _Statement]:
+    """Map each line to its statement."""
+    lines: dict[int, _Statement] = {}
     for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
         if isinstance(node, ast.stmt) and not hasattr(node, "body") and not hasattr(node, "cases"):
-            names = list(dict.fromkeys(_changed(node)))
+            changes = list(dict.fromkeys(_changed(node)))
+            names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
+            reads = [name.id for name in names if isinstance(name.ctx, ast.Load)]
+            if isinstance(node, ast.AugAssign):
+                reads += changes
             for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
-                lines[line] = node.lineno, lines.get(line, (0, []))[1] + names
+                same = lines.get(line, _Statement(line, [], []))  # one before a semicolon
+                lines[line] = _Statement(node.lineno, same.changes + changes, same.reads + reads)
     return lines
+
+
+def _origins(statement: _Statement, scope: dict[str, Any]) -> list[int | None] | None:
+    """Record the tables that a statement has read, unless it has changed one of them since."""
+    if set(statement.reads) & set(statement.changes):
+        return None
+    values = {name: scope.get(name) for name in statement.reads}
+    return [record.frame(t) for item in values.items() for _, t in _tables(*item)] or None
 
 
 def _tables(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
@@ -107,7 +126,7 @@ class _Tracer:
         self.file = frame.f_code.co_filename
         self.line = frame.f_lineno if started else 0  # the last that began
         self.runs: Counter[int] = Counter()  # of each statement
-        self.waiting: dict[int, list[str]] = {}  # statements whose variables are yet to be recorded
+        self.waiting: dict[int, _Statement] = {}  # those whose variables are yet to be recorded
         self.held: dict[str, int | None] = {}
 
     def __call__(self, frame: FrameType, event: str, result: Any) -> Any:
@@ -121,28 +140,29 @@ class _Tracer:
 
     def advance(self, frame: FrameType, event: str, result: Any) -> None:
         statements = _statements(self.file)
-        first, names = statements.get(self.line, (self.line, []))
+        statement = statements.get(self.line, _Statement(self.line, [], []))
+        first = statement.line
         self.line = frame.f_lineno
-        following = statements.get(self.line, (self.line, []))[0]
+        following = statements.get(self.line, (self.line,))[0]
         if event == "exception" or event == "line" and following == first:
             return
         self.runs[first] += 1
         if linecache.getline(self.file, first).startswith("class "):
             _announce_classes()
-        if names:
-            self.waiting[first] = names
+        if statement.changes:
+            self.waiting[first] = statement
         if event == "line" and self.runs[first] > _REPEATS and self.runs[following]:
             return  # a long loop is recorded once it has ended
-        for line, names in self.waiting.items():
+        for waiting in self.waiting.values():
             scope = {**frame.f_globals, **frame.f_locals}
-            for name in names:
-                self.note(frame, line, name, scope.get(name))
+            for name in waiting.changes:
+                self.note(frame, waiting, name, scope)
         self.waiting.clear()
-        self.note(frame, first, "return", result)
+        self.note(frame, _Statement(first, [], []), "return", {"return": result})
 
-    def note(self, frame: FrameType, line: int, variable: str, value: Any) -> None:
-        for name, table in _tables(variable, value):
+    def note(self, frame: FrameType, by: _Statement, variable: str, scope: dict[str, Any]) -> None:
+        for name, table in _tables(variable, scope.get(variable)):
             if (x := record.frame(table)) != self.held.get(name):
                 self.held[name] = x
-                callers = places.of(places.stack(frame.f_back))
-                record.emit("step", name, [places.place(self.file, line), *callers], x=x)
+                where = [places.place(self.file, by.line), *places.of(places.stack(frame.f_back))]
+                record.emit("step", name, where, x=x, origins=_origins(by, scope))

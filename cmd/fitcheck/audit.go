@@ -49,8 +49,8 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
 	flags.StringArrayVar(&o.subjects, "subject", nil, "audit only the subject of this `name`; may be repeated")
 	flags.StringArrayVar(&o.config.Expect, "expect", nil,
 		"a known finding, as `SUBJECT/LAW` or SUBJECT/LAW/extreme, that does not fail the run; may be repeated")
-	flags.IntVar(&o.config.Cases, "cases", 100,
-		"the effort: a law of ordinary cost runs this many cases, an expensive one fewer")
+	o.countFlag(&o.config.Cases, "cases", "100", 1, 1_000_000,
+		"the effort: a law of ordinary cost runs this `number` of cases, an expensive one fewer")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "also show each law that held, and expected findings")
 	o.choiceFlag(&o.inputs, "inputs", "all", "ordinary leaves out degenerate and extreme inputs", "all", props.Ordinary)
 	o.process.addFlags(flags)
@@ -60,10 +60,8 @@ Exit status: 0 all held, 1 a law is broken, 2 could not run or could not decide.
 	return o.Command
 }
 
-const (
-	maxCases = 1_000_000
-	patience = 4 * time.Second // for each law on another process
-)
+// patience is the time for each law on another process.
+const patience = 4 * time.Second
 
 func (o *auditOptions) run() (err error) {
 	switch {
@@ -71,15 +69,19 @@ func (o *auditOptions) run() (err error) {
 		return fmt.Errorf("put the command after two dashes, as in: fitcheck audit -- %s", shellLine(o.args...))
 	case o.program != nil && len(o.program) == 0:
 		return errors.New("no command follows the two dashes")
-	case o.config.Cases < 1 || o.config.Cases > maxCases:
-		return fmt.Errorf("--cases must be from 1 to %d", maxCases)
 	}
 	if o.config.Laws, err = pickLaws(o.laws); err != nil {
 		return err
 	}
 	kept := o.flagWords("seed", "law", "subject", "expect", "verbose", "format", "show-output")
 	o.config.Replay = func(subject, law string) string {
-		return o.line("audit", []string{"--seed", fmt.Sprint(o.config.Seed), "--law", law, "--subject", subject}, kept...)
+		words := []string{"--seed", fmt.Sprint(o.config.Seed), "--law", law, "--subject", subject}
+		for _, known := range o.config.Expect { // the search went on past a known finding on one kind of input
+			if strings.HasPrefix(known, subject+"/"+law+"/") {
+				words = append(words, "--expect", known)
+			}
+		}
+		return o.line("audit", words, kept...)
 	}
 	o.config.OrdinaryOnly = o.inputs == props.Ordinary
 	o.result = report.Audit{Seed: o.config.Seed, Command: o.program, OrdinaryOnly: o.config.OrdinaryOnly}
@@ -95,7 +97,7 @@ func (o *auditOptions) run() (err error) {
 	if o.process.Parent != nil { // one line of JSON ends that adapter's batches, and the usual report follows
 		err = json.NewEncoder(os.Stdout).Encode(o.result)
 	}
-	return cmp.Or(err, o.print(o.result.Report(o.verbose)), statusOf(o.result.Verdict()))
+	return cmp.Or(err, o.print(o.result.Report(o.verbose)), errorOf(o.result.Verdict()))
 }
 
 // auditBuiltin also computes the example with which its report opens.

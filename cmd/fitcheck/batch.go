@@ -12,16 +12,11 @@ import (
 type batch struct {
 	command
 	maxWork, maxGiB float64
-	tasks           []task
+	tasks           []func() error
 	work, gib       float64 // that all the tasks need
 
 	bar           progress
 	done, current float64 // the work of the tasks that have ended, and of the one that is running
-}
-
-type task struct {
-	work float64
-	run  func() error
 }
 
 func (b *batch) workFlag(byDefault float64) {
@@ -30,7 +25,12 @@ func (b *batch) workFlag(byDefault float64) {
 }
 
 func (b *batch) addTask(work float64, run func() error) {
-	b.tasks, b.work = append(b.tasks, task{work, run}), b.work+work
+	b.work += work
+	b.tasks = append(b.tasks, func() error {
+		b.done, b.current = b.done+b.current, work
+		b.showShare(0)
+		return cmp.Or(run(), b.Context().Err())
+	})
 }
 
 // showShare reports that a share of the current task is done.
@@ -49,16 +49,7 @@ func (b *batch) runTasks() error {
 	}
 	b.bar = newProgress()
 	defer b.bar.clear()
-	return b.interruptible(func() error {
-		for _, t := range b.tasks {
-			b.done, b.current = b.done+b.current, t.work
-			b.showShare(0)
-			if err := cmp.Or(t.run(), b.Context().Err()); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return b.interruptible(func() error { return inTurn(b.tasks...) })
 }
 
 // runFromLast starts from the last task, which is the largest as a rule, so that one that refuses to run does so before

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,22 +65,18 @@ func (c *command) printAndPlot(r *report.Report, figure plot.Figure) error {
 	return figure.Save(c.plot)
 }
 
-// exitStatus is the error of a command whose report already explains what is wrong.
-type exitStatus int
-
-const (
-	exitBroken    exitStatus = 1 // a law is broken
-	exitUndecided exitStatus = 2 // could not run, or could not decide
+// These are the errors of a command whose report already explains what is wrong.
+var (
+	errBroken    = errors.New("a law is broken")
+	errUndecided = errors.New("a law is undecided")
 )
 
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
-func statusOf(v verdict.Verdict) error {
+func errorOf(v verdict.Verdict) error {
 	switch v {
 	case verdict.Pass:
 		return nil
 	case verdict.Fail:
-		return exitBroken
+		return errBroken
 	}
-	return exitUndecided
+	return errUndecided
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/remote"
+	"github.com/fitcheck/fitcheck/internal/report"
 	"github.com/fitcheck/fitcheck/internal/table"
 )
 
@@ -24,14 +25,14 @@ type enumeration struct {
 	jobs []job          // by learner, and then by size
 }
 
-// A job is a study, with what its reader must know.
+// A job is a study, and its part of the report.
 type job struct {
 	exact.Study
-	notes []string
+	result *report.Study
 }
 
 func (e *enumeration) addExactFlags(defaultWork float64, weightUsage string, methods ...string) {
-	e.addFlags(exact.LearnerNames(), "best-predictor, histogram or least-squares", defaultWork)
+	e.addFlags(exact.LearnerNames(), exact.EstimatorNames(), "best-predictor, histogram or least-squares", defaultWork)
 	e.addStudyFlags(weightUsage)
 	e.choiceFlag(&e.template.Method, "method", "auto", "how to compute; all give the same figures", methods...)
 	e.Flags().Uint64Var(&e.seed, "seed", 1, "the seed of the samples that show whether a --subject depends on row order")
@@ -141,11 +142,11 @@ func (e *enumeration) addJobs(learner exact.Learner, outside *remote.Learner) er
 		return err
 	}
 	for _, n := range e.sizes {
-		j := job{e.template, e.file.unusedFeatures(learner.Name)}
+		j := job{e.template, &report.Study{Learner: learner.Name, N: n, Notes: e.file.unusedFeatures(learner.Name)}}
 		j.Learner, j.N = learner.WithLoss(loss), n
 		if outside != nil {
 			if err := j.examine(outside, e.seed); err != nil {
-				return failedAt(learner.Name, n, j.explain(err))
+				return failed(j.result, err)
 			}
 		}
 		e.jobs = append(e.jobs, j)
@@ -162,7 +163,7 @@ func (j *job) examine(learner *remote.Learner, seed uint64) error {
 	}
 	ordered, err := learner.DependsOnOrder(j.N, seed)
 	if refusal := learner.Refusal(); refusal != nil {
-		j.notes = append(j.notes, fmt.Sprintf("its first refusal was %v", refusal))
+		j.result.Notes = append(j.result.Notes, fmt.Sprintf("its first refusal was %v", refusal))
 	}
 	if err != nil || !ordered {
 		return err
@@ -172,14 +173,6 @@ func (j *job) examine(learner *remote.Learner, seed uint64) error {
 	if cost, err := inOrder.Cost(); err == nil && (cost.Fits <= maxSequenceFits || j.Method == "sequences") {
 		j.Study, note = inOrder, "so the method sequences weighs every order."
 	}
-	j.notes = append(j.notes, "the fit depends on the order of the rows, "+note)
+	j.result.Notes = append(j.result.Notes, "the fit depends on the order of the rows, "+note)
 	return nil
-}
-
-// explain adds an outside learner's reason to the error that its refusals cause.
-func (j *job) explain(err error) error {
-	if errors.Is(err, exact.ErrRefused) && j.notes != nil {
-		return fmt.Errorf("%w; %s", err, j.notes[0])
-	}
-	return err
 }

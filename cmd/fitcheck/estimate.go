@@ -40,10 +40,7 @@ func newEstimate() *cobra.Command {
 		Short: "Estimate a learner's error on a data set",
 		Long: `Fit learners to the rows of a CSV file, and report the training (apparent) error beside corrected
 and held-out estimates of the error on fresh rows, the latter with intervals. Of several
-learners, name the winner and give its error by nested cross-validation.
-
-Learners:   ` + strings.Join(estimators.LearnerNames(), ", ") + `
-Estimators: ` + strings.Join(estimators.EstimatorNames(), ", "),
+learners, name the winner and give its error by nested cross-validation.`,
 		Example: `  fitcheck estimate iris.csv --label Species --learner lda --estimator apparent --estimator loo
   fitcheck estimate patients.csv --learner logistic --metric roc-auc --repeats 10
   fitcheck estimate cars.csv --label mpg --features power --learner polynomial:1..6 --plot degree.png
@@ -51,7 +48,7 @@ Estimators: ` + strings.Join(estimators.EstimatorNames(), ", "),
   fitcheck estimate visits.csv --group patient --impute --select 1..5
   fitcheck estimate sales.csv --estimator apparent,forward:5`,
 	})
-	a.addFlags(estimators.LearnerNames(), "lda or least-squares", defaultFloatWork)
+	a.addFlags(estimators.LearnerNames(), estimators.EstimatorNames(), "lda or least-squares", defaultFloatWork)
 	a.addFloatFlags(&a.options)
 	a.estimatorFlag(estimators.EstimatorNames(), "the `estimators` (default apparent,optimism-bootstrap,632plus,kfold:10)")
 	flags.StringSliceVar(&a.selections, "select", nil,
@@ -120,18 +117,13 @@ func (a *analysis) keepTogether(sets [][]int, rows int) {
 		"A row and its copies stay together in every fold and resample.", a.result.Copies, sets[0][1]+1, sets[0][0]+1)
 }
 
-// maxTested limits the rows times the repeats, as each held-out prediction is kept.
-const maxTested = 50_000_000
-
 // checkFlags refuses a flag that is out of range, or would have no effect.
 func (a *analysis) checkFlags() error {
 	used := func(kind func(estimators.Estimator) bool) bool {
 		return slices.ContainsFunc(slices.Concat(a.asked, a.nested), kind)
 	}
 	switch level := a.result.Level; {
-	case a.options.Resamples < 1:
-		return fmt.Errorf("--resamples must be at least 1, not %d", a.options.Resamples)
-	case a.options.Repeats < 1 || a.options.Repeats > maxTested/a.shape.Rows:
+	case a.options.Repeats > maxTested/a.shape.Rows:
 		return fmt.Errorf("--repeats must be from 1 to %d for this file", maxTested/a.shape.Rows)
 	case !(level > 0 && level < 1):
 		return fmt.Errorf("--level must lie between 0 and 1, as 0.95 does, not %v", level)

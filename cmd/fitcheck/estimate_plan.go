@@ -41,7 +41,7 @@ func (a *analysis) planLearners() error {
 		if err != nil {
 			return err
 		}
-		loss, classifier := cmp.Or(estimators.Loss(a.metric), learner.Loss()), learner.Loss().HasClasses()
+		loss, classifier := cmp.Or(a.metric, learner.Loss()), learner.Loss().HasClasses()
 		switch r.Loss = cmp.Or(r.Loss, loss); {
 		case loss.HasClasses() != classifier:
 			return fmt.Errorf("the predictions of %s cannot be scored by %s", name, loss)
@@ -92,7 +92,8 @@ const askForBootstraps = "%s To have them, give --estimator optimism-bootstrap,6
 
 // planEstimators lists the estimators, and those that choose among several learners.
 func (a *analysis) planEstimators() (err error) {
-	if a.estimators, err = expandEstimators(a.estimators, generalEstimators); err != nil {
+	// Mallows' Cp is not among "all", as it suits only least squares.
+	if a.estimators, err = expandEstimators(a.estimators, estimators.EstimatorNames(), "cp"); err != nil {
 		return err
 	}
 	choosers := data.Filter([]string{a.chooseBy, a.outer}, func(name string) bool { return name != "" && name != "none" })

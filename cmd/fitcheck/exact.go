@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,10 +29,7 @@ func newExact() *cobra.Command {
 training error (apparent), the expected loss on a fresh row (risk) and their difference (optimism).
 
 The population is the rows of a CSV file, or no-signal:D, in which D features and the label are
-independent fair signs. The default is no-signal:2.
-
-Learners:   ` + strings.Join(exact.LearnerNames(), ", ") + `
-Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
+independent fair signs. The default is no-signal:2.`,
 		Example: `  fitcheck exact
   fitcheck exact no-signal:1000 -n 200
   fitcheck exact pop.csv --weight w --learner knn:3 -n 10 --estimator all,kfold:5
@@ -98,14 +94,12 @@ func (o *exactOptions) addTasks() error {
 		return err
 	}
 	for _, j := range o.jobs {
-		name := j.Learner.Name
 		cost, err := j.Cost()
-		err = cmp.Or(o.checkLoss(name, j.Learner.Loss.String(), len(j.holdingOut()) > 0), failedAt(name, j.N, err))
+		err = cmp.Or(o.checkLoss(j.Learner.Name, j.Learner.Loss.String(), len(j.holdingOut()) > 0), failed(j.result, err))
 		if err != nil {
 			return err
 		}
-		s := &report.Study{Learner: name, N: j.N, Notes: j.notes}
-		o.addStudy(s, cost.Work, func() error { return j.explain(o.fill(s, j)) })
+		o.addStudy(j.result, cost.Work, func() error { return o.fill(j) })
 	}
 	o.addSelections(o.fillSelection)
 	return nil
@@ -117,7 +111,7 @@ func (j *job) holdingOut() []exact.Estimator {
 }
 
 // fill runs a study. The distributions come first, since they are the first to pass the limits.
-func (o *exactOptions) fill(s *report.Study, j job) (err error) {
+func (o *exactOptions) fill(j job) (err error) {
 	var distributions []exact.Distribution
 	if described := j; o.distribution || o.interval != nil {
 		if !o.distribution {
@@ -131,13 +125,13 @@ func (o *exactOptions) fill(s *report.Study, j job) (err error) {
 	if err != nil {
 		return err
 	}
-	s.SetExact(result, o.perInput)
+	j.result.SetExact(result, o.perInput)
 	for _, d := range distributions {
 		coverage, _ := d.Coverage(o.interval) // it is nil where no interval applies
 		if !o.distribution {
 			d.Points = nil
 		}
-		s.AddDistribution(d.Estimator, d.Points, coverage)
+		j.result.AddDistribution(d.Estimator, d.Points, coverage)
 	}
 	return nil
 }

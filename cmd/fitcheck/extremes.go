@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,9 +31,7 @@ func newExtremes() *cobra.Command {
 For each end of a figure's range, report a population that comes within --gap of it, the exact
 figure there, and a proven bound that no population passes.
 
-Figures:    apparent, risk, optimism, ESTIMATOR.mean, ESTIMATOR.bias, ESTIMATOR.mse
-Learners:   ` + strings.Join(exact.LearnerNames(), ", ") + `
-Estimators: ` + strings.Join(exact.EstimatorNames(), ", "),
+Figures:    apparent, risk, optimism, ESTIMATOR.mean, ESTIMATOR.bias, ESTIMATOR.mse`,
 		Example: `  fitcheck extremes rows.csv --learner histogram -n 10 --figure optimism,loo.mse --gap 1e-4
   fitcheck extremes rows.csv --learner knn:3 -n 8 --figure loo.mse --minus 632.mse`,
 	})
@@ -63,7 +60,7 @@ func (o *extremesOptions) run() (err error) {
 	for i, j := range o.jobs {
 		o.addTask(search.Work/2, func() (err error) { // a search keeps to its limit, so this only paces the bar
 			ranges[i], err = o.ranges(j, search)
-			return failedAt(j.Learner.Name, j.N, j.explain(err))
+			return failed(j.result, err)
 		})
 	}
 	if err := o.runFromLast(); err != nil {
@@ -81,7 +78,7 @@ func (o *extremesOptions) ranges(j job, search exact.Search) (ranges []report.Ra
 	polynomials, err := j.Polynomials(o.Context(), names...)
 	places := o.places()
 	for i := 0; err == nil && i < len(o.figures); i++ {
-		p, r := polynomials[i], report.Range{Learner: j.Learner.Name, N: j.N, Figure: names[i], Notes: j.notes}
+		p, r := polynomials[i], report.Range{Study: j.result, Figure: names[i]}
 		if o.minus != "" {
 			p, r.Figure = p.Minus(polynomials[len(o.figures)]), r.Figure+" - "+o.minus
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/plot"
@@ -13,7 +14,7 @@ import (
 // The usage of --estimator ends with more.
 func (o *studyOptions) addFigureFlags(estimators []string, more string) {
 	o.Flags().BoolVar(&o.perInput, "per-x", false, "give noise, bias2 and variance at each x")
-	o.Flags().IntVar(&o.validation, "validation", 0,
+	o.countFlag(&o.validation, "validation", "", 1, math.MaxInt32,
 		"give the optimism of the learner that scores best on so many further `rows`")
 	o.choiceFlag(&o.coverage, "coverage", "",
 		"give how often this interval, from an estimator's held-out errors, holds the risk", exact.IntervalNames()...)
@@ -27,8 +28,8 @@ func (o *studyOptions) checkCounts(learners int) error {
 	switch {
 	case o.plot != "" && min(learners, len(o.sizes)) > plot.MaxRows:
 		return fmt.Errorf("--plot draws at most %d learners against n, or %[1]d sizes against the learner", plot.MaxRows)
-	case o.validation < 1 || learners < 2:
-		return o.refuse("chooses among two or more learners on one or more rows", "validation")
+	case learners < 2:
+		return o.refuse("chooses among two or more learners", "validation")
 	}
 	return nil
 }
@@ -50,32 +51,36 @@ func (o *studyOptions) checkLoss(learner, loss string, holdsOut bool) error {
 // addStudy adds a study to the result, and the task that fills it in.
 func (o *studyOptions) addStudy(s *report.Study, work float64, fill func() error) {
 	o.result.Studies = append(o.result.Studies, s)
-	o.addTask(work, func() error { return failedAt(s.Learner, s.N, fill()) })
+	o.addTask(work, func() error { return failed(s, fill()) })
 }
 
-// addSelections is like addStudy, for the winner at each size, if --validation asks for it. A selection counts for as
-// much work as the first learner's study of that size.
+// addSelections is like addStudy, for the winner at each size, if --validation asks for it. A selection has its own
+// limits, and takes an average task's share of the progress bar.
 func (o *studyOptions) addSelections(fill func(*report.Selection) error) {
 	if o.validation == 0 {
 		return
 	}
-	for i, n := range o.sizes {
-		s := &report.Selection{N: n, M: o.validation}
+	for _, n := range o.sizes {
+		s := &report.Selection{Study: report.Study{Learner: "the winner", N: n}, M: o.validation}
 		o.result.Selections = append(o.result.Selections, s)
-		o.addTask(o.tasks[i].work, func() error { return failedAt("the winner", n, fill(s)) })
+		o.addTask(o.work/float64(len(o.tasks)), func() error { return failed(&s.Study, fill(s)) })
 	}
 }
 
-// failedAt says which study an error is about, and which flag raises any limit that it has passed. Nil stays nil.
-func failedAt(learner string, n int, err error) error {
+// failed says which study an error is about, and adds the flag that raises a limit or the reason for a refusal.
+// It returns nil for nil.
+func failed(s *report.Study, err error) error {
 	var limit *exact.LimitError
-	if errors.As(err, &limit) {
-		err = fmt.Errorf("%w; --max-%s raises the limit", err, limit.Resource)
+	advice := ""
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &limit):
+		advice = "; --max-" + limit.Resource + " raises the limit"
+	case errors.Is(err, exact.ErrRefused) && s.Notes != nil:
+		advice = "; " + s.Notes[0]
 	}
-	if err != nil {
-		return fmt.Errorf("%s at n = %d: %w", learner, n, err)
-	}
-	return nil
+	return fmt.Errorf("%s at n = %d: %w%s", s.Learner, s.N, err, advice)
 }
 
 func (o *studyOptions) printStudies() error {

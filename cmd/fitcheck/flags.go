@@ -52,6 +52,12 @@ func (c *command) choiceFlag(value *string, name, byDefault, usage string, words
 	c.complete(name, words)
 }
 
+// countFlag adds a flag that takes a whole number in a range. Its usage must name the value in backquotes.
+func (c *command) countFlag(value *int, name, byDefault string, least, most int, usage string) {
+	c.Flags().Var(newParsed(value, byDefault, func(text string) (int, error) { return parseCount(text, least, most) }),
+		name, usage)
+}
+
 // complete has the shell offer words as the values of a flag. Of a form such as knn:K, it offers "knn:".
 func (c *command) complete(flag string, forms []string) {
 	words := data.Map(forms, func(form string) string {

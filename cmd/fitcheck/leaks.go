@@ -28,9 +28,6 @@ type leaksOptions struct {
 	json    string
 }
 
-// The least and the most that --runs may be. The least gives the real file, three runs on noise and the controls.
-const minRuns, maxRuns = 7, 10_000
-
 func newLeaks() *cobra.Command {
 	var c leaksOptions
 	o := &c.options
@@ -65,8 +62,9 @@ Exit status: 0 all held, 1 a leak is found, 2 could not run or could not decide.
 	flags.StringVar(&o.Time, "time", "", "the `column` of dates or numbers by which no prediction may use the future")
 	flags.Float64Var(&o.TestShare, "test-size", 0,
 		"the least `share` of the rows or groups in a test set or fold (default 0.1, and up to 0.2 below 200)")
-	flags.IntVar(&o.Runs, "runs", 60, "the most times that COMMAND is started")
-	flags.IntVar(&o.Jobs, "jobs", 0, "the runs made side by side (default the cores, up to 4)")
+	// The fewest runs are those on the real file, three on noise, and the controls.
+	c.countFlag(&o.Runs, "runs", "60", 7, 10_000, "the most `times` that COMMAND is started")
+	c.countFlag(&o.Jobs, "jobs", "", 0, 10_000, "the `number` of runs made side by side (default the cores, up to 4)")
 	flags.DurationVar(&o.Timeout, "timeout", 0,
 		"the time limit of a run (default a minute and 20 times the first run's time)")
 	flags.StringArrayVar(&o.Copy, "copy", nil,
@@ -104,7 +102,7 @@ func (c *leaksOptions) run() error {
 		var text bytes.Buffer
 		err = errors.Join(out.Write(&text, "json"), os.WriteFile(c.json, text.Bytes(), 0o600))
 	}
-	return cmp.Or(c.printAndPlot(out, plot.Leaks(r)), err, statusOf(r.Verdict))
+	return cmp.Or(c.printAndPlot(out, plot.Leaks(r)), err, errorOf(r.Verdict))
 }
 
 // parse checks the arguments and flags, and completes the options.
@@ -126,10 +124,8 @@ func (c *leaksOptions) parse() error {
 		return errors.New("the script reads its own file, so name that file in place of standard input")
 	case (o.Predictions == "") != (o.ID == nil):
 		return errors.New("--predictions and --id need each other")
-	case o.Runs < minRuns || o.Runs > maxRuns:
-		return fmt.Errorf("--runs must be from %d to %d", minRuns, maxRuns)
-	case o.Jobs < 0 || o.Timeout < 0:
-		return errors.New("--jobs and --timeout must be positive")
+	case o.Timeout < 0:
+		return errors.New("--timeout must be positive")
 	case !(o.TestShare >= 0 && o.TestShare < 1):
 		return errors.New("--test-size must be a share between 0 and 1, such as 0.2")
 	}

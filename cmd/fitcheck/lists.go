@@ -19,15 +19,11 @@ func expandRange(text string) ([]string, error) {
 	if len(parts) == 1 {
 		return parts, nil
 	}
-	ends := []int{0, 0, 1}
-	for i, part := range parts {
-		v, err := strconv.ParseUint(part, 10, 30)
-		if err != nil || i == len(ends) {
-			return nil, fmt.Errorf("%q is not a range of whole numbers, such as 2..8 or, in steps, 10..100..10", text)
-		}
-		ends[i] = int(v)
+	ends, err := parseEach(parts, func(part string) (int, error) { return parseCount(part, 0, 1<<30) })
+	if err != nil || len(ends) > 3 {
+		return nil, fmt.Errorf("%q is not a range of whole numbers, such as 2..8 or, in steps, 10..100..10", text)
 	}
-	from, to, step := ends[0], ends[1], ends[2]
+	from, to, step := ends[0], ends[1], append(ends, 1)[2]
 	if to < from || step == 0 {
 		return nil, fmt.Errorf("the range %s does not go up", text)
 	}
@@ -64,9 +60,11 @@ func expandNames(items, forms []string) ([]string, error) {
 	return names, nil
 }
 
-// expandEstimators is expandNames, with "all" for every estimator that takes no argument.
-func expandEstimators(items, forms []string) ([]string, error) {
-	plain := data.Filter(forms, func(form string) bool { return !strings.Contains(form, ":") })
+// expandEstimators is expandNames, with "all" for every estimator that takes no argument, but for those named.
+func expandEstimators(items, forms []string, except ...string) ([]string, error) {
+	plain := data.Filter(forms, func(form string) bool {
+		return !strings.Contains(form, ":") && !slices.Contains(except, form)
+	})
 	for i := slices.Index(items, "all"); i >= 0; i = slices.Index(items, "all") {
 		items = slices.Concat(items[:i], plain, items[i+1:])
 	}
@@ -82,11 +80,11 @@ func expandCounts(items []string, what string) ([]int, error) {
 			return nil, err
 		}
 		for _, value := range values {
-			n, err := strconv.ParseInt(value, 10, 32)
-			if err != nil || n < 1 {
-				return nil, fmt.Errorf("%s must be a whole number from 1 to %d, not %q", what, math.MaxInt32, value)
+			n, err := parseCount(value, 1, math.MaxInt32)
+			if err != nil {
+				return nil, fmt.Errorf("%s %w, not %q", what, err, value)
 			}
-			counts = append(counts, int(n))
+			counts = append(counts, n)
 		}
 	}
 	if len(counts) == 0 {
@@ -94,6 +92,14 @@ func expandCounts(items []string, what string) ([]int, error) {
 	}
 	slices.Sort(counts)
 	return slices.Compact(counts), nil
+}
+
+func parseCount(text string, least, most int) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
+	}
+	return n, nil
 }
 
 // parseEach parses every name.

@@ -20,6 +20,7 @@ import (
 
 func main() { os.Exit(run()) }
 
+// run returns the exit status: 0 if all held, 1 if a law is broken, and 2 if it could not run or could not decide.
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -27,16 +28,18 @@ func run() int {
 	// and the clean-up must still run.
 	context.AfterFunc(ctx, func() { time.AfterFunc(2*time.Second, stop) })
 
-	err := newRoot().ExecuteContext(ctx)
-	var status exitStatus
-	if err == nil || errors.As(err, &status) {
-		return int(status)
+	switch err := newRoot().ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errBroken):
+		return 1
+	case errors.Is(err, errUndecided):
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "fitcheck: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "fitcheck:", report.SafeLines(err.Error()))
 	}
-	if ctx.Err() != nil {
-		err = errors.New("interrupted")
-	}
-	fmt.Fprintln(os.Stderr, "fitcheck:", report.SafeLines(err.Error()))
-	return int(exitUndecided)
+	return 2
 }
 
 func newRoot() *cobra.Command {

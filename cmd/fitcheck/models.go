@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/estimators"
-	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/report"
 	"github.com/fitcheck/fitcheck/internal/table"
 )
@@ -15,14 +15,16 @@ type modelOptions struct {
 	batch
 	columns                        table.Spec
 	learners, subjects, estimators []string
-	metric                         string // or empty, for each learner's own
+	metric                         estimators.Loss // or empty, for each learner's own
 	standardize                    bool
 
 	defaultLearner string // as the labels call for
 	noDefault      error  // why they call for none
 }
 
-func (o *modelOptions) addFlags(learners []string, defaultLearners string, defaultWork float64) {
+// addFlags also lists the learners and the estimators in the command's help.
+func (o *modelOptions) addFlags(learners, estimators []string, defaultLearners string, defaultWork float64) {
+	o.Long += "\n\nLearners:   " + strings.Join(learners, ", ") + "\nEstimators: " + strings.Join(estimators, ", ")
 	flags := o.Flags()
 	flags.StringSliceVar(&o.learners, "learner", nil,
 		"the `learners`, such as lda,knn:1..5 (default by the labels: "+defaultLearners+")")
@@ -45,14 +47,17 @@ func (o *modelOptions) estimatorFlag(forms []string, usage string) {
 // defaultFloatWork is about an hour of one core. It is above the limit of exact, as the forecast is rougher.
 const defaultFloatWork = 4e12
 
+// maxTested limits the rows times the repeats, as each held-out prediction is kept.
+const maxTested = 50_000_000
+
 // addFloatFlags adds the flags of the commands that use package estimators.
 func (o *modelOptions) addFloatFlags(options *estimators.Options) {
 	flags := o.Flags()
 	metrics := []string{"zero-one", "roc-auc", "brier", "log-loss", "balanced-accuracy", "squared", "mae", "r2"}
-	o.choiceFlag(&o.metric, "metric", "",
+	o.choiceFlag((*string)(&o.metric), "metric", "",
 		"the `metric`: "+strings.Join(metrics, ", ")+" (default the first that applies)", metrics...)
-	flags.IntVar(&options.Repeats, "repeats", 1, "draw shuffled folds and hold-outs this `number` of times")
-	flags.IntVar(&options.Resamples, "resamples", 200, "the `number` of bootstrap resamples")
+	o.countFlag(&options.Repeats, "repeats", "1", 1, maxTested, "draw shuffled folds and hold-outs this `number` of times")
+	o.countFlag(&options.Resamples, "resamples", "200", 1, math.MaxInt, "the `number` of bootstrap resamples")
 	flags.StringVar(&o.columns.Group, "group", "", "keep rows with the same text in this `column` in one fold")
 	flags.BoolVar(&o.columns.Impute, "impute", false,
 		"fill each missing feature with its column's mean, inside each training set")
@@ -107,7 +112,7 @@ func (o *modelOptions) learnerNames(forms []string) ([]string, error) {
 	switch {
 	case len(o.learners)+len(o.subjects) > 0:
 		return expandNames(o.learners, forms)
-	case estimators.Loss(o.metric).HasClasses():
+	case o.metric.HasClasses():
 		return []string{"lda"}, nil
 	case o.metric != "":
 		return []string{"least-squares"}, nil
@@ -151,9 +156,6 @@ func (o *modelOptions) workOf(cost estimators.Cost) float64 {
 	o.gib = max(o.gib, cost.Memory/(1<<30))
 	return cost.Work
 }
-
-// generalEstimators are the forms that "all" chooses from. Mallows' Cp is left out, as it suits only least squares.
-var generalEstimators = data.Filter(estimators.EstimatorNames(), func(form string) bool { return form != "cp" })
 
 var intervalMethods = map[string]estimators.IntervalMethod{
 	"wilson": estimators.Wilson, "wald": estimators.Wald, "clopper-pearson": estimators.ClopperPearson,

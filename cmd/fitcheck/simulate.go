@@ -2,8 +2,8 @@ package main
 
 import (
 	"errors"
+	"math"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,24 +24,21 @@ type simulation struct {
 func newSimulate() *cobra.Command {
 	var o simulation
 	names := append(estimators.EstimatorNames(), "test:M")
-	flags := o.define(o.run, &cobra.Command{
+	o.define(o.run, &cobra.Command{
 		Use:   "simulate [FILE | no-signal:D] [--subject NAME -- COMMAND]",
 		Short: "Find which estimator to trust at your sample size, by drawing samples from a population",
 		Long: `Draw samples of n rows from a population, fit each learner, and measure its risk on the whole
 population. Report the figures of "fitcheck exact" with their standard errors, and how often each
-estimator's interval holds the risk. A large file of real cases can serve as the population.
-
-Learners:   ` + strings.Join(estimators.LearnerNames(), ", ") + `
-Estimators: ` + strings.Join(names, ", "),
+estimator's interval holds the risk. A large file of real cases can serve as the population.`,
 		Example: `  fitcheck simulate pop.csv --learner lda -n 40,80 --estimator loo,stratified-kfold:5,632plus
   fitcheck simulate pop.csv --learner logistic --metric roc-auc -n 100 --estimator optimism-bootstrap
   fitcheck simulate pop.csv -n 50 --estimator kfold:5 --subject tree -- python subjects.py`,
 	})
-	o.addFlags(estimators.LearnerNames(), "lda, histogram, least-squares or best-predictor", defaultFloatWork)
+	o.addFlags(estimators.LearnerNames(), names, "lda, histogram, least-squares or best-predictor", defaultFloatWork)
 	o.addStudyFlags(weightUsage)
 	o.addFloatFlags(&o.template.Options)
 	o.addFigureFlags(names, ", and k-fold (default the usual ones that are quick; none runs none)")
-	flags.IntVar(&o.template.Samples, "samples", 2000, "the `number` of samples to draw")
+	o.countFlag(&o.template.Samples, "samples", "2000", 2, math.MaxInt, "the `number` of samples to draw")
 	o.MarkFlagsMutuallyExclusive("loss", "metric")
 	return o.Command
 }
@@ -49,9 +46,6 @@ Estimators: ` + strings.Join(names, ", "),
 var errNoSize = errors.New("the default of 2 rows is too few here; give the sample size of your study, as in -n 100")
 
 func (o *simulation) run() error {
-	if s := o.template; s.Samples < 2 || s.Resamples < 1 || s.Repeats < 1 {
-		return errors.New("--samples must be at least 2, and --resamples and --repeats at least 1")
-	}
 	err := inTurn(o.parseArgs, o.read, o.startOutside, o.planLearners, o.planEstimators, o.planIntervals, o.compute)
 	if errors.Is(err, estimators.ErrUndefined) && !o.given("size") {
 		return errNoSize

@@ -64,10 +64,10 @@ func (o *simulation) planLearners() error {
 const minFoldRows = 10
 
 func (o *simulation) planEstimators() (err error) {
-	n, forms, metric := o.sizes[0], generalEstimators, o.result.Loss
+	n, metric, unsuited := o.sizes[0], o.result.Loss, []string{"cp"} // Cp suits only least squares
 	var beside []estimators.Estimator
 	if metric.HigherIsBetter() { // these metrics have no value on one row
-		forms = data.Filter(forms, func(form string) bool { return form != "loo" })
+		unsuited = append(unsuited, "loo")
 		if metric.HasClasses() {
 			beside = append(beside, estimators.StratifiedKFold(2))
 		}
@@ -81,7 +81,7 @@ func (o *simulation) planEstimators() (err error) {
 	case slices.Contains(o.estimators, "all") && n >= minFoldRows:
 		o.estimators = append(o.estimators, folds.Name())
 	}
-	if o.estimators, err = expandEstimators(o.estimators, forms); err == nil {
+	if o.estimators, err = expandEstimators(o.estimators, estimators.EstimatorNames(), unsuited...); err == nil {
 		o.asked, err = parseEach(o.estimators, o.template.ParseEstimator)
 	}
 	return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,13 +52,13 @@ func (o *studyOptions) addStudyFlags(weightUsage string) {
 func (o *studyOptions) parseArgs() (err error) {
 	o.sizes, err = expandCounts(o.sizeList, "the sample size n")
 	o.population = append(o.args, "no-signal:2")[0]
-	o.result.Population.Name, o.result.Loss = o.population, estimators.Loss(cmp.Or(o.metric, o.loss))
+	o.result.Population.Name, o.result.Loss = o.population, cmp.Or(o.metric, estimators.Loss(o.loss))
 	o.defaultLearner = "best-predictor" // unless a file is read
 	features, ok := strings.CutPrefix(o.population, "no-signal:")
 	if err = cmp.Or(cobra.MaximumNArgs(1)(o.Command, o.args), err); err != nil || !ok {
 		return err
 	}
-	if o.noSignal, err = strconv.Atoi(features); err != nil || o.noSignal < 1 || o.noSignal > 100_000 {
+	if o.noSignal, err = parseCount(features, 1, 100_000); err != nil {
 		return fmt.Errorf("no-signal:D takes a whole number of features from 1 to 100000, not %q", features)
 	}
 	return o.refuse("needs a CSV file, and "+o.population+" is not one",

@@ -2,7 +2,6 @@ package plot
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -25,10 +24,10 @@ func Leaks(r *scriptaudit.Result) Figure {
 		row[k].axis.names = append(row[k].axis.names, fmt.Sprint(s.Line, " ", s.Status))
 	}
 	for _, noise := range r.Laws[0].Noise {
-		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}}
 		if len(noise.Scores) == 0 {
-			noise.Scores = []float64{math.NaN()}
+			continue
 		}
+		p := panel{title: "Labels " + noise.Labels, yLabel: r.Metric, axis: axis{label: "run"}}
 		for run, score := range noise.Scores {
 			p.add("no signal", score)
 			p.axis.names = append(p.axis.names, fmt.Sprint(run+1))

@@ -12,12 +12,10 @@ import (
 
 // A Range is what one figure of one study can be, over every weighting of the rows. Weights are in the file's order.
 type Range struct {
-	Learner  string
-	N        int
+	*Study          // only its learner, size and notes
 	Figure   string // such as "loo.bias", or the difference "loo.mse - 632.mse"
 	Min, Max exact.Extreme
 	Given    *big.Rat // the figure at the file's own weights, if it has any
-	Notes    []string
 }
 
 // An end is the least or the greatest value, with the side on which its bound lies.

@@ -45,8 +45,8 @@ type input struct {
 
 // A Selection is the result of fitting several learners on N rows, and choosing among them on M more.
 type Selection struct {
-	N, M int
-	Row
+	Study  // only its name, size and row
+	M      int
 	chosen Figures // the probability that each learner wins, under its name
 }
 

@@ -26,7 +26,7 @@ func (a *analysis) compute() error {
 		}
 	}
 	if a.nested != nil {
-		a.addChoice(choosing, a.nested[0], a.nested[1])
+		a.addTask(choosing*float64(1+a.nested[1].Folds(a.shape.Rows)), a.choose)
 	}
 	return a.runTasks()
 }
@@ -127,27 +127,22 @@ func (a *analysis) dropBootstraps(reason string) {
 	}
 }
 
-// addChoice adds the tasks that name the winner, and that score the choice by nested cross-validation.
-// The work is that of one choice.
-func (a *analysis) addChoice(work float64, inner, outer estimators.Estimator) {
-	ctx, X, y, w := a.Context(), a.train.X, a.train.Y, &report.Winner{ChosenBy: a.chooseBy, Outer: a.outer}
-	a.result.Winner = w
-	const failed = "nested cross-validation: %w\n" +
-		"Set its estimators with --choose-by and --outer, or skip it with --choose-by none"
-	a.addTask(work, func() error {
-		c, err := estimators.Choose(ctx, a.candidates, X, y, a.options, inner)
-		if err != nil {
-			return fmt.Errorf(failed, err)
-		}
-		w.Learner, w.Score = a.result.Results[c.Winner].Learner, a.result.Loss.Clip(c.Scores[c.Winner])
-		return nil
-	})
-	a.addTask(work*float64(outer.Folds(len(y))), func() error {
-		nested, err := estimators.EvaluateNested(ctx, a.candidates, X, y, a.options, a.result.Level, outer, inner)
-		if err != nil {
-			return fmt.Errorf(failed, err)
-		}
-		w.Nested, w.Bounds = nested.Value, a.figure(w.Outer, nested).Bounds
-		return nil
-	})
+// choose names the winner, and scores that way of choosing by nested cross-validation.
+func (a *analysis) choose() error {
+	X, y, inner, outer, quiet := a.train.X, a.train.Y, a.nested[0], a.nested[1], a.options
+	quiet.Progress = nil // the one choice is quick beside those in each fold
+	c, err := estimators.Choose(a.Context(), a.candidates, X, y, quiet, inner)
+	var nested estimators.Result
+	if err == nil {
+		nested, err = estimators.EvaluateNested(a.Context(), a.candidates, X, y, a.options, a.result.Level, outer, inner)
+	}
+	if err != nil {
+		return fmt.Errorf("nested cross-validation: %w\n"+
+			"Set its estimators with --choose-by and --outer, or skip it with --choose-by none", err)
+	}
+	a.result.Winner = &report.Winner{
+		Learner: a.result.Results[c.Winner].Learner, ChosenBy: a.chooseBy, Score: a.result.Loss.Clip(c.Scores[c.Winner]),
+		Outer: a.outer, Nested: nested.Value, Bounds: a.figure(a.outer, nested).Bounds,
+	}
+	return nil
 }

@@ -52,11 +52,6 @@ func (o *exactOptions) run() error {
 	} else if err != nil {
 		return err
 	}
-	for _, s := range o.result.Studies {
-		if s.OutOfReach != nil {
-			o.result.Notes.Add(o.advice())
-		}
-	}
 	return o.printStudies()
 }
 
@@ -126,6 +121,9 @@ func (o *exactOptions) fill(j job) (err error) {
 		return err
 	}
 	j.result.SetExact(result, o.perInput)
+	if j.result.OutOfReach != nil {
+		o.result.Notes.Add(o.advice())
+	}
 	for _, d := range distributions {
 		coverage, _ := d.Coverage(o.interval) // it is nil where no interval applies
 		if !o.distribution {

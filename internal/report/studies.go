@@ -88,9 +88,9 @@ func (w *studyWriter) study(s *Study) object {
 
 func (w *studyWriter) estimator(s *Study, e Row) object {
 	if !math.IsNaN(e.Figures.Value("coverage")) {
-		percent, _ := new(big.Rat).Mul(w.Level, big.NewRat(100, 1)).Float64()
-		w.notes.Add(fmt.Sprintf("coverage is how often the %g%% %s interval, made from the held-out errors, "+
-			"holds the true value for the model fitted on the whole sample.", percent, w.Interval))
+		level, _ := w.Level.Float64()
+		w.notes.Add(fmt.Sprintf("coverage is how often the %.6g%% %s interval, made from the held-out errors, "+
+			"holds the true value for the model fitted on the whole sample.", 100*level, w.Interval))
 	}
 	var alike []string // they share one note
 	for _, other := range s.Estimators {

@@ -48,7 +48,8 @@ func GroupKFold(k int) Estimator {
 		}
 		groups := byValue(linalg.Indices(len(s.y)), s.groups)
 		if len(groups) < k {
-			return plan{}, fmt.Errorf("%s cannot fill %d folds", count(len(groups), "group"), k)
+			return plan{}, fmt.Errorf("%s cannot fill %d folds, so the estimate is %w",
+				count(len(groups), "group"), k, ErrUndefined)
 		}
 		groups = linalg.Pick(groups, shuffled(len(groups), seed))
 		slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })

@@ -117,6 +117,9 @@ func (a *analysis) planEstimators() (err error) {
 			a.note("%s ignores the rows' groups or their order in time, so it may be optimistic.", e.Name())
 		}
 	}
+	if a.shape.Rows < 1000 && !a.given("repeats") && slices.ContainsFunc(a.asked, estimators.Estimator.Repeats) {
+		a.note("On so few rows, one shuffle of the folds varies with the seed. --repeats 10 averages several.")
+	}
 	if len(a.candidates) > 1 && a.testPath != "" {
 		a.note("The test file had no part in any choice. A learner picked by its test error would need a fresh one.")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fitcheck/fitcheck/estimators"
+	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/report"
 	"github.com/fitcheck/fitcheck/internal/table"
 )
@@ -90,10 +91,22 @@ func (f *file[T]) load(
 			f.Data, f.source = *rows, report.Source{
 				Name: t.Name, Rows: len(rows.Y), Label: t.Label, Classes: rows.Classes,
 				Features: t.Features, Indicators: rows.Indicators, Weight: t.Weight, Group: t.Group, Notes: t.Notes,
+				Imputed: gaps(rows),
 			}
 		}
 		return err
 	})
+}
+
+// gaps names the features that have missing values, and counts them.
+func gaps[T any](rows *table.Data[T]) (columns []string) {
+	X, _ := any(rows.X).([][]float64) // a fraction is never missing
+	for j := 0; rows.Missing && j < len(rows.Names); j++ {
+		if n := data.Count(data.Column(X, j), math.IsNaN); n > 0 {
+			columns = append(columns, fmt.Sprintf("%s (%d missing)", rows.Names[j], n))
+		}
+	}
+	return columns
 }
 
 // suitableLearner is the given classifier or least squares, as the labels call for.

@@ -27,8 +27,9 @@ func (o *simulation) read() error {
 	classifier := "histogram"
 	if n, inputs := slices.Max(o.sizes), s.Inputs(); areCases(len(f.Y), inputs) {
 		if classifier = "lda"; 10*n > inputs {
-			r.Notes.Add(fmt.Sprintf("A sample of %d from only %d distinct inputs often repeats a row, "+
-				"which flatters a learner that memorises rows. Use a larger file, or a smaller n.", n, inputs))
+			r.Notes.Add(fmt.Sprintf("A sample of %d holds many of the file's %d distinct inputs, on which the true values "+
+				"are measured too. So for any learner they are optimistic for new cases, as a training score is. "+
+				"Use a larger file, or a smaller n.", n, inputs))
 		} else if !o.given("size") {
 			return errNoSize
 		}
@@ -87,8 +88,9 @@ func (o *simulation) planEstimators() (err error) {
 	return err
 }
 
-// maxUsualWork limits the estimators that run unasked to some seconds of one core.
-const maxUsualWork = 1e10
+// maxUsualWork limits the estimators that run unasked. On small samples, a step of the forecast was measured at 3 to 30
+// nanoseconds, so this is some seconds of one core.
+const maxUsualWork = 5e8
 
 // usualEstimators returns the defaults of estimate, or as many of them as are quick. It returns none for an outside
 // learner, whose speed is unknown.

@@ -41,6 +41,11 @@ func (s *Study) SetSimulated(r *estimators.Simulated, loss estimators.Loss, name
 			simulated("noise", at.Noise), simulated("bias2", at.Bias2), simulated("variance", at.Variance),
 		}})
 	}
+	// The least mse means little if it leaves out many samples that the learner can fit.
+	best := r.Best
+	if len(best) == 1 && r.Estimates[best[0]].Refused.Value > r.Refused.Value+0.1 {
+		best = nil
+	}
 	for k, e := range r.Estimates {
 		row := simulatedRow(names[k], e.Refused,
 			simulated("mean", e.Mean), simulated("bias", e.Bias), simulated("variance", e.Variance), simulated("mse", e.MSE))
@@ -48,17 +53,17 @@ func (s *Study) SetSimulated(r *estimators.Simulated, loss estimators.Loss, name
 			row.Figures = append(row.Figures, simulated("coverage", e.Coverage))
 		}
 		if len(names) > 1 {
-			row.extra, row.best = append(row.extra, simulated("excess_mse", e.Excess)), slices.Equal(r.Best, []int{k})
+			row.extra, row.best = append(row.extra, simulated("excess_mse", e.Excess)), slices.Equal(best, []int{k})
 		}
 		s.Estimators = append(s.Estimators, row)
 	}
-	if len(names) > 1 && len(r.Best) > 0 {
+	if len(names) > 1 && len(best) > 0 {
 		test := ", by a paired test on the same samples (1% level)."
-		if len(r.Best) > 1 {
+		if len(best) > 1 {
 			test = "; a paired test on the same samples (1% level) cannot tell which."
 		}
-		best := strings.Join(data.Take(names, r.Best), " or ")
-		s.verdict = []string{fmt.Sprintf("%s at n = %d: %s has the least mse%s", s.Learner, s.N, best, test)}
+		least := strings.Join(data.Take(names, best), " or ")
+		s.verdict = []string{fmt.Sprintf("%s at n = %d: %s has the least mse%s", s.Learner, s.N, least, test)}
 	}
 }
 

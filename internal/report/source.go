@@ -14,6 +14,7 @@ type Source struct {
 	Classes    []string `json:"classes,omitempty"` // where the labels are text
 	Features   []string `json:"features,omitempty"`
 	Indicators []string `json:"indicators,omitempty"` // the 0/1 columns that stand for text and logical features
+	Imputed    []string `json:"imputed,omitempty"`    // the columns with gaps, each with the number of them
 	Weight     string   `json:"weight,omitempty"`
 	Group      string   `json:"group,omitempty"`
 	Notes      []string `json:"notes,omitempty"` // the reader's notes; in text, on standard error
@@ -31,6 +32,7 @@ func (s Source) describe(heading string) (t table) {
 	t.add("label", s.Label)
 	t.add("features", cmp.Or(some(s.Features), "none"))
 	t.addSetting("indicators", some(s.Indicators))
+	t.addSetting("imputed", some(s.Imputed))
 	t.addSetting("weight", s.Weight)
 	t.addSetting("group", s.Group)
 	return t

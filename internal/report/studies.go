@@ -92,19 +92,15 @@ func (w *studyWriter) estimator(s *Study, e Row) object {
 		w.notes.Add(fmt.Sprintf("coverage is how often the %.6g%% %s interval, made from the held-out errors, "+
 			"holds the true value for the model fitted on the whole sample.", 100*level, w.Interval))
 	}
-	var alike []string // they share one note
-	for _, other := range s.Estimators {
-		if other.refusal == e.refusal {
-			alike = append(alike, other.Name)
-		}
-	}
-	w.noteRefusal(e, fmt.Sprintf("%s at n = %d: refusals leave %s undefined", s.Learner, s.N, strings.Join(alike, ", ")),
-		"the figures leave those samples out.")
 	shown, remark := e.Figures, ""
 	if e.outOfReach != "" {
 		shown, remark = shown[:2], "<- variance and mse are out of reach"
 	} else if e.best {
 		remark = "<- least mse"
+	}
+	if e.refusal != "" {
+		remark = strings.TrimSpace(remark + " <- undefined with probability " + e.refusal)
+		w.notes.Add("An estimator's figures leave out the samples on which refusals leave it undefined.")
 	}
 	w.estimates.add(s, shown, remark, e.Name)
 	members := w.figures(s, e.Name+".", "", e.Figures, e.extra)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/exact"
 )
 
@@ -56,6 +57,19 @@ func TestBoundsRefusalsAndUsersText(t *testing.T) {
 	var back struct{ Population Source }
 	if err := json.Unmarshal([]byte(written(t, "json", r)), &back); err != nil || back.Population.Name != name {
 		t.Errorf("the name came back as %q, error %v", back.Population.Name, err)
+	}
+}
+
+func TestAnEstimatorThatIsOftenUndefinedIsNotBest(t *testing.T) {
+	for share, want := range map[float64]bool{0.25: true, 0.9: false} {
+		s := &Study{}
+		s.SetSimulated(&estimators.Simulated{
+			Refused: estimators.Figure{Value: 0.2}, Best: []int{1},
+			Estimates: []estimators.SimulatedEstimate{{}, {Refused: estimators.Figure{Value: share}}},
+		}, estimators.ZeroOne, []string{"loo", "632"})
+		if s.Estimators[1].best != want || (s.verdict != nil) != want {
+			t.Errorf("undefined on %v of the samples: best is %v, and the verdict %q", share, !want, s.verdict)
+		}
 	}
 }
 

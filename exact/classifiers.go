@@ -83,7 +83,7 @@ func knn(k int) Learner {
 		from := learn.DistancesTo(points)
 		return func(x []*big.Rat) func(int) bool {
 			distances := from(x)
-			radius := slices.SortedFunc(slices.Values(distances), (*big.Int).Cmp)[min(k, len(sample))-1]
+			radius := slices.SortedFunc(slices.Values(distances), arith.Integer.Cmp)[min(k, len(sample))-1]
 			return func(i int) bool { return distances[i].Cmp(radius) <= 0 }
 		}
 	})

@@ -14,7 +14,13 @@ import (
 type DiscriminantOptions = learn.DiscriminantOptions
 
 // A Discriminant takes each class to be normal, with its share of the sample as its prior, and predicts the most
-// probable. A singular covariance Σ stands for the limit of Σ + εI as ε → 0.
+// probable. A singular covariance Σ stands for the limit of Σ + εI as ε → 0. For v = x − mean, twice a class's log
+// posterior is then, up to a constant and terms that vanish with ε,
+//
+//	−‖P·v‖²/ε − k·log ε + (2·log prior − log pdet Σ − vᵀ·Σ⁺·v)
+//
+// where P projects on the null space of Σ, k is that space's dimension, pdet is the product of the other eigenvalues,
+// and Σ⁺ is the pseudo-inverse. The three terms are compared in that order.
 //
 //	d.Singular    tells whether any covariance is singular
 //	d.Predict(x)  returns the most probable class, and the smallest of them on a tie; it is a Model

@@ -43,7 +43,7 @@ func (s Study) Distributions(ctx context.Context) ([]Distribution, error) {
 		}
 		distributions = append(distributions, Distribution{e.Name, points, s.Trials(e)})
 	}
-	fits.Pool().Meter.Finish()
+	fits.Pool.Meter.Finish()
 	return distributions, nil
 }
 

@@ -74,6 +74,6 @@ func Point632(w, err, err1 *big.Rat) *big.Rat {
 // rate, E = min(err1, gamma), and R = (E − err)/(gamma − err) if E > err, else 0. It needs 0 < w ≤ 1.
 func Point632Plus(w, err, err1, gamma *big.Rat) *big.Rat {
 	rates, scale := arith.CommonDenominator([]*big.Rat{err, err1, gamma})
-	num, den := new(study.Blender).Blend(w, rates[0], rates[1], rates[2])
-	return arith.Frac(num, scale.Mul(scale, den))
+	num, den := study.Blend(w, rates[0], rates[1], rates[2])
+	return arith.Frac(num, scale, den)
 }

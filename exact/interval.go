@@ -18,71 +18,74 @@ type Interval func(k, m int, p *big.Rat) bool
 
 // Wald returns the interval r ± z·√(r(1−r)/m) about r = k/m, not clipped to [0, 1].
 func Wald(z *big.Rat) (Interval, error) {
-	return normalInterval(z, func(k, m int, _ *big.Rat) (a, b *big.Int) { return arith.Int(k), arith.Int(m) })
+	return normalInterval(z, func(k, m int, _ *big.Rat) *big.Rat { return big.NewRat(int64(k), int64(m)) })
 }
 
 // Wilson returns the interval of every p with |k/m − p| ≤ z·√(p(1−p)/m).
 func Wilson(z *big.Rat) (Interval, error) {
-	return normalInterval(z, func(_, _ int, p *big.Rat) (a, b *big.Int) { return p.Num(), p.Denom() })
+	return normalInterval(z, func(_, _ int, p *big.Rat) *big.Rat { return p })
 }
 
-// normalInterval tests (k − m·p)² ≤ z²·m·r·(1−r), where rate gives r = a/b.
-func normalInterval(z *big.Rat, rate func(k, m int, p *big.Rat) (a, b *big.Int)) (Interval, error) {
+// normalInterval tests (k − m·p)² ≤ z²·m·r·(1−r), where rate gives r.
+func normalInterval(z *big.Rat, rate func(k, m int, p *big.Rat) *big.Rat) (Interval, error) {
 	if z == nil || z.Sign() < 0 {
 		return nil, errors.New("the normal quantile z must be a number that is not negative")
 	}
-	zz := new(big.Rat).Mul(z, z)
+	zNum, zDen := arith.Parts(z)
 	return func(k, m int, p *big.Rat) bool {
 		if !validTrials(k, m, p) {
 			return false
 		}
-		a, b := rate(k, m, p)
-		gap := excess(k, m, p)
-		allowed := arith.Product(zz.Num(), arith.Int(m), a, new(big.Int).Sub(b, a), p.Denom(), p.Denom())
-		return arith.Product(gap, gap, zz.Denom(), b, b).Cmp(allowed) <= 0
+		a, b := arith.Parts(rate(k, m, p))
+		num, den := arith.Parts(p)
+		gap := arith.Cross(arith.Int(k), den, arith.Int(m), num)
+		return arith.Product(gap, zDen, b).Pow(2).Cmp(arith.Product(zNum.Times(den).Pow(2), arith.Int(m), a, b.Minus(a))) <= 0
 	}, nil
 }
 
 // ClopperPearson returns the interval of every p under which both P(K ≤ k) and
 // P(K ≥ k) are at least (1 − level)/2, for K binomial with m trials.
 func ClopperPearson(level *big.Rat) (Interval, error) {
-	if level == nil || level.Sign() <= 0 || level.Num().Cmp(level.Denom()) >= 0 {
+	if level == nil || level.Sign() <= 0 || level.Cmp(arith.Rat(1)) >= 0 {
 		return nil, errors.New("the confidence level must lie strictly between 0 and 1")
 	}
-	// Each tail must hold at least u/v.
-	u, v := new(big.Int).Sub(level.Denom(), level.Num()), new(big.Int).Lsh(level.Denom(), 1)
-	least, _ := arith.Frac(u, v).Float64()
+	least := arith.Mul(arith.Sub(arith.Rat(1), level), big.NewRat(1, 2)) // in each tail
+	roughLeast, _ := least.Float64()
 	return func(k, m int, p *big.Rat) bool {
 		if !validTrials(k, m, p) || !isProbability(p) {
 			return false
 		}
-		a, c := p.Num(), new(big.Int).Sub(p.Denom(), p.Num())
+		a, den := arith.Parts(p)
+		c := den.Minus(a)
 		// The tail that reaches across the mean holds a median, so only the other can be too small.
-		gap := excess(k, m, p)
-		if gap.Sign() == 0 {
+		switch arith.Int(k).Times(den).Cmp(arith.Int(m).Times(a)) {
+		case 0:
 			return true
-		}
-		if gap.Sign() > 0 {
+		case 1:
 			k, a, c = m-k, c, a
 		}
-		if c.Sign() == 0 {
+		if c == arith.Zero {
 			return false
 		}
 		// Integers need only decide where the proven error of float64 leaves a doubt. That makes the
 		// coverage at m = 2,000 some 300 times as fast.
 		odds, _ := arith.Frac(a, c).Float64()
-		if rough := arith.RoughTail(m, k, odds); math.Abs(rough-least) > least*float64(m)*0x1p-46+0x1p-300 {
-			return rough > least
+		if rough := arith.RoughTail(m, k, odds); math.Abs(rough-roughLeast) > roughLeast*float64(m)*0x1p-46+0x1p-300 {
+			return rough > roughLeast
 		}
-		tail := new(big.Int)
-		for j, term := range arith.BinomialTerms(m, a, c) {
-			if j > k {
-				break
-			}
-			tail.Add(tail, term)
-		}
-		return arith.Product(v, tail).Cmp(arith.Product(u, arith.Pow(p.Denom(), m))) >= 0
+		return binomialProbability(m, a, c, func(j int) bool { return j <= k }).Cmp(least) >= 0
 	}, nil
+}
+
+// binomialProbability returns the probability that a count of successes in m trials, at odds of a to c, is in a set.
+func binomialProbability(m int, a, c arith.Integer, in func(k int) bool) *big.Rat {
+	var total arith.Integer
+	for k, term := range arith.BinomialTerms(m, a, c) {
+		if in(k) {
+			total = total.Plus(term)
+		}
+	}
+	return arith.Frac(total, a.Plus(c).Pow(m))
 }
 
 // maxCoverageBits limits the length of a coverage's denominator.
@@ -103,19 +106,8 @@ func Coverage(interval Interval, m int, p *big.Rat) (*big.Rat, error) {
 	if most := maxCoverageBits / p.Denom().BitLen(); m > most {
 		return nil, fmt.Errorf("coverage at this p is limited to %d trials, not %d", most, m)
 	}
-	covered := new(big.Int)
-	for k, term := range arith.BinomialTerms(m, p.Num(), new(big.Int).Sub(p.Denom(), p.Num())) {
-		if interval(k, m, p) {
-			covered.Add(covered, term)
-		}
-	}
-	return new(big.Rat).SetFrac(covered, arith.Pow(p.Denom(), m)), nil
-}
-
-// excess returns k − m·p, times the denominator of p.
-func excess(k, m int, p *big.Rat) *big.Int {
-	z := arith.Product(arith.Int(k), p.Denom())
-	return z.Sub(z, arith.Product(arith.Int(m), p.Num()))
+	num, den := arith.Parts(p)
+	return binomialProbability(m, num, den.Minus(num), func(k int) bool { return interval(k, m, p) }), nil
 }
 
 func validTrials(k, m int, p *big.Rat) bool { return p != nil && m >= 1 && 0 <= k && k <= m }

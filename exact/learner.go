@@ -14,10 +14,11 @@ type Model = study.Model
 
 // ErrRefused, or an error that wraps it, is how [Learner.Fit] declines a sample. The study goes on, reports the
 // probability of a refusal, and gives its figures conditional on none. Any other error stops the study.
+// Refusals make holdout and K-fold far slower, since every way to split a sample into folds must then be listed.
 var ErrRefused = study.ErrRefused
 
 // A Learner is a rule that turns a sample into a model. Only Loss and Fit are required. The traits are promises that
-// allow cheaper methods. A study tries each on some samples before it starts, unless its method is "sequences".
+// allow cheaper methods. A study tries each on up to 256 samples before it starts, unless its method is "sequences".
 type Learner struct {
 	Name string
 	Loss Loss
@@ -39,7 +40,8 @@ type Learner struct {
 	Local, Blind bool
 
 	// Linear promises that predictions are linear in the labels, given the inputs. With Symmetric, it allows the method
-	// "linear". These three traits also promise that Fit refuses no sample.
+	// "linear", which fits labels that the population lacks: all are 0 but one. These three traits also promise that
+	// Fit refuses no sample.
 	Linear bool
 
 	// Fast, if set, returns a form of a symmetric learner that works on counts and integers, for samples of at most n
@@ -54,9 +56,8 @@ type Learner struct {
 	solveCost func(p *Population, n int) (work, bytes float64)
 
 	// What else is known of a built-in learner. It holds only while Fast is set and Fit agrees with builtIn.
-	builtIn  func(sample []Row, classes []*big.Rat) (Model, error)
-	bestOf   bool
-	smoother func(*study.Table) study.Smoother
+	builtIn func(sample []Row, classes []*big.Rat) (Model, error)
+	bestOf  bool
 }
 
 // A FastFit is a learner's integer form, a func(counts []int, out *Predictions) bool. It fits the sample that holds row
@@ -107,7 +108,8 @@ func (l Learner) internal(p *Population, n int) study.Learner {
 		return study.Learner{Fit: l.Fit, FitWork: work, FastWork: work}
 	}
 	return study.Learner{
-		Fit: l.Fit, Smoother: l.smoother, FitWork: work, FastWork: solve + 3*float64(p.table.Rows()),
+		Fit: l.Fit, FitWork: work, FastWork: solve + 3*float64(p.table.Rows()),
+		Smoothed: l.Linear && l.builtIn != nil && !l.Loss.Classifies(),
 		Fast: func(t *study.Table, n int) FastFit {
 			own := *t
 			own.Total = arith.Sum(t.Weights) // a cell has the total of the whole population

@@ -144,7 +144,7 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 					counts[k]++
 				}
 				if got, want := must(fast.Fit(counts, nil)),
-					must(s.internal().NewFitter(false).Fit(counts, nil)); !samePredictions(got, want, s.Learner.Loss) {
+					must(s.internal().NewFitter(false).Fit(counts, nil)); !samePredictions(got, want) {
 					t.Fatalf("%s on the counts %v: got %v, want %v", name, counts, got, want)
 				}
 				sample[0] = (sample[0] + 1) % len(counts)
@@ -153,13 +153,6 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 	}
 }
 
-func samePredictions(p, q *study.Predictions, loss Loss) bool {
-	if loss == ZeroOne {
-		return slices.Equal(p.Values, q.Values)
-	}
-	p.Widen()
-	q.Widen()
-	return slices.EqualFunc(p.Big, q.Big, func(a, b *big.Int) bool {
-		return arith.Product(a, q.BigDen).Cmp(arith.Product(b, p.BigDen)) == 0
-	})
+func samePredictions(p, q study.Fit) bool {
+	return slices.EqualFunc(p, q, func(a, b arith.Integer) bool { return arith.Cross(a, q.Den(), b, p.Den()) == arith.Zero })
 }

@@ -98,7 +98,7 @@ func (s *Study) bestOf() method {
 	// The learner's Check has made sure that every value is a sign, so it is enough to count rows and weights.
 	t, d := s.Population.table, s.Population.features
 	noSignal := s.Population.checkListed() != nil ||
-		float64(t.Rows()) == math.Ldexp(2, d) && t.Total.Cmp(arith.Int(t.Rows())) == 0
+		float64(t.Rows()) == math.Ldexp(2, d) && t.Total == arith.Int(t.Rows())
 	return method{
 		"best-of",
 		cmp.Or(

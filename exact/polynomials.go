@@ -34,7 +34,7 @@ func (s Study) Polynomials(ctx context.Context, figures ...string) ([]Polynomial
 		return nil, err
 	}
 	m := newSymbolicMoments(&s, slices.ContainsFunc(wanted, func(f figureName) bool { return f.figure == "mse" }))
-	_, err = space.Walk(ctx, fits.Pool(), fits.Space, s.N, fits.NewEvaluator,
+	_, err = space.Walk(ctx, fits.Workers(), fits.Space, s.N, fits.NewEvaluator,
 		func(e *enumerate.Evaluator, c *space.Cursor) error { return m.add(ctx, e, c) })
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (s Study) Polynomials(ctx context.Context, figures ...string) ([]Polynomial
 	for i, f := range wanted {
 		polynomials[i] = m.polynomial(f)
 	}
-	fits.Pool().Meter.Finish()
+	fits.Pool.Meter.Finish()
 	return polynomials, nil
 }
 
@@ -107,22 +107,22 @@ func newSymbolicMoments(s *Study, mse bool) *symbolicMoments {
 // add takes one sample.
 func (m *symbolicMoments) add(ctx context.Context, e *enumerate.Evaluator, c *space.Cursor) error {
 	fit, err := e.Load(c.Counts, c.Order)
-	orders := new(space.Weigher).Weight(c) // in which the sample can be drawn
+	orders := c.Weight(nil) // in which the sample can be drawn
 	var means, squares, losses []*big.Rat
 	for i := 0; fit != nil && i < len(m.means); i++ {
-		var v *enumerate.Value
+		var v enumerate.Value
 		if v, err = e.Estimate(ctx, i); err != nil || v.Ways.Cmp(e.Ways(i)) != 0 {
 			break
 		}
-		unit := arith.Product(&v.Den, e.Unit)
-		means = append(means, arith.Frac(arith.Product(orders, &v.First), arith.Product(&v.Ways, unit)))
-		squares = append(squares, arith.Frac(arith.Product(orders, &v.Second), arith.Product(&v.Ways, unit, unit)))
+		unit := v.Den.Times(e.Unit)
+		means = append(means, arith.Frac(orders.Times(v.First), v.Ways, unit))
+		squares = append(squares, arith.Frac(orders.Times(v.Second), v.Ways, unit, unit))
 	}
 	if len(means) < len(m.means) {
 		return cmp.Or(err, ctx.Err(), fmt.Errorf("a figure over all populations needs a fit to every sample, "+
 			"and one with the row counts %v or a part of it has none: %w", c.Counts, ErrRefused))
 	}
-	for _, loss := range e.Losses() {
+	for _, loss := range e.Losses(fit) {
 		losses = append(losses, arith.Frac(loss, e.Unit))
 	}
 
@@ -132,7 +132,7 @@ func (m *symbolicMoments) add(ctx context.Context, e *enumerate.Evaluator, c *sp
 		m.means[i].AddTerm(mean, c.Counts)
 	}
 	for k, loss := range losses {
-		weighted := arith.Mul(new(big.Rat).SetInt(orders), loss)
+		weighted := arith.Mul(arith.Frac(orders, arith.One), loss)
 		m.risk.AddTerm(weighted, c.Counts, k)
 		if !m.mse {
 			continue

@@ -94,33 +94,32 @@ func longestNumber(rows []Row) (bits int) {
 
 // denominatorBits returns the length of the values' common denominator, or gives up once that passes a limit.
 func denominatorBits(values []*big.Rat, limit int) int {
-	den := arith.Int(1)
-	for i := 0; i < len(values) && den.BitLen() <= limit; i++ {
-		arith.LCM(den, values[i].Denom())
+	common := arith.One
+	for i := 0; i < len(values) && common.BitLen() <= limit; i++ {
+		_, den := arith.Parts(values[i])
+		common = arith.LCM(common, den)
 	}
-	return den.BitLen()
+	return common.BitLen()
 }
 
 // newTable sorts and merges the rows that have any weight.
-func newTable(rows []Row, weights []*big.Int, classes []*big.Rat) *study.Table {
+func newTable(rows []Row, weights []arith.Integer, classes []*big.Rat) *study.Table {
 	var order []int
-	divisor := new(big.Int)
+	var divisor arith.Integer
 	for k, w := range weights {
-		if w.Sign() > 0 {
-			order = append(order, k)
-			divisor.GCD(nil, nil, divisor, w)
+		if w != arith.Zero {
+			order, divisor = append(order, k), arith.GCD(divisor, w)
 		}
 	}
 	slices.SortFunc(order, func(i, j int) int { return compareRows(rows[i], rows[j]) })
-	t := &study.Table{Classes: classes, Total: new(big.Int)}
+	t := &study.Table{Classes: classes, Total: arith.Sum(weights).Over(divisor)}
 	for _, k := range order {
-		row, weight, last := rows[k], new(big.Int).Quo(weights[k], divisor), t.Rows()-1
-		t.Total.Add(t.Total, weight)
+		row, weight, last := rows[k], weights[k].Over(divisor), t.Rows()-1
 		class := study.ClassOf(classes, row.Y)
 		if last < 0 || arith.CmpVectors(row.X, t.Inputs[t.Input[last]]) != 0 {
 			t.Inputs = append(t.Inputs, slices.Clone(row.X))
 		} else if class == t.Class[last] {
-			t.Weights[last].Add(t.Weights[last], weight)
+			t.Weights[last] = t.Weights[last].Plus(weight)
 			continue
 		}
 		t.Input, t.Class = append(t.Input, len(t.Inputs)-1), append(t.Class, class)
@@ -137,7 +136,7 @@ func NoSignal(d int) (*Population, error) {
 	}
 	t := &study.Table{Classes: []*big.Rat{arith.Rat(-1), arith.Rat(1)}}
 	if d <= maxListedNoSignal {
-		t.Weights, t.Total = slices.Repeat([]*big.Int{arith.Int(1)}, 2<<d), arith.Int(2<<d)
+		t.Weights, t.Total = slices.Repeat([]arith.Integer{arith.One}, 2<<d), arith.Int(2<<d)
 		for i := range 1 << d {
 			x := make([]*big.Rat, d)
 			for j := range x {
@@ -173,9 +172,9 @@ func (p *Population) Probabilities() (probabilities []*big.Rat) {
 // probability. The rows must be few enough to list, and the counts must not be changed.
 func (p *Population) Samples(n int) iter.Seq2[[]int, *big.Rat] {
 	return func(yield func([]int, *big.Rat) bool) {
-		weigher, total := space.Weigher{Weights: p.table.Weights}, arith.Pow(p.table.Total, n)
+		total := p.table.Total.Pow(n)
 		for c := range space.New(false, p.table.Rows(), n).All(n) {
-			if !yield(c.Counts, arith.Frac(weigher.Weight(c), total)) {
+			if !yield(c.Counts, arith.Frac(c.Weight(p.table.Weights), total)) {
 				return
 			}
 		}

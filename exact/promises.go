@@ -160,11 +160,11 @@ func (t *trial) byFast(picks []int, want []*big.Rat) (predictions []*big.Rat, er
 	for _, k := range picks {
 		counts[k]++
 	}
-	p, err := t.fast.Fit(counts, nil)
-	for i := 0; p != nil && i < len(p.Values); i++ {
-		switch class := p.Values[i]; {
+	fit, err := t.fast.Fit(counts, nil)
+	for i := range len(fit) - 1 {
+		switch class := fit[i].Word(); {
 		case t.in.Loss != ZeroOne:
-			predictions = append(predictions, arith.Frac(p.Big[i], p.BigDen))
+			predictions = append(predictions, arith.Frac(fit[i], fit.Den()))
 		case class >= 0:
 			predictions = append(predictions, classes[class])
 		case want != nil && study.ClassOf(classes, want[i]) < 0:

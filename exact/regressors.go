@@ -70,10 +70,10 @@ func (f family) regression(needs, degree int, basis func(x []*big.Rat) []*big.Ra
 		}
 		return nil
 	}
-	form := &learn.Regression{Basis: basis, Options: learn.Options{Ridge: penalty, NoIntercept: f.noIntercept}}
+	options := learn.Options{Ridge: penalty, NoIntercept: f.noIntercept}
 	return Learner{
-		Loss: Squared, Symmetric: true, Linear: true, smoother: form.Smoother,
-		Fast:  func(p *Population, n int) FastFit { return form.Fast(p.table, n) },
+		Loss: Squared, Symmetric: true, Linear: true,
+		Fast:  func(p *Population, _ int) FastFit { return learn.FastRegression(p.table, basis, options) },
 		Check: func(p *Population) error { return check(p.features) },
 		solveCost: func(p *Population, n int) (work, bytes float64) {
 			q := len(basis(slices.Repeat([]*big.Rat{penalty}, p.features))) + 1
@@ -90,10 +90,7 @@ func (f family) regression(needs, degree int, basis func(x []*big.Rat) []*big.Ra
 				return nil, err
 			}
 			X, y := study.Columns(sample)
-			for i, x := range X {
-				X[i] = basis(x)
-			}
-			model := learn.FitFunction(X, y, form.Options)
+			model := learn.FitFunction(arith.Map(X, basis), y, options)
 			return func(x []*big.Rat) *big.Rat { return model(basis(x)) }, nil
 		},
 	}

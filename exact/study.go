@@ -23,8 +23,18 @@ type Study struct {
 	Estimators []Estimator // the estimators to describe
 	Joint      bool        // also give the joint distribution of apparent error and risk
 
-	Method  string // one of [MethodNames]; "" is "auto", the cheapest that applies
-	Workers int    // goroutines; 0 is GOMAXPROCS. The result does not depend on it
+	// Method is one of [MethodNames], and "" is "auto", the cheapest that applies. All give the same figures.
+	//
+	//	sequences  any learner and any estimator
+	//	multisets  a Symmetric learner, and any estimator but one of your own that is not Symmetric
+	//	cells      a Blind learner with any built-in estimator, or a Local one with any but holdout, kfold and 632plus
+	//	linear     a Linear learner under squared loss, with no estimator
+	//	best-of    best-predictor on [NoSignal], with apparent, test and holdout
+	//
+	// Joint rules out "linear", and "cells" for a Local learner.
+	Method string
+
+	Workers int // goroutines; 0 is GOMAXPROCS. The result does not depend on it
 	Limits  Limits
 
 	// Progress is told how much of the work is done. Calls do not overlap, and the last has done == total.

@@ -26,42 +26,58 @@ func wantText(t *rapid.T, want, got any) {
 	}
 }
 
-// nearPowers draws integers on both sides of every size at which Calculator changes its path.
+// nearPowers draws integers on both sides of every size at which an operation changes its path.
 var nearPowers = rapid.Custom(func(t *rapid.T) *big.Int {
-	z := new(big.Int).Lsh(Int(1), rapid.SampledFrom([]uint{0, 1, 30, 31, 32, 33, 61, 62, 63, 64, 65, 127}).Draw(t, "bits"))
-	if z.Add(z, Int(rapid.IntRange(-2, 1).Draw(t, "offset"))); rapid.Bool().Draw(t, "negative") {
+	bits := rapid.SampledFrom([]uint{0, 1, 29, 30, 31, 32, 33, 61, 62, 63, 64, 65, 127}).Draw(t, "bits")
+	z := new(big.Int).Lsh(big.NewInt(1), bits)
+	if z.Add(z, big.NewInt(rapid.Int64Range(-2, 1).Draw(t, "offset"))); rapid.Bool().Draw(t, "negative") {
 		z.Neg(z)
 	}
 	return z
 })
 
-func hybrid(values ...*big.Int) []Integer {
-	z := make([]Integer, len(values))
-	for i, v := range values {
-		z[i].SetBig(v)
-	}
-	return z
+func TestIntegersAgreeWithBigInts(t *testing.T) {
+	mul := func(a, b *big.Int) *big.Int { return new(big.Int).Mul(a, b) }
+	add := func(a, b *big.Int) *big.Int { return new(big.Int).Add(a, b) }
+	rapid.Check(t, func(t *rapid.T) {
+		same := func(want *big.Int, got Integer) {
+			t.Helper()
+			wantText(t, fmt.Sprint(want, want.IsInt64()), fmt.Sprint(got.Big(), got.Short()))
+		}
+		for _, v := range rapid.SliceOfN(rapid.SliceOfN(nearPowers, 4, 4), 50, 50).Draw(t, "operands") {
+			a, b, c, d := Wrap(v[0]), Wrap(v[1]), Wrap(v[2]), Wrap(v[3])
+			same(add(v[0], v[1]), a.Plus(b))
+			same(new(big.Int).Sub(v[0], v[1]), a.Minus(b))
+			same(mul(v[0], v[1]), a.Times(b))
+			same(new(big.Int).Exp(v[0], big.NewInt(5), nil), a.Pow(5))
+			same(new(big.Int).GCD(nil, nil, v[0], v[1]), GCD(a, b))
+			same(new(big.Int).Sub(mul(v[0], v[1]), mul(v[2], v[3])), Cross(a, b, c, d))
+			same(add(mul(v[0], v[1]), mul(big.NewInt(2), mul(v[2], v[3]))), Dot([]Integer{a, c, c}, []Integer{b, d, d}))
+			wantText(t, v[0].Cmp(v[1]), a.Cmp(b))
+			wantText(t, v[0].Cmp(v[1]) == 0 && v[2].Cmp(v[3]) == 0, Key(a, c) == Key(b, d))
+			if v[1].Sign() > 0 {
+				same(new(big.Int).Div(v[0], v[1]), a.Over(b))
+				pair := []Integer{a.Times(b), b.Times(Int(6))}
+				Reduce(pair)
+				wantText(t, Frac(a, Int(6)), pair[0].Big().String()+"/"+pair[1].Big().String())
+			}
+			a.AddProduct(b, c)
+			same(add(v[0], mul(v[1], v[2])), a)
+		}
+	})
 }
 
-func TestIntegersNeverWrap(t *testing.T) {
-	var m Calculator
+func TestWordsAddUpAsIntegersDo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for _, v := range rapid.SliceOfN(rapid.SliceOfN(nearPowers, 5, 5), 50, 50).Draw(t, "operands") {
-			p, z, q, x, d := v[0], v[1], v[2], v[3], new(big.Int).Abs(v[4])
-			h := hybrid(p, z, q, x)
-			m.AddScaled(h[1:], &h[2], h[3:])
-			wantText(t, new(big.Int).Add(z, Product(q, x)).String(), h[1].Big(new(big.Int)))
-
-			want := new(big.Int).Sub(Product(p, z), Product(q, x))
-			d.GCD(nil, nil, want, d.Add(d, Int(1)))
-			h = hybrid(p, z, q, x, d)
-			m.Cross(h[1:], &h[0], &h[2], h[3:4], &h[4])
-			wantText(t, want.Quo(want, d).String(), h[1].Big(new(big.Int)))
-
-			h = hybrid(Product(z, d), d.Mul(d, Int(6)))
-			m.Reduce(h)
-			wantText(t, Frac(z, Int(6)).String(), h[0].Big(new(big.Int)).String()+"/"+h[1].Big(new(big.Int)).String())
+		byWords, byIntegers := NewSums([]int{1, 2}, 1<<18, 0), NewSums([]int{1, 2}, 1<<18, 0)
+		for range 20 {
+			den, place := rapid.Int64Range(1, 3).Draw(t, "den"), rapid.IntRange(0, 1).Draw(t, "place")
+			weight := rapid.SliceOfN(rapid.Uint64(), 1, 3).Draw(t, "weight")
+			terms := rapid.SliceOfN(rapid.Int64(), 2, 2).Draw(t, "terms")
+			byWords.AddWords(den, place, weight, terms)
+			byIntegers.Add(Int(den), FromLimbs(weight).Times(Int(2).Pow(64*place)), Map(terms, Int)...)
 		}
+		wantText(t, byIntegers.Totals(One, One), byWords.Totals(One, One))
 	})
 }
 

@@ -1,25 +1,16 @@
 package arith
 
-import (
-	"iter"
-	"math/big"
-)
+import "iter"
 
 // BinomialTerms yields k and C(n,k)·aᵏ·cⁿ⁻ᵏ for k = 0..n, given a, c ≥ 0.
-// The term is reused from one step to the next.
-func BinomialTerms(n int, a, c *big.Int) iter.Seq2[int, *big.Int] {
-	return func(yield func(int, *big.Int) bool) {
-		var factor, product, rest big.Int
-		term := Pow(c, n)
-		for k := 0; yield(k, term) && k < n; k++ {
-			if c.Sign() == 0 {
-				if k+1 == n {
-					term = Pow(a, n)
-				}
-				continue
+func BinomialTerms(n int, a, c Integer) iter.Seq2[int, Integer] {
+	return func(yield func(int, Integer) bool) {
+		for k, term := 0, c.Pow(n); yield(k, term) && k < n; k++ {
+			if c != Zero {
+				term = term.Times(a.Times(Int(n - k))).Over(c.Times(Int(k + 1)))
+			} else if k+1 == n {
+				term = a.Pow(n)
 			}
-			product.Mul(term, factor.Mul(factor.SetInt64(int64(n-k)), a))
-			term.QuoRem(&product, factor.Mul(factor.SetInt64(int64(k+1)), c), &rest)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package arith
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 )
@@ -28,8 +27,8 @@ func (f Bounds) Float64() float64 {
 	if f.Low == nil {
 		return math.NaN()
 	}
-	middle := f.Low
-	if !f.Exact() {
+	middle := f.Rat()
+	if middle == nil {
 		middle = Quo(Add(f.Low, f.High), Rat(2))
 	}
 	value, _ := middle.Float64()
@@ -44,7 +43,7 @@ func (f Bounds) String() string {
 	case f.Exact():
 		return f.Low.RatString()
 	}
-	return fmt.Sprintf("[%s, %s]", f.Low.RatString(), f.High.RatString())
+	return "[" + f.Low.RatString() + ", " + f.High.RatString() + "]"
 }
 
 // ends returns the bounds whose ends are op of those of f and g.
@@ -86,19 +85,21 @@ func (f Bounds) Squared() Bounds {
 // quicker when one fraction is short. Studies whose figures have 10⁵ bits take a half to a quarter of the time.
 
 func addLong(a, b *big.Rat) *big.Rat {
-	aDen, bDen, shared := Cancel(a.Denom(), b.Denom())
-	num := Product(a.Num(), bDen)
-	num, shared, _ = Cancel(num.Add(num, Product(b.Num(), aDen)), shared)
+	aNum, aDen := Parts(a)
+	bNum, bDen := Parts(b)
+	aDen, bDen, shared := Cancel(aDen, bDen)
+	num, shared, _ := Cancel(aNum.Times(bDen).Plus(bNum.Times(aDen)), shared)
 	return LowestTerms(num, Product(aDen, bDen, shared))
 }
 
 func mulLong(a, b *big.Rat) *big.Rat {
-	if a == b {
-		return LowestTerms(Pow(a.Num(), 2), Pow(a.Denom(), 2))
+	aNum, aDen := Parts(a)
+	bNum, bDen := Parts(b)
+	if a != b {
+		aNum, bDen, _ = Cancel(aNum, bDen)
+		bNum, aDen, _ = Cancel(bNum, aDen)
 	}
-	aNum, bDen, _ := Cancel(a.Num(), b.Denom())
-	bNum, aDen, _ := Cancel(b.Num(), a.Denom())
-	return LowestTerms(Product(aNum, bNum), Product(aDen, bDen))
+	return LowestTerms(aNum.Times(bNum), aDen.Times(bDen))
 }
 
 // Variance returns E[v²] − E[v]², given E[v] and E[v²].
@@ -126,7 +127,6 @@ func (f Bounds) WidenedSquare(slack *big.Rat) Bounds {
 	if slack == nil {
 		return f.NonNegative()
 	}
-	exponent := (f.High.Num().BitLen()-f.High.Denom().BitLen())/2 + 2 // 2^exponent ≥ 2·√f
-	twiceRoot, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent).Rat(nil)
+	twiceRoot := PowerOfTwo(Exponent(f.High)/2 + 2) // at least 2·√f
 	return f.Widened(Mul(slack, Add(twiceRoot, slack))).NonNegative()
 }

@@ -1,187 +1,250 @@
+// Package arith is the arithmetic under package exact: integers that stay in machine words while they fit, shorthand
+// for fractions, proven bounds, and long sums of fractions.
 package arith
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"math/big"
 	"math/bits"
 )
 
-// An Integer lives in a machine word while it fits, and in a big.Int when it does not. Copy it with Set.
+// An Integer is a whole number of any length, which is copied and never changed, like an int. It takes a big.Int only
+// if it does not fit an int64. The zero value is 0, and == is right if either side fits an int64.
 type Integer struct {
-	Word int64 // the value, or IsLong
+	word int64 // if long is set, the least int64, whose magnitude fails every test for a result that fits a word
 	long *big.Int
 }
 
-// IsLong marks a value held in long. Its magnitude, 2⁶³, fails every test for a product that fits a word.
-const IsLong = math.MinInt64
+// Zero and One are those integers.
+var Zero, One = Int(0), Int(1)
 
-// One is 1, and must not be changed.
-var One = Integer{Word: 1}
+// Int returns v as an Integer.
+func Int[T int | int64](v T) Integer { return Integer{word: int64(v)} }
+
+// Wrap returns z as an Integer, which is valid for as long as z does not change.
+func Wrap(z *big.Int) Integer {
+	if z.IsInt64() {
+		return Int(z.Int64())
+	}
+	return Integer{math.MinInt64, z}
+}
+
+// Big returns the value, which must not be changed.
+func (a Integer) Big() *big.Int {
+	if a.long != nil {
+		return a.long
+	}
+	return big.NewInt(a.word)
+}
+
+// Short reports whether the value fits an int64.
+func (a Integer) Short() bool { return a.long == nil }
+
+// Word returns the value, if it is short.
+func (a Integer) Word() int64 { return a.word }
+
+// Float returns the nearest float64. It returns NaN past 300 bits, which leaves room for products and quotients.
+func (a Integer) Float() float64 {
+	if a.long == nil {
+		return float64(a.word)
+	}
+	if a.BitLen() > 300 {
+		return math.NaN()
+	}
+	f, _ := a.long.Float64()
+	return f
+}
+
+// BitLen returns the length of |a| in bits.
+func (a Integer) BitLen() int { return a.Big().BitLen() }
+
+// Longest returns the greatest BitLen of the values.
+func Longest(values []Integer) (length int) {
+	for _, v := range values {
+		length = max(length, v.BitLen())
+	}
+	return length
+}
+
+// Cmp returns the sign of a − b.
+func (a Integer) Cmp(b Integer) int {
+	if a.long == nil && b.long == nil {
+		return cmp.Compare(a.word, b.word)
+	}
+	return a.Big().Cmp(b.Big())
+}
 
 // Magnitude returns |v|.
 func Magnitude(v int64) uint64 { return uint64((v ^ v>>63) - v>>63) }
 
-// Set sets z to x.
-func (z *Integer) Set(x *Integer) {
-	z.Word = x.Word
-	if x.Word == IsLong {
-		z.SetBig(x.long)
-	}
-}
-
-// SetBig sets z to x.
-func (z *Integer) SetBig(x *big.Int) {
-	z.Word = x.Int64()
-	if x.IsInt64() && z.Word != IsLong {
+// AddProduct replaces z with z + a·b.
+func (z *Integer) AddProduct(a, b Integer) {
+	if hi, lo := bits.Mul64(Magnitude(a.word), Magnitude(b.word)); hi|(lo|Magnitude(z.word))>>62 == 0 {
+		z.word += a.word * b.word
 		return
 	}
-	z.Word = IsLong
-	if z.long == nil {
-		z.long = new(big.Int)
-	}
-	z.long.Set(x)
+	sum := new(big.Int).Mul(a.Big(), b.Big())
+	*z = Wrap(sum.Add(sum, z.Big()))
 }
 
-// Big returns the value, for reading only. It may use spare to hold it.
-func (z *Integer) Big(spare *big.Int) *big.Int {
-	if z.Word == IsLong {
-		return z.long
-	}
-	return spare.SetInt64(z.Word)
+// Plus returns a + b.
+func (a Integer) Plus(b Integer) Integer {
+	a.AddProduct(b, One)
+	return a
 }
 
-// Sign returns -1, 0 or 1.
-func (z *Integer) Sign() int {
-	if z.Word == IsLong {
-		return z.long.Sign()
-	}
-	return cmp.Compare(z.Word, 0)
+// Minus returns a − b.
+func (a Integer) Minus(b Integer) Integer {
+	a.AddProduct(b, Int(-1))
+	return a
 }
 
-// Float returns the nearest float64. It returns NaN past 300 bits, which leaves room for products and quotients.
-func (z *Integer) Float() float64 {
+// Times returns a·b.
+func (a Integer) Times(b Integer) (product Integer) {
+	product.AddProduct(a, b)
+	return product
+}
+
+// Over returns a/b rounded down, for b > 0.
+func (a Integer) Over(b Integer) Integer {
 	switch {
-	case z.Word != IsLong:
-		return float64(z.Word)
-	case z.long.BitLen() > 300:
-		return math.NaN()
+	case a == Zero || b == One:
+		return a
+	case a.long == nil && b.long == nil:
+		return Int(a.word/b.word + a.word%b.word>>63)
 	}
-	f, _ := z.long.Float64()
-	return f
+	return Wrap(new(big.Int).Div(a.Big(), b.Big()))
 }
 
-// SetZero sets every entry to 0.
-func SetZero(z []Integer) {
-	for i := range z {
-		z[i].Word = 0
+// Pow returns aⁿ.
+func (a Integer) Pow(n int) Integer {
+	switch {
+	case n == 0:
+		return One
+	case n == 1:
+		return a
+	case n%2 == 1:
+		return a.Times(a.Pow(n - 1))
 	}
+	root := a.Pow(n / 2)
+	return root.Times(root)
 }
 
-// SetAll copies x to z.
-func SetAll(z, x []Integer) {
-	z, long := z[:len(x)], false
-	for i := range x {
-		z[i].Word, long = x[i].Word, long || x[i].Word == IsLong
+// half returns a number that is below 2³¹ only if a is so short that sums of a few such products fit a word.
+func (a Integer) half() uint64 { return uint64(a.word + 1<<30) }
+
+// Cross returns a·b − c·d.
+func Cross(a, b, c, d Integer) Integer {
+	if (a.half()|b.half()|c.half()|d.half())>>31 == 0 {
+		return Int(a.word*b.word - c.word*d.word)
 	}
-	for i := 0; long && i < len(x); i++ {
-		z[i].Set(&x[i])
-	}
+	product := new(big.Int).Mul(a.Big(), b.Big())
+	return Wrap(product.Sub(product, new(big.Int).Mul(c.Big(), d.Big())))
 }
 
-// A Calculator works on vectors of integers. It holds scratch space for long values, so it seldom allocates.
-type Calculator struct{ a, b, t, u, rest big.Int }
-
-// AddScaled sets z += c·x. Like Cross, it leaves long values to a second loop, so that the first keeps to registers.
-func (m *Calculator) AddScaled(z []Integer, c *Integer, x []Integer) {
-	z, factor := z[:len(x)], c.Word
-	for i := range x {
-		if (uint64(factor+1<<30)|uint64(x[i].Word+1<<30))>>31|uint64(z[i].Word+1<<62)>>63 != 0 {
-			m.addScaledLong(z[i:], c, x[i:])
-			return
-		}
-		z[i].Word += factor * x[i].Word
+// Dot returns Σ x[i]·y[i], over the entries of x.
+func Dot(x, y []Integer) (sum Integer) {
+	var sizes uint64
+	for i, v := range x {
+		sum.word += v.word * y[i].word
+		sizes |= Magnitude(v.word) | Magnitude(y[i].word)
 	}
+	if 2*bits.Len64(sizes)+bits.Len(uint(len(x))) < 64 {
+		return sum
+	}
+	sum = Zero
+	for i, v := range x {
+		sum.AddProduct(v, y[i])
+	}
+	return sum
 }
 
-func (m *Calculator) addScaledLong(z []Integer, c *Integer, x []Integer) {
-	for i := range x {
-		if hi, lo := bits.Mul64(Magnitude(c.Word), Magnitude(x[i].Word)); hi|(lo|Magnitude(z[i].Word))>>62 == 0 {
-			z[i].Word += c.Word * x[i].Word
-			continue
-		}
-		m.t.Mul(c.Big(&m.a), x[i].Big(&m.b))
-		z[i].SetBig(m.t.Add(&m.t, z[i].Big(&m.a)))
-	}
-}
-
-// AddProducts sets z[i] += x[i]·y[i].
-func (m *Calculator) AddProducts(z, x, y []Integer) {
-	for i := range x {
-		if (uint64(x[i].Word+1<<30)|uint64(y[i].Word+1<<30))>>31|uint64(z[i].Word+1<<62)>>63 != 0 {
-			m.addScaledLong(z[i:], &x[i], y[i:i+1])
-		} else {
-			z[i].Word += x[i].Word * y[i].Word
-		}
+// AddScaled adds c·x[i] to each z[i].
+func AddScaled(z []Integer, c Integer, x []Integer) {
+	for i, v := range x {
+		z[i].AddProduct(c, v)
 	}
 }
 
-// Scale sets z = c·z.
-func (m *Calculator) Scale(z []Integer, c *Integer) { m.Cross(z, c, &Integer{}, z, &One) }
-
-// Cross sets z = (p·z − q·x)/d, where d is positive and divides exactly.
-func (m *Calculator) Cross(z []Integer, p, q *Integer, x []Integer, d *Integer) {
-	z, sizes := z[:len(x)], uint64(p.Word+1<<30)|uint64(q.Word+1<<30)|uint64(d.Word)
-	for i := range x {
-		if (sizes|uint64(z[i].Word+1<<30)|uint64(x[i].Word+1<<30))>>31 != 0 {
-			m.crossLong(z[i:], p, q, x[i:], d)
-			return
-		}
-		z[i].Word = p.Word*z[i].Word - q.Word*x[i].Word
-		if d.Word != 1 {
-			z[i].Word /= d.Word
-		}
+// Scale multiplies each z[i] by c.
+func Scale(z []Integer, c Integer) {
+	for i, v := range z {
+		z[i] = v.Times(c)
 	}
 }
 
-func (m *Calculator) crossLong(z []Integer, p, q *Integer, x []Integer, d *Integer) {
-	for i := range x {
-		m.t.Mul(p.Big(&m.a), z[i].Big(&m.b))
-		m.t.Sub(&m.t, m.u.Mul(q.Big(&m.a), x[i].Big(&m.b)))
-		m.u.QuoRem(&m.t, d.Big(&m.a), &m.rest)
-		z[i].SetBig(&m.u)
+// Sum returns the sum of the terms.
+func Sum(terms []Integer) (sum Integer) {
+	for _, term := range terms {
+		sum = sum.Plus(term)
+	}
+	return sum
+}
+
+// Product returns the product of the factors.
+func Product(factors ...Integer) Integer {
+	product := factors[0]
+	for _, factor := range factors[1:] {
+		product = product.Times(factor)
+	}
+	return product
+}
+
+// GCD returns the greatest common divisor, which is not negative.
+func GCD(a, b Integer) Integer {
+	if a.word == math.MinInt64 || b.word == math.MinInt64 {
+		return Wrap(new(big.Int).GCD(nil, nil, a.Big(), b.Big()))
+	}
+	for b.word != 0 {
+		a.word, b.word = b.word, a.word%b.word
+	}
+	return Int(max(a.word, -a.word))
+}
+
+// LCM returns the least common multiple of two positive numbers.
+func LCM(a, b Integer) Integer { return a.Times(b.Over(GCD(a, b))) }
+
+// Cofactors returns the least common multiple of some positive numbers, and what it is when divided by each.
+func Cofactors(values []Integer) (factors []Integer, multiple Integer) {
+	multiple = One
+	for _, v := range values {
+		multiple = LCM(multiple, v)
+	}
+	return Map(values, multiple.Over), multiple
+}
+
+// Reduce divides some numbers, of which the last is positive, by their greatest common divisor.
+func Reduce(z []Integer) {
+	divisor := z[len(z)-1]
+	for _, v := range z {
+		if v != Zero && divisor != One {
+			divisor = GCD(v, divisor)
+		}
+	}
+	for i, v := range z {
+		z[i] = v.Over(divisor)
 	}
 }
 
-// Reduce divides z, whose last entry is positive, by its greatest common divisor.
-func (m *Calculator) Reduce(z []Integer) {
-	var divisor Integer
-	divisor.Set(&z[len(z)-1])
-	for i := range z {
-		if z[i].Word == 0 {
-			continue
-		}
-		if divisor.Word == IsLong || z[i].Word == IsLong {
-			divisor.SetBig(m.t.GCD(nil, nil, divisor.Big(&m.a), z[i].Big(&m.b)))
-			continue
-		}
-		for rest := z[i].Word % divisor.Word; rest != 0; {
-			rest = int64(Magnitude(rest))
-			divisor.Word, rest = rest, divisor.Word%rest
+// Key returns a map key that differs between any two lists of integers.
+func Key(values ...Integer) string {
+	key := make([]byte, 0, 64)
+	for _, v := range values {
+		if key = binary.AppendVarint(key, v.word); v.word == math.MinInt64 {
+			long := v.Big()
+			key = append(binary.AppendVarint(key, int64(long.Sign()*long.BitLen())), long.Bytes()...)
 		}
 	}
-	for i := 0; divisor.Word != 1 && i < len(z); i++ {
-		if z[i].Word != 0 { // most of a smoother is zero
-			m.Cross(z[i:], &One, &Integer{}, z[i:i+1], &divisor)
-		}
-	}
+	return string(key)
 }
 
-// Largest returns the greatest magnitude in z, but at least 1. That of a long value is 2⁶³.
-func Largest(z []Integer) uint64 {
-	size := uint64(1)
-	for i := range z {
-		size = max(size, Magnitude(z[i].Word))
+// Matrix returns a matrix of zeros.
+func Matrix(rows, columns int) [][]Integer {
+	cells, matrix := make([]Integer, rows*columns), make([][]Integer, rows)
+	for i := range matrix {
+		matrix[i] = cells[i*columns:][:columns]
 	}
-	return size
+	return matrix
 }

@@ -14,22 +14,20 @@ const wordsPerLimb = 64 / bits.UintSize
 func LimbsFor(bitLen int) int { return max(1, (bitLen+63)/64) }
 
 // PutLimbs writes x, which must fit, to limbs.
-func PutLimbs(limbs []uint64, x *big.Int) {
+func PutLimbs(limbs []uint64, x Integer) {
 	clear(limbs)
-	for i, word := range x.Bits() {
+	for i, word := range x.Big().Bits() {
 		limbs[i/wordsPerLimb] |= uint64(word) << (i % wordsPerLimb * bits.UintSize)
 	}
 }
 
-// SetLimbs sets z to the number in limbs.
-func SetLimbs(z *big.Int, limbs []uint64) *big.Int {
-	words := z.Bits()[:0]
-	for _, limb := range limbs {
-		for i := range wordsPerLimb {
-			words = append(words, big.Word(limb>>(i*bits.UintSize)))
-		}
+// FromLimbs returns the number in limbs.
+func FromLimbs(limbs []uint64) Integer {
+	words := make([]big.Word, len(limbs)*wordsPerLimb)
+	for i := range words {
+		words[i] = big.Word(limbs[i/wordsPerLimb] >> (i % wordsPerLimb * bits.UintSize))
 	}
-	return z.SetBits(words)
+	return Wrap(new(big.Int).SetBits(words))
 }
 
 // MulAddLimbs sets z = x·c + y, which must fit. z may be x or y.
@@ -45,62 +43,68 @@ func MulAddLimbs(z, x []uint64, c uint64, y []uint64) {
 	}
 }
 
-// A WordSums adds up long weights times rows of words. Carries wait until the end: for each limb's place and each
-// column it keeps a sum of three limbs, which holds 2⁶⁴ products.
-type WordSums struct {
-	Columns int
-	cells   [][3]uint64
-}
-
-// Add adds weight·2^(64·place) times a row.
-func (s *WordSums) Add(place int, weight, row []uint64) {
-	if need := (place + len(weight)) * s.Columns; need > len(s.cells) {
-		s.cells = append(s.cells, make([][3]uint64, need-len(s.cells))...)
-	}
-	for i, limb := range weight {
-		cells := s.cells[(place+i)*s.Columns:][:len(row)]
-		for j, v := range row {
-			cell := &cells[j]
-			hi, lo := bits.Mul64(limb, v)
-			var carry uint64
-			cell[0], carry = bits.Add64(cell[0], lo, 0)
-			cell[1], carry = bits.Add64(cell[1], hi, carry)
-			cell[2], _ = bits.Add64(cell[2], 0, carry)
-		}
+// MulLimbs sets z = x·y, which must fit. x is as long as z.
+func MulLimbs(z, x, y []uint64) {
+	clear(z)
+	for j, limb := range y {
+		MulAddLimbs(z[j:], x, limb, z[j:])
 	}
 }
 
-// MoveTo adds weight times s to other, and empties s. It overwrites row, which has a place for each column.
-func (s *WordSums) MoveTo(other *WordSums, weight, row []uint64) {
-	for place := 0; place*s.Columns < len(s.cells); place++ {
-		for limb := range 3 {
-			used := uint64(0)
-			for j := range row {
-				row[j] = s.cells[place*s.Columns+j][limb]
-				used |= row[j]
-			}
-			if used != 0 {
-				other.Add(place+limb, weight, row)
-			}
-		}
-	}
-	clear(s.cells)
+// A Wide is a sum of products of two words, as three limbs in two's complement. It holds 2⁶³ products.
+type Wide struct{ low, middle, high uint64 }
+
+// Plus returns w + limb·v.
+func (w Wide) Plus(limb uint64, v int64) Wide {
+	hi, lo := bits.Mul64(limb, uint64(v))
+	hi, borrow := bits.Sub64(hi, limb&uint64(v>>63), 0) // a negative v was read as v + 2⁶⁴
+	w.high -= borrow
+	return w.plus(hi, lo)
 }
 
-// AddTo adds the first columns to totals.
-func (s *WordSums) AddTo(totals []*big.Int) {
-	var column big.Int
-	for j, total := range totals {
-		total.Add(total, s.Column(&column, j))
+//go:noinline
+func addWide(totals []Wide, limb uint64, terms []int64) {
+	totals = totals[:len(terms)]
+	for j, term := range terms {
+		totals[j] = totals[j].Plus(limb, term)
 	}
 }
 
-// Column sets z to the total of column j.
-func (s *WordSums) Column(z *big.Int, j int) *big.Int {
-	var cell big.Int
-	z.SetInt64(0)
-	for i := len(s.cells) - s.Columns + j; i >= 0; i -= s.Columns {
-		z.Add(z.Lsh(z, 64), SetLimbs(&cell, s.cells[i][:]))
+// Integer returns the value.
+func (w Wide) Integer() Integer {
+	value := FromLimbs([]uint64{w.low, w.middle})
+	value.AddProduct(Int(int64(w.high)), twoLimbs)
+	return value
+}
+
+var oneLimb, twoLimbs = Int(2).Pow(64), Int(2).Pow(128)
+
+// WeighLimbs splits each word into its lowest bits and the rest, and returns the sums of both parts, each times a weight.
+// The weights stand one after another, and each has so many limbs.
+func WeighLimbs(words []uint64, lowBits int, weights []uint64, limbs int) (low, high Integer) {
+	lows, highs := make([]uint64, 0, 8), make([]uint64, 0, 8)
+	var a, b Wide
+	for place := range limbs {
+		a, b = weighLimb(a, b, words, uint(lowBits), weights[place:], limbs)
+		lows, a = append(lows, a.low), Wide{a.middle, a.high, 0}
+		highs, b = append(highs, b.low), Wide{b.middle, b.high, 0}
 	}
-	return z
+	return FromLimbs(append(lows, a.low, a.middle)), FromLimbs(append(highs, b.low, b.middle))
+}
+
+func weighLimb(a, b Wide, words []uint64, lowBits uint, limbs []uint64, stride int) (_, _ Wide) {
+	lowBits &= 63
+	for i, word := range words {
+		limb := limbs[i*stride]
+		a = a.plus(bits.Mul64(limb, word&(1<<lowBits-1)))
+		b = b.plus(bits.Mul64(limb, word>>lowBits))
+	}
+	return a, b
+}
+
+func (w Wide) plus(hi, lo uint64) Wide {
+	w.low, lo = bits.Add64(w.low, lo, 0)
+	w.middle, lo = bits.Add64(w.middle, hi, lo)
+	w.high, _ = bits.Add64(w.high, 0, lo)
+	return w
 }

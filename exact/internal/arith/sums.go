@@ -1,7 +1,6 @@
 package arith
 
 import (
-	"encoding/binary"
 	"maps"
 	"math"
 	"math/big"
@@ -13,34 +12,32 @@ import (
 //
 // When the common denominator would be too long, the buckets are rounded instead, and the totals are bounds.
 type Sums struct {
-	powers    []int
-	precision uint // rounding keeps this many binary places
+	powers []int
+	places int // bounds are within 2^−places
 
 	// The common denominator is too long if its square passes maxBits, or if the distinct denominators fill more than
 	// capacity words. Neither test depends on which worker met a term. Many columns share the allowance of a few.
 	maxBits, capacity int
 
 	buckets map[string]*bucket
-	size    int        // the buckets' denominators, in words
-	rounded []*big.Int // the floors of the buckets given up, times 2^precision; nil while there are none
+	size    int       // the buckets' denominators, in words
+	rounded []Integer // the floors of the buckets given up, times 2^(places + guardBits); nil while there are none
 	last    *bucket
-	key     []byte
-	t       big.Int
+	product big.Int
 }
 
+// A bucket adds up numerators in place: those of [Sums.Add] in nums, and those of [Sums.AddWords] in words, which has a
+// row of columns for each limb's place.
 type bucket struct {
-	den  *big.Int
-	nums []*big.Int
+	den   Integer
+	nums  []big.Int
+	words []Wide
 }
 
-// NewSums returns sums whose bounds, if it comes to that, are within 2^−places.
-func NewSums(powers []int, maxBits int, places uint) *Sums {
-	columns := float64(len(powers))
-	return &Sums{
-		powers: powers, precision: places + guardBits, buckets: map[string]*bucket{},
-		maxBits:  int(float64(maxBits) * min(1, 5/math.Sqrt(columns))), // a gcd takes time as the length squared
-		capacity: int(8 * float64(maxBits) / max(32, columns)),
-	}
+// A row is a numerator for each column, with their denominator.
+type row struct {
+	den  Integer
+	nums []Integer
 }
 
 // BoundPlaces is the number of binary places to which bounds are taken, on labels that are whole numbers.
@@ -49,117 +46,139 @@ const BoundPlaces = 128
 // guardBits absorb the rounding of up to 2⁶⁴ buckets, with as many bits to spare.
 const guardBits = 128
 
-// Overflowed reports whether the totals are sure to be bounds, given so many distinct denominators of one word that are
-// yet to be added.
-func (s *Sums) Overflowed(denominators int) bool {
-	return s.rounded != nil || s.size > s.capacity && len(s.buckets) > 1 || denominators > max(s.capacity, 1)
+// NewSums returns sums whose bounds, if it comes to that, are within 2^−places.
+func NewSums(powers []int, maxBits, places int) *Sums {
+	columns := float64(len(powers))
+	return &Sums{
+		powers: powers, places: places, buckets: map[string]*bucket{}, last: &bucket{},
+		maxBits:  int(float64(maxBits) * min(1, 5/math.Sqrt(columns))), // a gcd takes time as the length squared
+		capacity: int(8 * float64(maxBits) / max(32, columns)),
+	}
 }
 
-// Bucket returns the numerators over den, to add to before the next call.
-func (s *Sums) Bucket(den *big.Int) []*big.Int {
-	if s.last != nil && s.last.den.Cmp(den) == 0 {
-		return s.last.nums
-	}
-	s.key = s.key[:0]
-	for _, word := range den.Bits() {
-		s.key = binary.LittleEndian.AppendUint64(s.key, uint64(word))
-	}
-	s.last = s.buckets[string(s.key)]
-	if s.last == nil {
+// Overflowed reports whether the totals are sure to be bounds.
+func (s *Sums) Overflowed() bool {
+	return s.rounded != nil || s.size > s.capacity && len(s.buckets) > 1
+}
+
+// use makes last the bucket of a denominator.
+func (s *Sums) use(den Integer) {
+	key := Key(den)
+	if s.buckets[key] == nil {
 		if s.size > s.capacity {
 			s.round()
 		}
-		s.last = &bucket{new(big.Int).Set(den), Ints(len(s.powers))}
-		s.buckets[string(s.key)] = s.last
+		s.buckets[key] = &bucket{den: den, nums: make([]big.Int, len(s.powers))}
 		s.size += LimbsFor(den.BitLen())
 	}
-	return s.last.nums
+	s.last = s.buckets[key]
 }
 
 // Add adds a row of terms, times weight.
-func (s *Sums) Add(den, weight *big.Int, nums []*big.Int) {
-	for i, total := range s.Bucket(den) {
-		total.Add(total, s.t.Mul(weight, nums[i]))
+func (s *Sums) Add(den, weight Integer, terms ...Integer) {
+	if den.Cmp(s.last.den) != 0 {
+		s.use(den)
+	}
+	for i, term := range terms {
+		total := &s.last.nums[i]
+		total.Add(total, s.product.Mul(weight.Big(), term.Big()))
 	}
 }
 
+// AddWords is [Sums.Add] for terms that are words, and a weight that is some limbs times 2^(64·place).
+func (s *Sums) AddWords(den int64, place int, weight []uint64, terms []int64) {
+	if Int(den) != s.last.den {
+		s.use(Int(den))
+	}
+	b := s.last
+	if missing := (place+len(weight))*len(terms) - len(b.words); missing > 0 {
+		b.words = append(b.words, make([]Wide, missing)...)
+	}
+	for i, limb := range weight {
+		if limb != 0 {
+			addWide(b.words[(place+i)*len(terms):], limb, terms)
+		}
+	}
+}
+
+func (b *bucket) row() row {
+	nums, place := make([]Integer, len(b.nums)), One
+	for j := range nums {
+		nums[j] = Wrap(&b.nums[j])
+	}
+	for totals := range slices.Chunk(b.words, len(nums)) {
+		AddScaled(nums, place, Map(totals, Wide.Integer))
+		place = place.Times(oneLimb)
+	}
+	return row{b.den, nums}
+}
+
 // Merge adds the other sums to s, times a factor. The factor must be 1 if any of them has been rounded.
-func (s *Sums) Merge(other *Sums, factor *big.Int) {
+func (s *Sums) Merge(other *Sums, factor Integer) {
 	for _, b := range other.buckets {
-		s.Add(b.den, factor, b.nums)
+		s.Add(b.den, factor, b.row().nums...)
 	}
 	if other.rounded != nil {
 		s.round()
-		AddInts(s.rounded, other.rounded)
+		AddScaled(s.rounded, One, other.rounded)
 	}
 }
 
 func (s *Sums) round() {
 	if s.rounded == nil {
-		s.rounded = Ints(len(s.powers))
+		s.rounded = make([]Integer, len(s.powers))
 	}
-	var quotient, rest big.Int
+	scale := Int(2).Pow(s.places + guardBits)
 	for _, b := range s.buckets {
 		dens := powersOf(b.den)
-		for i, num := range b.nums {
-			quotient.DivMod(s.t.Lsh(num, s.precision), dens[s.powers[i]], &rest)
-			s.rounded[i].Add(s.rounded[i], &quotient)
+		for i, num := range b.row().nums {
+			s.rounded[i] = s.rounded[i].Plus(num.Times(scale).Over(dens[s.powers[i]]))
 		}
 	}
 	clear(s.buckets)
-	s.size, s.last = 0, nil
+	s.size, s.last = 0, &bucket{}
 }
 
-func powersOf(z *big.Int) [3]*big.Int { return [3]*big.Int{Int(1), z, new(big.Int).Mul(z, z)} }
+func powersOf(z Integer) []Integer { return []Integer{One, z, z.Times(z)} }
 
-// Totals returns the total of each column, divided by its divisor.
-func (s *Sums) Totals(divisors []*big.Int) []Bounds {
-	totals := make([]Bounds, len(s.powers))
-	if !s.Overflowed(0) {
-		if total := s.total(slices.Collect(maps.Values(s.buckets))); total != nil {
+// Totals returns the total of each column, divided by its divisor. There must have been a row.
+func (s *Sums) Totals(divisors ...Integer) (totals []Bounds) {
+	if !s.Overflowed() {
+		if total, ok := s.total(slices.Collect(maps.Values(s.buckets))); ok {
 			dens := powersOf(total.den)
 			for i, num := range total.nums {
-				totals[i] = Exactly(Frac(num, Product(dens[s.powers[i]], divisors[i])))
+				totals = append(totals, Exactly(Frac(num, dens[s.powers[i]], divisors[i])))
 			}
 			return totals
 		}
 	}
 	// How the work was shared moves the sum of floors a little. Rounding off the guard bits hides that.
 	s.round()
-	one := Int(1)
+	half, scale := Int(2).Pow(guardBits-1), Int(2).Pow(s.places)
 	for i, floors := range s.rounded {
-		nearest := new(big.Int).Rsh(floors, guardBits-1)
-		nearest.Rsh(nearest.Add(nearest, one), 1)
-		den := new(big.Int).Lsh(divisors[i], s.precision-guardBits)
-		totals[i] = Bounds{Frac(new(big.Int).Sub(nearest, one), den), Frac(nearest.Add(nearest, one), den)}
+		nearest := floors.Plus(half).Over(half.Plus(half))
+		totals = append(totals, Exactly(Frac(nearest, scale, divisors[i])).Widened(Frac(One, scale, divisors[i])))
 	}
 	return totals
 }
 
-// total adds buckets by halves, over their least common denominator. It returns nil if that is too long.
-func (s *Sums) total(buckets []*bucket) *bucket {
-	switch len(buckets) {
-	case 0:
-		return &bucket{Int(1), Ints(len(s.powers))}
-	case 1:
-		return buckets[0]
+// total adds buckets by halves, over their least common denominator. It fails if that is too long.
+func (s *Sums) total(buckets []*bucket) (sum row, ok bool) {
+	if len(buckets) == 1 {
+		return buckets[0].row(), true
 	}
-	a := s.total(buckets[:len(buckets)/2])
-	if a == nil {
-		return nil
+	var halves [2]row
+	for i, half := range [][]*bucket{buckets[:len(buckets)/2], buckets[len(buckets)/2:]} {
+		if halves[i], ok = s.total(half); !ok {
+			return sum, false
+		}
 	}
-	b := s.total(buckets[len(buckets)/2:])
-	if b == nil {
-		return nil
-	}
+	a, b := halves[0], halves[1]
 	aOnly, bOnly, _ := Cancel(a.den, b.den)
+	sum = row{a.den.Times(bOnly), a.nums}
 	forA, forB := powersOf(bOnly), powersOf(aOnly)
-	sum := &bucket{Product(a.den, forA[1]), Ints(len(s.powers))}
-	if 2*sum.den.BitLen() > s.maxBits {
-		return nil
+	for i, power := range s.powers {
+		sum.nums[i] = a.nums[i].Times(forA[power]).Plus(b.nums[i].Times(forB[power]))
 	}
-	for i, num := range sum.nums {
-		num.Add(num.Mul(a.nums[i], forA[s.powers[i]]), s.t.Mul(b.nums[i], forB[s.powers[i]]))
-	}
-	return sum
+	return sum, 2*sum.den.BitLen() <= s.maxBits
 }

@@ -28,30 +28,30 @@ func Cost(s *study.Study, d int) study.Cost {
 
 // Run carries out a study of best-predictor on d features. It needs no table.
 func Run(ctx context.Context, s *study.Study, d int) (*study.Moments, error) {
-	n, one, stride := s.N, arith.Int(1), s.Pool.Computing().Workers
-	first, second := arith.Ints(stride), arith.Ints(stride)
-	var atLeast []*big.Int // 2ⁿᴰ·P(errors ≥ k)
+	n, stride := s.N, s.Pool.Computing().Workers
+	first, second := make([]arith.Integer, stride), make([]arith.Integer, stride)
+	var atLeast []arith.Integer // 2ⁿᴰ·P(errors ≥ k)
 	if s.Joint {
-		atLeast = arith.Ints(n/2 + 2)
+		atLeast = make([]arith.Integer, n/2+2)
 	}
 	err := space.Each(ctx, s.Pool, stride, func(task int) {
-		middle := arith.Pow(arith.Int(2), n) // 2ⁿ·P(k ≤ B ≤ n − k)
-		for k, term := range arith.BinomialTerms(n, one, one) {
+		middle := arith.Int(2).Pow(n) // 2ⁿ·P(k ≤ B ≤ n − k)
+		for k, term := range arith.BinomialTerms(n, arith.One, arith.One) {
 			if k > n/2 || ctx.Err() != nil {
 				break
 			}
 			if k%stride == task {
-				tail := arith.Pow(middle, d)
+				tail := middle.Pow(d)
 				if s.Joint {
 					atLeast[k] = tail
 				}
 				if k > 0 { // E[e] = Σ P(e ≥ k) and E[e²] = Σ (2k − 1)·P(e ≥ k)
-					first[task].Add(first[task], tail)
-					second[task].Add(second[task], arith.Product(arith.Int(2*k-1), tail))
+					first[task] = first[task].Plus(tail)
+					second[task].AddProduct(arith.Int(2*k-1), tail)
 				}
 				s.Pool.Meter.Add(1)
 			}
-			middle.Sub(middle.Sub(middle, term), term)
+			middle.AddProduct(arith.Int(-2), term)
 		}
 	})
 	if err != nil {
@@ -72,7 +72,7 @@ func Run(ctx context.Context, s *study.Study, d int) (*study.Moments, error) {
 		result.Estimates = append(result.Estimates, study.Estimate{Mean: mean, Bias: bias, Variance: variance, MSE: mse})
 	}
 	for k := 0; k+1 < len(atLeast) && ctx.Err() == nil; k++ {
-		probability := dyadic(new(big.Int).Sub(atLeast[k], atLeast[k+1]), n*d)
+		probability := dyadic(atLeast[k].Minus(atLeast[k+1]), n*d)
 		point := study.Point{Estimate: big.NewRat(int64(k), int64(n)), Risk: half, Probability: probability}
 		result.Joint = append(result.Joint, point)
 	}
@@ -80,10 +80,12 @@ func Run(ctx context.Context, s *study.Study, d int) (*study.Moments, error) {
 }
 
 // dyadic returns num/2^bits, with no search for a common divisor.
-func dyadic(num *big.Int, bits int) *big.Rat {
-	if num.Sign() == 0 {
+func dyadic(num arith.Integer, bits int) *big.Rat {
+	if num == arith.Zero {
 		return new(big.Rat)
 	}
-	shared := min(num.TrailingZeroBits(), uint(bits))
-	return arith.LowestTerms(new(big.Int).Rsh(num, shared), new(big.Int).Lsh(arith.Int(1), uint(bits)-shared))
+	r, shared := arith.Rat(1), min(num.Big().TrailingZeroBits(), uint(bits))
+	r.Num().Rsh(num.Big(), shared)
+	r.Denom().Lsh(r.Denom(), uint(bits)-shared)
+	return r
 }

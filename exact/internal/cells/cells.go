@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"sync"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/enumerate"
@@ -24,7 +25,7 @@ func split(s *study.Study) (cells []*study.Study) {
 			to++
 		}
 		cell := *s
-		cell.Unseen, cell.Table = study.NewPredictions(1), &study.Table{
+		cell.Unseen, cell.Table = make(study.Fit, 2), &study.Table{
 			Inputs: s.Inputs[s.Input[from]:][:1], Input: make([]int, to-from),
 			Classes: s.Classes, Class: s.Class[from:to], Weights: s.Weights[from:to], Total: s.Total,
 		}
@@ -35,13 +36,13 @@ func split(s *study.Study) (cells []*study.Study) {
 
 // pool returns the study with all its rows at the first input. That is the one cell of a learner blind to the inputs.
 func pool(s *study.Study) *study.Study {
-	weights := arith.Ints(len(s.Classes))
+	weights := make([]arith.Integer, len(s.Classes))
 	for k, class := range s.Class {
-		weights[class].Add(weights[class], s.Weights[k])
+		weights[class] = weights[class].Plus(s.Weights[k])
 	}
 	pooled, t := *s, &study.Table{Inputs: s.Inputs[:1], Classes: s.Classes, Total: s.Total}
 	for class, weight := range weights {
-		if weight.Sign() > 0 {
+		if weight != arith.Zero {
 			t.Input, t.Class, t.Weights = append(t.Input, 0), append(t.Class, class), append(t.Weights, weight)
 		}
 	}
@@ -99,26 +100,16 @@ func Run(ctx context.Context, s *study.Study) (*study.Moments, error) {
 // predictUnseen learns what is predicted in each cell from a sample that misses it.
 func predictUnseen(s *study.Study, cells []*study.Study) error {
 	// The last row lies outside the first cell, and the first row outside every other.
-	for _, group := range []struct{ row, from, to int }{{s.Rows() - 1, 0, 1}, {0, 1, len(cells)}} {
-		p, err := s.NewFitter(false).Fit(nil, []int{group.row})
-		if p == nil {
-			return cmp.Or(err, study.ErrPromiseBroken)
-		}
-		for i := group.from; i < group.to; i++ {
-			here := *p
-			here.Values, here.Big = p.Values[i:i+1], p.Big[i:i+1]
-			cells[i].Unseen = &here
-		}
+	onLast, errLast := s.NewFitter(false).Fit(nil, []int{s.Rows() - 1})
+	onFirst, errFirst := s.NewFitter(false).Fit(nil, []int{0})
+	if onLast == nil || onFirst == nil {
+		return cmp.Or(errLast, errFirst, study.ErrPromiseBroken)
 	}
+	for i, cell := range cells {
+		cell.Unseen = study.Fit{onFirst[i], onFirst.Den()}
+	}
+	cells[0].Unseen = study.Fit{onLast[0], onLast.Den()}
 	return nil
-}
-
-// A worker enumerates a cell, for one number of draws after another.
-type worker struct {
-	*enumerate.Evaluator
-	totals  *enumerate.Totals
-	weigher space.Weigher
-	scratch [4]big.Int
 }
 
 // runCell returns a cell's share of the main figures and of the estimates.
@@ -128,39 +119,35 @@ func runCell(ctx context.Context, cell *study.Study) (*study.Moments, *share, er
 		return nil, nil, err
 	}
 	n, samples, estimates := cell.N, fits.Space.Of(cell.Rows()), newShare(cell, fits.Slack)
-	var elsewhere []*big.Int // by m, the weight of all ways for the other n − m draws to fall outside the cell
-	for _, term := range arith.BinomialTerms(n, arith.Int(1), estimates.outside) {
-		elsewhere = append(elsewhere, new(big.Int).Set(term))
+	var elsewhere []arith.Integer // by m, the weight of all ways for the other n − m draws to fall outside the cell
+	for _, term := range arith.BinomialTerms(n, arith.One, estimates.outside) {
+		elsewhere = append(elsewhere, term)
 	}
 	unrounded := *cell
 	unrounded.Limits.Bits = math.MaxInt32 // the totals for one m are yet to be multiplied
-	newWorker := func() *worker {
-		weigher := space.Weigher{Weights: cell.Weights}
-		return &worker{Evaluator: fits.NewEvaluator(), totals: enumerate.NewTotals(cell), weigher: weigher}
-	}
-	addSamples := func(ctx context.Context, w *worker, outside int) error {
+	var mu sync.Mutex
+	all := enumerate.NewTotals(cell)
+	addSamples := func(ctx context.Context, e *enumerate.Evaluator, outside int) error {
 		m, totals, counts := n-outside, enumerate.NewTotals(&unrounded), append(make([]int, samples.K), outside)
 		for c := range samples.All(m) {
 			copy(counts, c.Counts)
-			p, err := w.Load(counts, nil)
+			fit, err := e.Load(counts, nil)
 			if err != nil || c.Rank%1024 == 0 && ctx.Err() != nil {
 				return err
 			}
-			weight := w.weigher.Weight(c)
-			totals.Add(counts, weight, p)
-			estimates.add(ctx, w.Evaluator, m, weight, &w.scratch)
+			weight := c.Weight(cell.Weights)
+			totals.Add(counts, weight, fit)
+			estimates.add(ctx, e, fit, m, weight)
 		}
-		w.totals.Merge(totals, elsewhere[m])
 		cell.Pool.Meter.Add(samples.Size(m))
+		mu.Lock()
+		defer mu.Unlock()
+		all.Merge(totals, elsewhere[m])
 		return nil
 	}
-	workers, err := space.Share(ctx, fits.Pool(), n+1, newWorker, addSamples)
-	if err != nil {
+	if _, err := space.Share(ctx, fits.Workers(), n+1, fits.NewEvaluator, addSamples); err != nil {
 		return nil, nil, err
 	}
-	for _, w := range workers[1:] {
-		workers[0].totals.Merge(w.totals, arith.Int(1))
-	}
-	m, err := workers[0].totals.Moments(nil)
+	m, err := all.Moments(nil)
 	return m, estimates, err
 }

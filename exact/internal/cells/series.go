@@ -16,25 +16,23 @@ import (
 // A(z)·exp((W − w)·z). For the product of terms in two cells, it is that in A(z)·A′(z)·exp((W − w − w′)·z).
 
 // A series holds the coefficients of zᵐ/m!, for m from 0 to n.
-type series []*big.Int
+type series []arith.Integer
 
-// timesExp returns the series times exp(a·z).
-func (s series) timesExp(ctx context.Context, a *big.Int) series {
-	z, t := series(arith.Ints(len(s))), new(big.Int)
-	arith.AddInts(z, s)
+// timesExp returns the series times exp(a·z). It takes n²/2 steps, so it works in place.
+func (s series) timesExp(ctx context.Context, a arith.Integer) series {
+	z, product := arith.Map(s, func(v arith.Integer) *big.Int { return new(big.Int).Set(v.Big()) }), new(big.Int)
 	for i := 1; i < len(z) && ctx.Err() == nil; i++ {
 		for m := len(z) - 1; m >= i; m-- {
-			z[m].Add(z[m], t.Mul(a, z[m-1]))
+			z[m].Add(z[m], product.Mul(a.Big(), z[m-1]))
 		}
 	}
-	return z
+	return arith.Map(z, arith.Wrap)
 }
 
 // lastOfProduct returns Σ C(n,m)·aⁿ⁻ᵐ·term(m). That is the last coefficient of a product of series.
-func lastOfProduct(n int, a *big.Int, term func(m int) *big.Int) *big.Int {
-	total, t := new(big.Int), new(big.Int)
-	for m, factor := range arith.BinomialTerms(n, arith.Int(1), a) {
-		total.Add(total, t.Mul(factor, term(m)))
+func lastOfProduct(n int, a arith.Integer, term func(m int) arith.Integer) (total arith.Integer) {
+	for m, factor := range arith.BinomialTerms(n, arith.One, a) {
+		total.AddProduct(factor, term(m))
 	}
 	return total
 }
@@ -42,55 +40,46 @@ func lastOfProduct(n int, a *big.Int, term func(m int) *big.Int) *big.Int {
 // A term is a cell's part of a statistic, as the series of the part and of its square, over den and den².
 type term struct {
 	first, second series
-	den           *big.Int
+	den           arith.Integer
 }
 
 // A share holds a cell's terms. Each estimator has two: T and T − R, or for a test error, R and the risk under the
 // square of the loss.
 type share struct {
-	cell            *study.Study
-	inside, outside *big.Int // w and W − w
+	inside, outside arith.Integer // w and W − w
 	slack           *big.Rat
 	terms           []term
 }
 
 func newShare(cell *study.Study, slack *big.Rat) *share {
 	inside := arith.Sum(cell.Weights)
-	s := &share{cell, inside, new(big.Int).Sub(cell.Total, inside), slack, make([]term, 2*len(cell.Estimators))}
-	for i := range s.terms {
-		s.terms[i].first, s.terms[i].second = arith.Ints(cell.N+1), arith.Ints(cell.N+1)
+	s := &share{inside, cell.Total.Minus(inside), slack, nil}
+	for range 2 * len(cell.Estimators) {
+		s.terms = append(s.terms, term{first: make(series, cell.N+1), second: make(series, cell.N+1)})
 	}
 	return s
 }
 
 // add takes the evaluator's sample, which has m draws in the cell. Calls with different m may be concurrent.
-func (s *share) add(ctx context.Context, e *enumerate.Evaluator, m int, weight *big.Int, scratch *[4]big.Int) {
-	if len(s.terms) == 0 {
-		return
-	}
-	risk, value, t, u := &scratch[0], &scratch[1], &scratch[2], &scratch[3]
-	add := func(i int, num *big.Int, den ...*big.Int) {
+func (s *share) add(ctx context.Context, e *enumerate.Evaluator, fit study.Fit, m int, weight arith.Integer) {
+	add := func(i int, num, den arith.Integer) {
 		term := &s.terms[i]
-		term.first[m].Add(term.first[m], t.Mul(weight, num))
-		term.second[m].Add(term.second[m], u.Mul(t, num))
+		term.first[m].AddProduct(weight, num)
+		term.second[m].AddProduct(weight, num.Times(num))
 		if m == 0 { // every sample has the same
-			term.den = arith.Product(append(den, s.cell.Total, e.Unit)...)
+			term.den = arith.Product(den, e.Total, e.Unit)
 		}
 	}
-	e.Risk(risk)
-	for i, estimator := range s.cell.Estimators {
-		if estimator.Kind != study.Test {
-			v, _ := e.Estimate(ctx, i) // only a user's own estimator can fail
-			add(2*i, value.Mul(&v.First, s.cell.Total), &v.Den)
-			add(2*i+1, value.Sub(value, t.Mul(risk, &v.Den)), &v.Den)
+	for i, estimator := range e.Estimators {
+		risk := e.Risk(fit)
+		if estimator.Kind == study.Test {
+			add(2*i, risk, arith.One)
+			add(2*i+1, e.SquareRisk(fit), e.Unit)
 			continue
 		}
-		value.SetInt64(0)
-		for k, loss := range e.Losses() {
-			value.Add(value, t.Mul(u.Mul(loss, loss), s.cell.Weights[k]))
-		}
-		add(2*i, risk)
-		add(2*i+1, value, e.Unit)
+		v, _ := e.Estimate(ctx, i) // only a user's own estimator can fail
+		add(2*i, v.First.Times(e.Total), v.Den)
+		add(2*i+1, arith.Cross(v.First, e.Total, risk, v.Den), v.Den)
 	}
 }
 
@@ -103,12 +92,12 @@ func describe(ctx context.Context, s *study.Study, shares []*share) (estimates [
 		}
 	}
 	for i, e := range s.Estimators {
-		var means [4]arith.Bounds
+		means := make([]arith.Bounds, 4)
 		means[0], means[1] = moments(ctx, s, shares, 2*i)
 		means[2], means[3] = moments(ctx, s, shares, 2*i+1)
 		if e.Kind == study.Test { // given the model, a test error has mean R and variance (E[loss²] − R²)/M
 			spread := means[2].Minus(means[1]).Times(big.NewRat(1, int64(e.Size)))
-			means = [4]arith.Bounds{means[0], means[1].Plus(spread), arith.Exactly(new(big.Rat)), spread}
+			means = []arith.Bounds{means[0], means[1].Plus(spread), arith.Exactly(new(big.Rat)), spread}
 		}
 		estimates = append(estimates, enumerate.Describe(means, slack))
 	}
@@ -118,37 +107,26 @@ func describe(ctx context.Context, s *study.Study, shares []*share) (estimates [
 // moments returns the means of a statistic and of its square. Splitting the exponential for two cells as
 // exp(−w·z)·exp((W − w′)·z) lets each cell be multiplied by the sum of all the others, and not by each in turn.
 func moments(ctx context.Context, s *study.Study, shares []*share, statistic int) (first, second arith.Bounds) {
-	dens := make([]*big.Int, len(shares))
-	for i, share := range shares {
-		dens[i] = share.terms[statistic].den
-	}
-	factors, den := arith.Cofactors(dens)
+	factors, den := arith.Cofactors(arith.Map(shares, func(s *share) arith.Integer { return s.terms[statistic].den }))
 	n, pool := s.N, s.Pool.Computing()
-	spread, all := make([]series, len(shares)), arith.Ints(n+1)
-	firsts, seconds := arith.Ints(len(shares)), arith.Ints(len(shares))
-	err := space.Each(ctx, pool, len(shares), func(i int) {
-		term, outside := shares[i].terms[statistic], shares[i].outside
-		spread[i] = term.first.timesExp(ctx, outside)
-		for _, coefficient := range spread[i] {
-			coefficient.Mul(coefficient, factors[i])
-		}
-		firsts[i] = spread[i][n]
-		square := lastOfProduct(n, outside, func(m int) *big.Int { return term.second[m] })
-		seconds[i] = arith.Product(square, factors[i], factors[i])
+	spread, all, seconds := make([]series, len(shares)), make(series, n+1), make([]arith.Integer, len(shares))
+	_ = space.Each(ctx, pool, len(shares), func(i int) { // the caller looks at ctx
+		spread[i] = shares[i].terms[statistic].first.timesExp(ctx, shares[i].outside)
+		arith.Scale(spread[i], factors[i])
 	})
-	if err == nil {
-		for _, s := range spread {
-			arith.AddInts(all, s)
-		}
-		_ = space.Each(ctx, pool, len(shares), func(i int) { // the caller looks at ctx
-			own := shares[i].terms[statistic].first.timesExp(ctx, new(big.Int).Neg(shares[i].inside))
-			across := lastOfProduct(n, arith.Int(1), func(m int) *big.Int {
-				return arith.Product(new(big.Int).Sub(all[n-m], spread[i][n-m]), own[m])
-			})
-			seconds[i].Add(seconds[i], across.Mul(across, factors[i]))
-		})
+	for _, each := range spread {
+		arith.AddScaled(all, arith.One, each)
 	}
-	weight := arith.Pow(s.Total, n)
-	return arith.Exactly(arith.Frac(arith.Sum(firsts), arith.Product(weight, den))),
-		arith.Exactly(arith.Frac(arith.Sum(seconds), arith.Product(weight, den, den)))
+	_ = space.Each(ctx, pool, len(shares), func(i int) {
+		term := shares[i].terms[statistic]
+		own := term.first.timesExp(ctx, arith.Zero.Minus(shares[i].inside))
+		square := lastOfProduct(n, shares[i].outside, func(m int) arith.Integer { return term.second[m] })
+		across := lastOfProduct(n, arith.One, func(m int) arith.Integer {
+			return all[n-m].Minus(spread[i][n-m]).Times(own[m])
+		})
+		seconds[i] = square.Times(factors[i]).Plus(across)
+	})
+	weight := s.Total.Pow(n)
+	return arith.Exactly(arith.Frac(all[n], weight, den)),
+		arith.Exactly(arith.Frac(arith.Dot(seconds, factors), weight, den, den))
 }

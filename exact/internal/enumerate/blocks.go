@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/big"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -22,9 +23,9 @@ import (
 
 // A blockTable lists the multisets of one size from the inner rows.
 type blockTable struct {
-	counts  []int    // a count for each inner row, one multiset after another
-	weights []uint64 // limbs for each multiset
-	limbs   int
+	size, limbs int
+	counts      []int    // a count for each inner row, one multiset after another
+	weights     []uint64 // likewise, the limbs of each weight
 }
 
 func (t *blockTable) weight(i int) []uint64 { return t.weights[i*t.limbs:][:t.limbs] }
@@ -36,10 +37,10 @@ const (
 
 // innerRows returns how many rows to tabulate, or 0 if tables would not pay.
 func innerRows(s *study.Study) (inner int) {
-	if len(s.Estimators) > 0 || s.Joint || s.Loss == study.Absolute || s.Unseen != nil {
-		return 0
-	}
-	if s.Loss == study.ZeroOne && !scoresFit(s) || s.Loss == study.Squared && s.Learner.Fast == nil {
+	classifier := s.Loss == study.ZeroOne && s.Total.BitLen()+bits.Len(uint(s.N)) < 64 &&
+		len(s.Inputs)*len(s.Classes) <= maxBlockWords
+	regressor := s.Loss == study.Squared && s.Learner.Fast != nil
+	if len(s.Estimators) > 0 || s.Joint || s.Unseen != nil || !classifier && !regressor {
 		return 0
 	}
 	for rows := 1; rows < s.Rows(); rows++ {
@@ -56,33 +57,20 @@ func innerRows(s *study.Study) (inner int) {
 // newBlockTable lists the multisets of n draws from the last rows. For a regressor it puts those with the same inputs
 // together, so that a linear fit keeps its denominator for longer. That saves a fifth of the time on a line.
 func newBlockTable(s *study.Study, samples *space.Space, n int) *blockTable {
-	first, size := s.Rows()-samples.K, samples.Size(n)
-	t := &blockTable{counts: make([]int, size*samples.K)}
-	t.limbs = arith.LimbsFor(arith.Pow(arith.Sum(s.Weights[first:]), n).BitLen())
-	t.weights = make([]uint64, size*t.limbs)
-	inputs, weigher := make([]int, len(s.Inputs)-s.Input[first]), space.Weigher{Weights: s.Weights[first:]}
-	group := func(c *space.Cursor) int {
-		if s.Loss == study.ZeroOne {
-			return 0
-		}
-		clear(inputs)
-		for k, count := range c.Counts {
-			inputs[s.Input[first+k]-s.Input[first]] += count
-		}
-		return samples.Of(len(inputs)).Rank(inputs, n)
-	}
-	next := make([]int, size+1) // by group, the place of its next multiset
+	first := s.Rows() - samples.K
+	t := &blockTable{size: samples.Size(n), limbs: arith.LimbsFor(arith.Sum(s.Weights[first:]).Pow(n).BitLen())}
+	groups, weight := make([]blockTable, t.size), make([]uint64, t.limbs)
 	for c := range samples.All(n) {
-		next[group(c)+1]++
+		group := &groups[0]
+		if s.Loss == study.Squared {
+			design := s.Design(c.Counts)[s.Input[first]:]
+			group = &groups[samples.Of(len(design)).Rank(design, n)]
+		}
+		arith.PutLimbs(weight, c.Weight(s.Weights[first:]))
+		group.counts, group.weights = append(group.counts, c.Counts...), append(group.weights, weight...)
 	}
-	for g := range size {
-		next[g+1] += next[g]
-	}
-	for c := range samples.All(n) {
-		place := &next[group(c)]
-		copy(t.counts[*place*samples.K:], c.Counts)
-		arith.PutLimbs(t.weight(*place), weigher.Weight(c))
-		*place++
+	for _, group := range groups {
+		t.counts, t.weights = append(t.counts, group.counts...), append(t.weights, group.weights...)
 	}
 	return t
 }
@@ -90,89 +78,76 @@ func newBlockTable(s *study.Study, samples *space.Space, n int) *blockTable {
 // errManyDenominators stops a run whose exact figures would be too long.
 var errManyDenominators = errors.New("too many denominators")
 
-// runBlocks gives exact figures if grid is 0. If the fits have too many denominators for that, it starts again with the
-// predictions rounded to multiples of 1/grid, and gives bounds. For a quadratic on 8 inputs, that is 6 times as fast as
-// leaving the rounding to [arith.Sums].
-func runBlocks(ctx context.Context, s *study.Study, inner int, grid uint64) (*study.Moments, error) {
+// runBlocks gives exact figures, unless a regressor's fits have too many denominators. It then starts again with the
+// predictions rounded to a grid, and gives bounds. For a quadratic on 8 inputs, that is 6 times as fast as leaving the
+// rounding to [arith.Sums].
+func runBlocks(ctx context.Context, s *study.Study, inner int) (*study.Moments, error) {
 	samples, outer := space.New(false, s.Rows(), s.N), s.Rows()-inner
 	tables := make([]func() *blockTable, s.N+1)
 	for n := range tables {
 		tables[n] = sync.OnceValue(func() *blockTable { return newBlockTable(s, samples.Of(inner), n) })
 	}
-	newWorker := func() blockWorker {
-		b := &block{Totals: NewTotals(s), stop: ctx.Done(), fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
-		b.inner, b.weigher.Weights = b.counts[outer:], append(slices.Clone(s.Weights[:outer]), one)
-		if s.Loss == study.Squared {
-			return newValueBlocks(b, grid)
+	grid, rounding := roundingGrid(s.NewScorer()), false
+	newBlock := func() *block {
+		b := &block{Totals: NewTotals(s), ctx: ctx, fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
+		b.inner, b.grid, b.rounding = b.counts[outer:], grid, rounding
+		if s.Loss == study.ZeroOne {
+			b.add = newClassBlock(b).add
+		} else {
+			b.add = newValueBlock(b).add
 		}
-		return newClassBlocks(b)
+		return b
 	}
-	heads := samples.Of(outer + 1) // the last count is the number of draws left for the inner rows
-	workers, err := space.Walk(ctx, s.Pool, heads, s.N, newWorker, func(w blockWorker, c *space.Cursor) error {
-		w.start(c, tables[c.Counts[outer]]())
-		return w.run()
-	})
-	t := NewTotals(s)
-	for i := 0; err == nil && i < len(workers); i++ {
-		t.Merge(workers[i].finish(), one)
+	headWeights := append(slices.Clone(s.Weights[:outer]), arith.One)
+	visit := func(b *block, head *space.Cursor) error { // its last count is the draws left for the inner rows
+		copy(b.counts, head.Counts)
+		b.table, b.outer = tables[head.Counts[outer]](), head.Weight(headWeights)
+		s.Pool.Meter.Add(b.table.size - 1) // the walk counts the head
+		return b.add()
 	}
-	finest := roundingGrid(t.Scorer)
-	switch {
-	case errors.Is(err, errManyDenominators) || grid != finest && t.sums.Overflowed(0):
+	all, err := space.Gather(ctx, s.Pool, samples.Of(outer+1), s.N, newBlock, visit)
+	var slack *big.Rat
+	if errors.Is(err, errManyDenominators) || err == nil && all.tooLong() {
 		s.Pool.Meter.Restart()
-		return runBlocks(ctx, s, inner, finest)
-	case err != nil:
-		return nil, cmp.Or(ctx.Err(), err)
-	case grid != 0:
-		return t.Moments(big.NewRat(1, int64(grid)))
+		rounding, slack = true, big.NewRat(1, grid)
+		all, err = space.Gather(ctx, s.Pool, samples.Of(outer+1), s.N, newBlock, visit)
 	}
-	return t.Moments(nil)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return all.Moments(slack)
 }
 
-// A blockWorker sums one block after another.
-type blockWorker interface {
-	start(head *space.Cursor, table *blockTable)
-	run() error
-	finish() *Totals
-}
-
-// A block is the part of a blockWorker that does not depend on the loss.
+// A block is one worker's state. Its function add sums the samples of its present table.
 type block struct {
 	*Totals
+	add    func() error
+	ctx    context.Context
+	fitter *study.Fitter
+
 	table         *blockTable
-	size          int
-	stop          <-chan struct{}
-	fitter        *study.Fitter
-	weigher       space.Weigher
-	counts, inner []int    // inner is the end of counts
-	outer         []uint64 // the weight of the head
-	t, u          big.Int
+	outer         arith.Integer // the weight of the outer rows
+	counts, inner []int         // inner is the end of counts
+
+	grid     int64 // see runBlocks; 0 if there is none
+	rounding bool
 }
 
-func (b *block) start(head *space.Cursor, table *blockTable) {
-	copy(b.counts, head.Counts)
-	weight := b.weigher.Weight(head)
-	limbs := arith.LimbsFor(weight.BitLen())
-	b.outer, b.table, b.size = slices.Grow(b.outer[:0], limbs)[:limbs], table, len(table.counts)/len(b.inner)
-	arith.PutLimbs(b.outer, weight)
-	b.Pool.Meter.Add(b.size - 1) // the walk counts the head
-}
+// tooLong reports whether the run should start again on the grid.
+func (b *block) tooLong() bool { return b.grid != 0 && !b.rounding && b.sums.Overflowed() }
 
-// fitRows is for a sample that the integer form declines. It adds a refusal, and leaves any other fit to the caller.
-func (b *block) fitRows(i int) (accepted bool, err error) {
-	select {
-	case <-b.stop:
-		return false, context.Canceled
-	default:
+// Merge adds another worker's share.
+func (b *block) Merge(other *block) { b.Totals.Merge(other.Totals, arith.One) }
+
+// fitRows fits the present sample without the integer form.
+func (b *block) fitRows() (study.Fit, error) {
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
 	}
-	accepted, err = b.fitter.FitRows(b.counts, nil)
-	if !accepted && err == nil {
-		b.addLong(i, nil)
-	}
-	return accepted, err
+	return b.fitter.FitRows(b.counts, nil)
 }
 
-// addLong adds sample i of the block without machine words.
-func (b *block) addLong(i int, p *study.Predictions) {
-	b.Add(b.counts, b.t.Mul(arith.SetLimbs(&b.t, b.table.weight(i)), arith.SetLimbs(&b.u, b.outer)), p)
+// addLong adds sample i without machine words.
+func (b *block) addLong(i int, fit study.Fit) {
+	b.Add(b.counts, arith.FromLimbs(b.table.weight(i)).Times(b.outer), fit)
 }

@@ -2,7 +2,6 @@ package enumerate
 
 import (
 	"context"
-	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -28,34 +27,34 @@ type bootstrap struct {
 	space          *space.Space
 	columns, limbs int
 	words          []uint64
-	own, ways      int         // those two columns, or 0
-	all            [2]*big.Int // the resamples of n and of n − 1 rows, which is what ways would hold if nothing is refused
+	own, ways      int              // those two columns, or 0
+	all            [2]arith.Integer // the resamples of n and of n − 1 rows, as ways would hold if nothing is refused
 }
 
-func (b *bootstrap) at(entry, column int) []uint64 {
+func (b *bootstrap) limbsAt(entry, column int) []uint64 {
 	return b.words[(entry*b.columns+column)*b.limbs:][:b.limbs]
 }
 
-// accepted returns the number of accepted resamples of an entry that is 0 or 1 draws short of n. It may use z.
-func (b *bootstrap) accepted(z *big.Int, entry, short int) *big.Int {
+func (b *bootstrap) at(entry, column int) arith.Integer {
+	return arith.FromLimbs(b.limbsAt(entry, column))
+}
+
+// accepted returns the number of accepted resamples of an entry that is 0 or 1 draws short of n.
+func (b *bootstrap) accepted(entry, short int) arith.Integer {
 	if b.ways == 0 {
 		return b.all[short]
 	}
-	return arith.SetLimbs(z, b.at(entry, b.ways))
+	return b.at(entry, b.ways)
 }
 
 func (f *Fits) newBootstrap(ctx context.Context) (*bootstrap, error) {
-	s, pool := f.study, f.Pool()
-	lossBits, err := f.longestLoss(ctx)
-	if err != nil {
-		return nil, err
-	}
+	n := arith.Int(f.N)
 	b := &bootstrap{
-		space: space.New(false, s.Counts()+1, s.N), columns: s.Rows(),
-		all:   [2]*big.Int{arith.Pow(arith.Int(s.N), s.N), arith.Pow(arith.Int(s.N-1), s.N)},
-		limbs: arith.LimbsFor(lossBits + arith.Pow(arith.Int(s.N), s.N+1).BitLen()), // nⁿ resamples of n rows
+		space: space.New(false, f.Counts()+1, f.N), columns: f.Rows(),
+		all:   [2]arith.Integer{n.Pow(f.N), arith.Int(f.N - 1).Pow(f.N)},
+		limbs: arith.LimbsFor(f.longestLoss(ctx) + n.Pow(f.N+1).BitLen()), // nⁿ resamples of n rows
 	}
-	if slices.ContainsFunc(s.Estimators, func(e study.Estimator) bool { return e.Kind == study.OptimismBootstrap }) {
+	if slices.ContainsFunc(f.Estimators, func(e study.Estimator) bool { return e.Kind == study.OptimismBootstrap }) {
 		b.own = b.columns
 		b.columns++
 	}
@@ -63,65 +62,55 @@ func (f *Fits) newBootstrap(ctx context.Context) (*bootstrap, error) {
 		b.ways = b.columns
 		b.columns++
 	}
-	b.words = make([]uint64, b.space.Size(s.N)*b.columns*b.limbs)
-	if err := f.setCoefficients(ctx, b); err != nil {
-		return nil, err
-	}
+	b.words = make([]uint64, b.space.Size(f.N)*b.columns*b.limbs)
+	err := f.setCoefficients(ctx, b)
 	for _, step := range []step{{2, toFallingPowers}, {1, toValues}} {
-		for k := 0; k < s.Counts() && step.degree <= s.N; k++ {
-			if err := b.along(ctx, pool, k, s.N, step); err != nil {
-				return nil, err
-			}
+		for k := 0; err == nil && k < f.Counts() && step.degree <= f.N; k++ {
+			err = b.along(ctx, f.Workers(), k, f.N, step)
 		}
 	}
-	return b, nil
+	return b, err
 }
 
-// longestLoss returns the length in bits of the greatest loss of a fit on n rows.
-func (f *Fits) longestLoss(ctx context.Context) (int, error) {
-	if f.study.Loss == study.ZeroOne {
-		return 1, nil
-	}
-	var greatest big.Int
-	e := f.NewEvaluator()
-	for rank := 0; rank < f.Space.Size(f.study.N) && ctx.Err() == nil; rank++ {
-		for _, loss := range e.LossesAt(f.study.N, rank) {
-			greatest.Or(&greatest, loss)
+// longestLoss returns the length in bits of the greatest loss of a fit on n rows, unless ctx ends first.
+func (f *Fits) longestLoss(ctx context.Context) int {
+	e, bits := f.NewEvaluator(), 1
+	for rank := 0; f.Loss != study.ZeroOne && rank < f.Space.Size(f.N) && ctx.Err() == nil; rank++ {
+		if fit := e.fitAt(f.N, rank); fit != nil {
+			bits = max(bits, arith.Longest(e.Losses(fit)))
 		}
 	}
-	return greatest.BitLen(), ctx.Err()
+	return bits
 }
 
 func (f *Fits) setCoefficients(ctx context.Context, b *bootstrap) error {
-	type worker struct {
-		*Evaluator
-		coefficient space.Weigher
-	}
-	pool := f.Pool()
+	pool := f.Workers()
 	if f.Space.Ordered {
 		pool.Workers = 1 // many sequences add to one entry
 	}
-	newWorker := func() *worker { return &worker{Evaluator: f.NewEvaluator()} }
-	_, err := space.Walk(ctx, pool, f.Space, f.study.N, newWorker, func(w *worker, c *space.Cursor) error {
-		ways, entry := w.coefficient.Weight(c), f.Space.Rank(c.Counts, f.study.N)
-		add := func(column int, loss *big.Int) {
-			if limbs := b.at(entry, column); loss.Sign() > 0 {
-				arith.PutLimbs(limbs, w.t.Add(w.t.Mul(ways, loss), arith.SetLimbs(&w.u, limbs)))
+	_, err := space.Walk(ctx, pool, f.Space, f.N, f.NewEvaluator, func(e *Evaluator, c *space.Cursor) error {
+		fit, err := e.Load(c.Counts, c.Order)
+		if fit == nil {
+			return err
+		}
+		ways, entry := c.Weight(nil), f.Space.Rank(c.Counts, f.N)
+		add := func(column int, loss arith.Integer) {
+			if loss != arith.Zero {
+				total := b.at(entry, column)
+				total.AddProduct(ways, loss)
+				arith.PutLimbs(b.limbsAt(entry, column), total)
 			}
 		}
-		whole, err := w.Load(c.Counts, c.Order)
-		if whole != nil {
-			for k, loss := range w.Losses() {
-				add(k, loss)
-			}
-			if b.own > 0 {
-				add(b.own, &w.SampleLoss)
-			}
-			if b.ways > 0 {
-				add(b.ways, one)
-			}
+		for k, loss := range e.Losses(fit) {
+			add(k, loss)
 		}
-		return err
+		if b.own > 0 {
+			add(b.own, f.SampleLoss(fit, c.Counts))
+		}
+		if b.ways > 0 {
+			add(b.ways, arith.One)
+		}
+		return nil
 	})
 	return err
 }

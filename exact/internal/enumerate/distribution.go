@@ -3,7 +3,6 @@ package enumerate
 import (
 	"cmp"
 	"context"
-	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -14,17 +13,17 @@ import (
 // Distribution returns the joint distribution of estimator i and the risk, given that both are defined. The losses
 // must not be rounded.
 func (f *Fits) Distribution(ctx context.Context, i int) ([]study.Point, error) {
-	all, err := space.Gather(ctx, f.Pool(), f.Space, f.study.N, f.newWorker, func(w *worker, c *space.Cursor) error {
-		weight := w.weigher.Weight(c)
-		if fit, err := w.Load(c.Counts, c.Order); fit == nil {
+	all, err := space.Gather(ctx, f.Workers(), f.Space, f.N, f.newWorker, func(w *worker, c *space.Cursor) error {
+		fit, err := w.Load(c.Counts, c.Order)
+		if fit == nil {
 			return err
 		}
-		w.Risk(&w.risk)
+		weight, risk := c.Weight(f.Weights), f.Risk(fit)
 		values, den, err := w.values(ctx, i)
 		for _, v := range values {
-			w.totals.joint.add(w.t.Mul(weight, v.ways), v.total, den, &w.risk, f.study.Total, f.Unit)
+			w.totals.joint.add(weight.Times(v.ways), v.total, den, risk, f.Total, f.Unit)
 		}
-		return cmp.Or(err, w.totals.joint.checkSize(f.study), ctx.Err())
+		return cmp.Or(err, w.totals.joint.checkSize(f.Study), ctx.Err())
 	})
 	return all.totals.joint.points(), err
 }
@@ -32,56 +31,51 @@ func (f *Fits) Distribution(ctx context.Context, i int) ([]study.Point, error) {
 // A histogram lists the values of a total loss in increasing order, each with the ways in which it comes about.
 type histogram []bar
 
-type bar struct{ total, ways *big.Int }
+type bar struct{ total, ways arith.Integer }
 
-func single(total *big.Int) histogram { return histogram{{total, one}} }
-
-// add returns h with more ways for a total. It keeps neither argument.
-func (h histogram) add(total, ways *big.Int) histogram {
-	i, found := slices.BinarySearchFunc(h, total, func(b bar, total *big.Int) int { return b.total.Cmp(total) })
+// add counts more ways for a total.
+func (h *histogram) add(total, ways arith.Integer) {
+	i, found := slices.BinarySearchFunc(*h, bar{total: total}, func(a, b bar) int { return a.total.Cmp(b.total) })
 	if !found {
-		h = slices.Insert(h, i, bar{new(big.Int).Set(total), new(big.Int)})
+		*h = slices.Insert(*h, i, bar{total: total})
 	}
-	h[i].ways.Add(h[i].ways, ways)
-	return h
+	(*h)[i].ways.AddProduct(ways, arith.One)
 }
 
 // values returns every value that estimator i can take on the loaded sample, as numerators over den·Unit. The ways add
 // up to the same number on every sample, unless a refusal leaves some of them undefined.
-func (e *Evaluator) values(ctx context.Context, i int) (_ histogram, den *big.Int, err error) {
-	switch estimator, s := e.study.Estimators[i], e.splits[i]; {
+func (e *Evaluator) values(ctx context.Context, i int) (_ histogram, den arith.Integer, err error) {
+	switch estimator, s := e.Estimators[i], e.splits[i]; {
 	case estimator.Kind == study.Test:
-		return e.testTotals(estimator.Size), arith.Int(estimator.Size), nil
-	case s != nil && s.varies:
-		return overSplits(ctx, e, s, single(new(big.Int)), func(sum *histogram, later histogram, loss, ways *big.Int) {
+		return e.testTotals(estimator.Size), arith.Int(s.held), nil
+	case s.varies:
+		none := histogram{{arith.Zero, arith.One}}
+		return overSplits(ctx, e, s, none, func(sum *histogram, later histogram, loss, ways arith.Integer) {
 			for _, bar := range later {
-				*sum = sum.add(e.t.Add(bar.total, loss), e.u.Mul(bar.ways, ways))
+				sum.add(bar.total.Plus(loss), bar.ways.Times(ways))
 			}
-		}), s.held, nil
+		}), arith.Int(s.held), nil
 	}
 	v, err := e.Estimate(ctx, i)
-	if err != nil || v.Ways.Sign() == 0 {
-		return nil, nil, err
+	if v.Ways == arith.Zero {
+		return nil, den, err
 	}
-	return single(&v.First), &v.Den, nil
+	return histogram{{v.First, v.Ways}}, v.Den, nil
 }
 
 // testTotals returns the total loss on m fresh rows.
 func (e *Evaluator) testTotals(m int) (totals histogram) {
 	var losses histogram
-	for k, loss := range e.Losses() {
-		losses = losses.add(loss, e.study.Weights[k])
+	for k, loss := range e.Losses(e.whole) {
+		losses.add(loss, e.Weights[k])
 	}
-	var weigher space.Weigher
-	for _, loss := range losses {
-		weigher.Weights = append(weigher.Weights, loss.ways)
-	}
+	weights := arith.Map(losses, func(b bar) arith.Integer { return b.ways })
 	for c := range space.New(false, len(losses), m).All(m) {
-		total := e.u.SetInt64(0)
+		var total arith.Integer
 		for j, count := range c.Counts {
-			total.Add(total, e.t.Mul(losses[j].total, arith.Int(count)))
+			total.AddProduct(losses[j].total, arith.Int(count))
 		}
-		totals = totals.add(total, weigher.Weight(c))
+		totals.add(total, c.Weight(weights))
 	}
 	return totals
 }

@@ -2,7 +2,6 @@ package enumerate
 
 import (
 	"context"
-	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -13,88 +12,66 @@ import (
 // A split is how an estimator holds rows out. Its estimate is Σ S/held over the folds, where S is the total loss on a
 // fold of the fit on all other rows.
 type split struct {
-	folds  []int    // the number of rows in each
-	held   *big.Int // the rows in all the folds
-	varies bool     // see splitsVary
-	ways   *big.Int // the equally likely ways to split a multiset into the folds, or 1 if they do not vary
+	folds  []int         // the number of rows in each; nil if the estimator has no folds
+	held   int           // the rows in all the folds
+	varies bool          // see splitsVary
+	ways   arith.Integer // the equally likely ways to split a multiset into the folds, or 1 if they do not vary
 }
 
-// newSplit returns nil if the estimator has no folds.
-func newSplit(e study.Estimator, n int, ordered bool) *split {
-	s := &split{held: arith.Int(e.HeldOut(n)), varies: splitsVary(e, n, ordered), ways: one}
-	for _, size := range e.Folds(n) {
+func (f *Fits) newSplit(e study.Estimator) split {
+	s := split{held: e.HeldOut(f.N), varies: splitsVary(e, f.N, f.Space.Ordered), ways: arith.One}
+	for _, size := range e.Folds(f.N) {
 		s.folds = append(s.folds, slices.Repeat([]int{size.Rows}, size.Count)...)
 	}
-	if s.folds == nil {
-		return nil
-	}
-	if s.varies {
-		s.ways = space.Multinomial(append([]int{n - e.HeldOut(n)}, s.folds...)...)
+	if s.varies { // each row is given a fold, or none
+		s.ways = (&space.Cursor{Draws: f.N, Counts: append([]int{f.N - s.held}, s.folds...)}).Weight(nil)
 	}
 	return s
 }
 
-// holdOut sets value for an estimator with a split. The estimate is undefined if the fit for any fold is refused.
-func (e *Evaluator) holdOut(ctx context.Context, s *split) {
-	switch {
-	case e.order != nil:
-		e.holdOutInOrder(s)
-	case !s.varies:
-		e.leaveOneOut(s)
-	default:
-		e.value = overSplits(ctx, e, s, Value{Ways: *big.NewInt(1)}, func(v *Value, later Value, loss, ways *big.Int) {
-			first := e.u.Add(e.t.Mul(&later.Ways, loss), &later.First)
-			second := e.spare.Mul(e.t.Add(first, &later.First), loss)
-			v.Ways.Add(&v.Ways, e.t.Mul(ways, &later.Ways))
-			v.First.Add(&v.First, e.t.Mul(ways, first))
-			v.Second.Add(&v.Second, e.t.Mul(ways, second.Add(second, &later.Second)))
+// holdOut returns the estimate of a split, which is undefined if the fit for any fold is refused.
+func (e *Evaluator) holdOut(ctx context.Context, s split) Value {
+	if s.varies {
+		v := overSplits(ctx, e, s, Value{Ways: arith.One}, func(v *Value, later Value, loss, ways arith.Integer) {
+			first := later.Ways.Times(loss).Plus(later.First)
+			v.Ways.AddProduct(ways, later.Ways)
+			v.First.AddProduct(ways, first)
+			v.Second.AddProduct(ways, first.Plus(later.First).Times(loss).Plus(later.Second))
 		})
-		e.value.Den.Set(s.held)
+		v.Den = arith.Int(s.held)
+		return v
 	}
-}
-
-// foldLoss sets z to the total loss on a fold, of the fit on the rest, which has the given size and rank.
-// It reports whether that fit was accepted.
-func (e *Evaluator) foldLoss(z *big.Int, fold []int, size, rank int) bool {
-	fit := e.tables[size].get(rank, e.part)
-	if fit != nil {
-		e.toUnit(e.scorer.SampleLoss(z, fit, fold), fit)
+	if e.order == nil {
+		return e.leaveOneOut()
 	}
-	return fit != nil
-}
-
-func (e *Evaluator) holdOutInOrder(s *split) {
-	from, total := e.study.N-int(s.held.Int64()), e.u.SetInt64(0)
+	from, total := e.N-s.held, arith.Zero
 	for _, rows := range s.folds {
-		clear(e.fold)
-		for _, row := range e.order[from:][:rows] {
-			e.fold[row]++
+		fit := e.fitAt(e.N-rows, e.Space.Extend(e.Space.Extend(0, e.order[:from]), e.order[from+rows:]))
+		if fit == nil {
+			return Value{}
 		}
-		rank := e.Space.Extend(e.Space.Extend(0, e.order[:from]), e.order[from+rows:])
-		if !e.foldLoss(&e.t, e.fold, e.study.N-rows, rank) {
-			return
+		for _, k := range e.order[from:][:rows] {
+			total = total.Plus(e.loss(fit, k))
 		}
-		total.Add(total, &e.t)
 		from += rows
 	}
-	e.value.set(total, s.held)
+	return decided(total, arith.Int(s.held))
 }
 
-func (e *Evaluator) leaveOneOut(s *split) {
-	total := e.u.SetInt64(0)
-	for k, count := range e.counts {
+// leaveOneOut returns the estimate on a multiset, where the copies of a row share a fit.
+func (e *Evaluator) leaveOneOut() Value {
+	var total arith.Integer
+	for k, count := range e.counts[:e.Rows()] {
 		if count == 0 {
 			continue
 		}
-		e.counts[k], e.fold[k] = count-1, count // each copy of the row is left out in turn
-		accepted := e.foldLoss(&e.t, e.fold, e.study.N-1, e.Space.Rank(e.counts, e.study.N-1))
-		e.counts[k], e.fold[k] = count, 0
-		if !accepted {
-			return
+		fit := e.fitAt(e.N-1, e.Space.RankWith(e.counts, e.N, k, -1))
+		if fit == nil {
+			return Value{}
 		}
-		total.Add(total, &e.t)
+		total.AddProduct(arith.Int(count), e.loss(fit, k))
 	}
-	e.value.set(total, s.held)
+	return decided(total, arith.Int(e.N))
 }
 
 // overSplits summarises the total loss on the folds, over every way to split the loaded multiset into them in which
@@ -103,14 +80,14 @@ func (e *Evaluator) leaveOneOut(s *split) {
 //
 // What the later folds can add depends only on the rows that are left, so it is computed once for each such multiset.
 func overSplits[S any](
-	ctx context.Context, e *Evaluator, s *split, none S, extend func(sum *S, later S, loss, ways *big.Int),
+	ctx context.Context, e *Evaluator, s split, none S, extend func(sum *S, later S, loss, ways arith.Integer),
 ) S {
-	n, rest := e.study.N, slices.Clone(e.counts)
-	losses := map[[2]int]*big.Int{} // by a fold's size and rank; missing if its fit is refused
+	n, rest := e.N, slices.Clone(e.counts)
+	losses := map[[2]int]arith.Integer{} // by a fold's size and rank; missing if its fit is refused
 	for _, size := range slices.Compact(slices.Clone(s.folds)) {
-		e.Space.Take(rest, n, size, func(fold []int, _ *big.Int) {
-			if loss := new(big.Int); e.foldLoss(loss, fold, n-size, e.Space.Rank(rest, n-size)) {
-				losses[[2]int{size, e.Space.Rank(fold, size)}] = loss
+		e.Space.Take(rest, n, size, func(fold []int, _ arith.Integer) {
+			if fit := e.fitAt(n-size, e.Space.Rank(rest, n-size)); fit != nil {
+				losses[[2]int{size, e.Space.Rank(fold, size)}] = e.SampleLoss(fit, fold)
 			}
 		})
 	}
@@ -124,8 +101,8 @@ func overSplits[S any](
 		if known[key] == nil {
 			sum := new(S)
 			known[key] = sum
-			e.Space.Take(rest, left, size, func(fold []int, ways *big.Int) {
-				if loss := losses[[2]int{size, e.Space.Rank(fold, size)}]; loss != nil {
+			e.Space.Take(rest, left, size, func(fold []int, ways arith.Integer) {
+				if loss, ok := losses[[2]int{size, e.Space.Rank(fold, size)}]; ok {
 					extend(sum, from(folds[1:], left-size), loss, ways)
 				}
 			})

@@ -10,70 +10,61 @@ import (
 // weight632 is the weight of Err1 in the .632 estimators.
 var weight632 = big.NewRat(632, 1000)
 
-// resample sets value for a bootstrap, unless refusals leave it undefined.
-func (e *Evaluator) resample(kind study.Kind) {
-	n, v := &e.n, &e.value
+// resample returns a bootstrap's estimate, unless refusals leave it undefined.
+func (e *Evaluator) resample(kind study.Kind) Value {
+	b, n, training := e.bootstrap, arith.Int(e.N), e.SampleLoss(e.whole, e.counts)
 	if kind == study.OptimismBootstrap {
-		b, entry := e.bootstrap, e.Space.Rank(e.counts, e.study.N)
-		ways := b.accepted(&v.Den, entry, 0) // the sample itself is one
-		total := v.First.Sub(e.t.Mul(&e.SampleLoss, ways), arith.SetLimbs(&e.u, b.at(entry, b.own)))
-		for k := range e.study.Rows() {
-			total.Add(total, e.t.Mul(arith.SetLimbs(&e.u, b.at(entry, k)), e.spare.SetInt64(int64(e.counts[k]))))
+		entry := e.Space.Rank(e.counts, e.N)
+		ways := b.accepted(entry, 0) // the sample itself is one
+		total := training.Times(ways).Minus(b.at(entry, b.own))
+		for k := range e.Rows() {
+			total.AddProduct(b.at(entry, k), arith.Int(e.counts[k]))
 		}
-		v.set(total, e.t.Mul(ways, n))
-		return
+		return decided(total, ways.Times(n))
 	}
-	if !e.err1() || kind == study.LOOBootstrap {
-		return
+	err1, den := e.err1()
+	switch {
+	case den == arith.Zero:
+		return Value{}
+	case kind == study.LOOBootstrap:
+		return decided(err1, den)
 	}
-	// The three rates are over n²·v.Den.
-	err, err1, gamma, den := &e.rates[0], &e.rates[1], &e.rates[2], &e.rates[3]
-	err.Mul(e.t.Mul(&e.SampleLoss, n), &v.Den)
-	err1.Mul(e.t.Mul(&v.First, n), n)
-	den.Mul(e.t.Mul(&v.Den, n), n)
-	gamma.Set(err)
+	// The three rates are over n²·den.
+	err, pairs := arith.Product(training, n, den), n.Times(n)
+	gamma := err
 	if kind == study.Point632Plus {
-		gamma.Mul(e.toUnit(e.scorer.PairLoss(&e.u, e.Whole, e.counts), e.Whole), &v.Den)
+		gamma = e.toUnit(e.PairLoss(e.whole, e.counts), e.whole).Times(den)
 	}
-	num, below := e.blender.Blend(weight632, err, err1, gamma)
-	den = e.u.Mul(den, below)
+	num, below := study.Blend(weight632, err, err1.Times(pairs), gamma)
+	den = arith.Product(pairs, den, below)
 	if kind == study.Point632Plus {
 		num, den, _ = arith.Cancel(num, den)
 	}
-	v.set(num, den)
+	return decided(num, den)
 }
 
-// err1 sets value to the mean, over the rows that some accepted resample lacks, of their mean loss on those resamples.
-// It reports whether there is such a row.
-func (e *Evaluator) err1() bool {
-	b, n, rows := e.bootstrap, e.study.N, 0
-	num, den := e.value.First.SetInt64(0), &e.value.Den
+// err1 returns the mean, over the rows that some accepted resample lacks, of their mean loss on those resamples.
+// The denominator is 0 if there is no such row.
+func (e *Evaluator) err1() (num, den arith.Integer) {
+	b, rows := e.bootstrap, 0
 	for k, count := range e.counts {
 		if count == 0 {
 			continue
 		}
-		e.counts[k]--
-		entry := b.space.Ways[e.Space.K][n] + e.Space.Rank(e.counts, n-1)
-		e.counts[k]++
-		ways, loss := b.accepted(&e.u, entry, 1), e.t.SetInt64(0)
-		if ways.Sign() == 0 {
+		entry := e.Space.Ways[e.Space.K][e.N] + e.Space.RankWith(e.counts, e.N, k, -1)
+		ways, times := b.accepted(entry, 1), arith.Int(count)
+		if ways == arith.Zero {
 			continue
 		}
-		if k < e.study.Rows() {
-			loss.Mul(arith.SetLimbs(&e.spare, b.at(entry, k)), e.rates[0].SetInt64(int64(count)))
-		}
 		if rows == 0 {
-			den.Set(ways)
+			den = ways
 		} else if den.Cmp(ways) != 0 {
-			loss.Mul(loss, den)
-			num.Mul(num, ways)
-			den.Mul(den, ways)
+			times, num, den = times.Times(den), num.Times(ways), den.Times(ways)
 		}
-		num.Add(num, loss)
+		if k < e.Rows() { // in a cell, the draws that fall elsewhere have no loss
+			num.AddProduct(times, b.at(entry, k))
+		}
 		rows += count
 	}
-	if rows > 0 {
-		e.value.set(num, e.t.Mul(den, e.u.SetInt64(int64(rows))))
-	}
-	return rows > 0
+	return num, den.Times(arith.Int(rows))
 }

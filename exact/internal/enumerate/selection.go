@@ -2,7 +2,6 @@ package enumerate
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
 	"math/big"
 	"slices"
@@ -43,84 +42,62 @@ func Select(ctx context.Context, studies []*study.Study, m int, ordered bool) (*
 	if err != nil {
 		return nil, err
 	}
-	all := arith.Pow(s.Total, s.N)
-	accepted := arith.Product(new(big.Int).Sub(all, &w.refused), arith.Pow(s.Total, m))
-	if accepted.Sign() == 0 {
-		return nil, noSample(s.N)
+	accepted, refused, err := w.accepted()
+	if err != nil {
+		return nil, err
 	}
-	means := w.sums.Totals(append(slices.Repeat([]*big.Int{accepted}, learners),
-		arith.Product(accepted, w.Scale, w.Scale, arith.Int(m)), arith.Product(accepted, w.Scale, w.Scale, s.Total)))
+	accepted = accepted.Times(s.Total.Pow(m))
+	unit := accepted.Times(w.Scale.Pow(2))
+	divisors := append(slices.Repeat([]arith.Integer{accepted}, learners), unit.Times(arith.Int(m)), unit.Times(s.Total))
+	means := w.sums.Totals(divisors...)
 	score, risk := means[learners], means[learners+1]
-	return &Winner{score, risk, risk.Minus(score).NonNegative(), means[:learners], arith.Frac(&w.refused, all)}, nil
+	return &Winner{score, risk, risk.Minus(score).NonNegative(), means[:learners], refused}, nil
 }
 
 // A selector sums, over its share of the training samples: the weight of each learner's wins, the winner's total
 // loss on the validation rows, and its risk.
 type selector struct {
-	*study.Scorer
+	*Totals
 	m          int
 	validation *space.Space
-	weigher    space.Weigher
 	fitters    []*study.Fitter
-	losses     [][]*big.Int          // by learner and row
-	known      map[string][]*big.Int // what compare returned for classifiers, by their predictions
-	sums       *arith.Sums
-	refused    big.Int
+	known      map[string][]arith.Integer // what compare returned for classifiers, by their fits
 }
 
 func newSelector(studies []*study.Study, m int, ordered bool) *selector {
-	w := &selector{Scorer: studies[0].NewScorer(), m: m, known: map[string][]*big.Int{}}
-	w.validation, w.weigher.Weights = space.New(false, w.Rows(), m), w.Weights
+	w := &selector{NewTotals(studies[0]), m, space.New(false, studies[0].Rows(), m), nil, map[string][]arith.Integer{}}
 	for _, s := range studies {
-		w.fitters, w.losses = append(w.fitters, s.NewFitter(!ordered)), append(w.losses, arith.Ints(w.Rows()))
+		w.fitters = append(w.fitters, s.NewFitter(!ordered))
 	}
 	w.sums = w.NewSums(append(make([]int, len(studies)), 2, 2)...)
 	return w
 }
 
 // Merge adds another selector's share.
-func (w *selector) Merge(other *selector) {
-	w.sums.Merge(other.sums, one)
-	w.refused.Add(&w.refused, &other.refused)
-}
+func (w *selector) Merge(other *selector) { w.Totals.Merge(other.Totals, arith.One) }
 
 func (w *selector) add(ctx context.Context, training *space.Cursor) error {
-	weight := w.weigher.Weight(training)
-	for _, f := range w.fitters {
-		if p, err := f.Fit(training.Counts, training.Order); p == nil {
-			w.refused.Add(&w.refused, weight)
+	weight, fits := training.Weight(w.Weights), make([]study.Fit, len(w.fitters))
+	for i, f := range w.fitters {
+		var err error
+		if fits[i], err = f.Fit(training.Counts, training.Order); fits[i] == nil {
+			w.refused = w.refused.Plus(weight)
 			return err
 		}
 	}
-	if w.Loss != study.ZeroOne {
-		dens := make([]*big.Int, len(w.fitters))
-		for i, p := range w.fitters {
-			dens[i] = p.BigDen
-		}
-		factors, den := arith.Cofactors(dens)
-		for i, p := range w.fitters {
-			for _, v := range p.Big {
-				v.Mul(v, factors[i])
-			}
-			p.BigDen.Set(den)
-		}
-		w.sums.Add(den, weight, w.compare(ctx))
-		return ctx.Err()
+	factors, den := arith.Cofactors(arith.Map(fits, study.Fit.Den))
+	for i, fit := range fits {
+		arith.Scale(fit, factors[i])
 	}
-	var key []byte
-	for _, p := range w.fitters {
-		for _, class := range p.Values {
-			key = binary.AppendVarint(key, class)
-		}
-	}
-	terms := w.known[string(key)]
+	key := arith.Key(slices.Concat(fits...)...)
+	terms := w.known[key]
 	if terms == nil {
-		terms = w.compare(ctx)
-		if len(w.known) < maxRemembered {
-			w.known[string(key)] = terms
+		terms = w.compare(ctx, fits)
+		if w.Loss == study.ZeroOne && len(w.known) < maxRemembered {
+			w.known[key] = terms
 		}
 	}
-	w.sums.Add(one, weight, terms)
+	w.sums.Add(den, weight, terms...)
 	return ctx.Err()
 }
 
@@ -128,36 +105,29 @@ func (w *selector) add(ctx context.Context, training *space.Cursor) error {
 // kNN rules on 8 rows 14 times as fast.
 const maxRemembered = 1 << 16
 
-// compare returns the selector's columns for the present fits, summed over every multiset of validation rows.
-func (w *selector) compare(ctx context.Context) []*big.Int {
-	for i, p := range w.fitters {
-		for k, loss := range w.losses[i] {
-			w.Score(loss, p.Predictions, k, w.Input[k])
+// compare returns the selector's columns for fits with one denominator, summed over every multiset of validation rows.
+func (w *selector) compare(ctx context.Context, fits []study.Fit) []arith.Integer {
+	losses := arith.Matrix(w.Rows(), len(fits))
+	for k, input := range w.Input {
+		for i, fit := range fits {
+			losses[k][i] = w.Score(fit, k, input)
 		}
 	}
-	terms, scores, counts := arith.Ints(len(w.fitters)+2), arith.Ints(len(w.fitters)), make([]int, w.Rows())
-	wins, score, risk := terms[:len(w.fitters)], terms[len(w.fitters)], terms[len(w.fitters)+1]
-	var change, t big.Int
-	weigher := space.Weigher{Weights: w.Weights}
+	wins, scores, counts := make([]arith.Integer, len(fits)), make([]arith.Integer, len(fits)), make([]int, w.Rows())
+	var score arith.Integer
 	for c := range w.validation.All(w.m) {
 		if ctx.Err() != nil {
 			break
 		}
 		for k, count := range c.Counts {
 			if count != counts[k] {
-				change.SetInt64(int64(count - counts[k]))
-				for i, total := range scores {
-					total.Add(total, t.Mul(&change, w.losses[i][k]))
-				}
+				arith.AddScaled(scores, arith.Int(count-counts[k]), losses[k])
 				counts[k] = count
 			}
 		}
-		best, weight := slices.Index(scores, slices.MinFunc(scores, (*big.Int).Cmp)), weigher.Weight(c)
-		wins[best].Add(wins[best], weight)
-		score.Add(score, t.Mul(weight, scores[best]))
+		best, weight := slices.Index(scores, slices.MinFunc(scores, arith.Integer.Cmp)), c.Weight(w.Weights)
+		wins[best] = wins[best].Plus(weight)
+		score.AddProduct(weight, scores[best])
 	}
-	for i, p := range w.fitters {
-		risk.Add(risk, t.Mul(wins[i], w.Risk(&change, p.Predictions)))
-	}
-	return terms
+	return append(wins, score, arith.Dot(wins, arith.Map(fits, w.Risk)))
 }

@@ -2,7 +2,6 @@ package enumerate
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/big"
@@ -16,23 +15,17 @@ import (
 type tally map[string]*study.Point
 
 // add counts the pair estimate/(den·unit) and risk/(riskDen·unit).
-func (t tally) add(weight, estimate, den, risk, riskDen, unit *big.Int) {
-	key := make([]byte, 0, 64)
-	for _, z := range []*big.Int{estimate, den, risk, unit} {
-		key = binary.AppendVarint(key, int64(z.Sign()*len(z.Bits())))
-		for _, word := range z.Bits() {
-			key = binary.AppendUvarint(key, uint64(word))
-		}
-	}
-	p := t[string(key)]
+func (t tally) add(weight, estimate, den, risk, riskDen, unit arith.Integer) {
+	key := arith.Key(estimate, den, risk, unit)
+	p := t[key]
 	if p == nil {
-		p = &study.Point{Probability: new(big.Rat)}
-		p.Estimate = arith.Frac(estimate, arith.Product(den, unit))
-		p.Risk = arith.Frac(risk, arith.Product(riskDen, unit))
-		t[string(key)] = p
+		p = &study.Point{
+			Estimate: arith.Frac(estimate, den, unit), Risk: arith.Frac(risk, riskDen, unit), Probability: new(big.Rat),
+		}
+		t[key] = p
 	}
 	sum := p.Probability.Num()
-	sum.Add(sum, weight)
+	sum.Add(sum, weight.Big())
 }
 
 // merge adds another tally, which must not be used again.

@@ -13,62 +13,68 @@ import (
 type Totals struct {
 	*study.Scorer
 	sums    *arith.Sums
-	refused big.Int
+	refused arith.Integer
 	joint   tally // of the apparent error and the risk, if the study asks for it
-	terms   []*big.Int
+	terms   []arith.Integer
 }
 
 // NewTotals returns empty totals.
 func NewTotals(s *study.Study) *Totals {
-	scorer, powers := s.NewScorer(), s.Powers()
-	return &Totals{Scorer: scorer, sums: scorer.NewSums(powers...), joint: tally{}, terms: arith.Ints(len(powers))}
+	scorer := s.NewScorer()
+	return &Totals{Scorer: scorer, sums: scorer.NewSums(s.Powers()...), joint: tally{}}
 }
 
-// Add takes one sample, with its weight and its model's predictions, which are nil if the learner refused it.
-func (t *Totals) Add(counts []int, weight *big.Int, p *study.Predictions) {
-	if p == nil {
-		t.refused.Add(&t.refused, weight)
+// Add takes one sample, with its weight and its fit.
+func (t *Totals) Add(counts []int, weight arith.Integer, fit study.Fit) {
+	if fit == nil {
+		t.refused = t.refused.Plus(weight)
 		return
 	}
-	t.SampleLoss(t.terms[0], p, counts)
-	if t.Loss == study.Squared {
-		for i, v := range p.Big {
-			t.terms[1+i].Set(v)
-			t.terms[1+len(p.Big)+i].Mul(v, v)
+	t.terms = append(t.terms[:0], t.SampleLoss(fit, counts))
+	if predictions := fit[:len(t.Inputs)]; t.Loss == study.Squared {
+		t.terms = append(t.terms, predictions...)
+		for _, v := range predictions {
+			t.terms = append(t.terms, v.Times(v))
 		}
 	} else {
-		t.Risk(t.terms[1], p)
+		t.terms = append(t.terms, t.Risk(fit))
 	}
-	t.sums.Add(p.BigDen, weight, t.terms)
+	t.sums.Add(fit.Den(), weight, t.terms...)
 	if t.Joint {
-		unit := arith.Pow(arith.Product(p.BigDen, t.Scale), 2)
-		t.joint.add(weight, t.terms[0], arith.Int(t.N), t.Risk(t.terms[1], p), t.Total, unit)
+		t.joint.add(weight, t.terms[0], arith.Int(t.N), t.Risk(fit), t.Total, fit.Den().Times(t.Scale).Pow(2))
 	}
 }
 
 // Merge adds other totals, with their weights multiplied by a factor; see [arith.Sums.Merge].
 // The factor must be 1 if there is a joint distribution.
-func (t *Totals) Merge(other *Totals, factor *big.Int) {
+func (t *Totals) Merge(other *Totals, factor arith.Integer) {
 	t.sums.Merge(other.sums, factor)
-	t.refused.Add(&t.refused, arith.Product(&other.refused, factor))
+	t.refused.AddProduct(other.refused, factor)
 	t.joint.merge(other.joint)
+}
+
+// accepted returns the weight of the samples that were fitted, and the probability of the others.
+func (t *Totals) accepted() (weight arith.Integer, refused *big.Rat, err error) {
+	all := t.Total.Pow(t.N)
+	if weight = all.Minus(t.refused); weight == arith.Zero {
+		err = fmt.Errorf("no sample of %d rows could be fitted: %w", t.N, study.ErrRefused)
+	}
+	return weight, arith.Frac(t.refused, all), err
 }
 
 // Moments returns the figures, once every sample is in. If slack is set, no prediction was rounded by more than that.
 func (t *Totals) Moments(slack *big.Rat) (*study.Moments, error) {
-	all := arith.Pow(t.Total, t.N)
-	accepted := new(big.Int).Sub(all, &t.refused)
-	if accepted.Sign() == 0 {
-		return nil, noSample(t.N)
+	accepted, refused, err := t.accepted()
+	if err != nil {
+		return nil, err
 	}
-	divisors := slices.Repeat([]*big.Int{accepted}, len(t.terms))
-	divisors[0] = arith.Product(accepted, arith.Int(t.N), t.Scale, t.Scale)
+	divisors, unit := slices.Repeat([]arith.Integer{accepted}, len(t.Powers())), arith.Product(t.Scale, t.Scale, accepted)
+	divisors[0] = unit.Times(arith.Int(t.N))
 	if t.Loss != study.Squared {
-		divisors[1] = arith.Product(accepted, t.Total, t.Scale, t.Scale)
+		divisors[1] = unit.Times(t.Total)
 	}
-	means := t.sums.Totals(divisors)
-	m := &study.Moments{Apparent: means[0].WidenedSquare(slack), Refused: arith.Frac(&t.refused, all)}
-	m.Joint = t.joint.points()
+	means := t.sums.Totals(divisors...)
+	m := &study.Moments{Apparent: means[0].WidenedSquare(slack), Refused: refused, Joint: t.joint.points()}
 	if t.Loss != study.Squared {
 		m.Risk = means[1]
 		return m, nil
@@ -78,8 +84,4 @@ func (t *Totals) Moments(slack *big.Rat) (*study.Moments, error) {
 		m.Second = append(m.Second, means[1+len(t.Inputs)+i].WidenedSquare(slack))
 	}
 	return m, nil
-}
-
-func noSample(n int) error {
-	return fmt.Errorf("no sample of %d rows could be fitted: %w", n, study.ErrRefused)
 }

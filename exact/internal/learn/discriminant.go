@@ -24,7 +24,6 @@ type Discriminant struct {
 
 	options DiscriminantOptions
 	classes []*big.Rat
-	calc    arith.Calculator
 
 	// Inputs are shifted, and all stretched alike, which changes no prediction and makes the rows small integers.
 	origin  []*big.Rat
@@ -34,34 +33,23 @@ type Discriminant struct {
 	class, counts []int // by row
 	normals       []*normal
 	present       []*normal // those that the sample has
-	weighted      []arith.Integer
 }
 
-// A normal is one class of a [Discriminant].
-type normal struct {
-	class   int
-	moments [][]arith.Integer // Σ z·zᵀ over its rows z
-	*covariance
-}
-
-func newDiscriminant(X [][]*big.Rat, class []int, options DiscriminantOptions) *Discriminant {
-	p := len(X[0])
+func newDiscriminant(rows []study.Row, class []int, options DiscriminantOptions) *Discriminant {
+	X, _ := study.Columns(rows)
 	d := &Discriminant{
-		options: options, origin: X[len(X)/2], stretch: arith.Rat(1), rows: grid(len(X), p+1),
-		class: class, counts: make([]int, len(X)),
-		normals: make([]*normal, slices.Max(class)+1), weighted: make([]arith.Integer, p+1),
+		options: options, origin: X[len(X)/2], stretch: one,
+		class: class, counts: make([]int, len(X)), normals: make([]*normal, slices.Max(class)+1),
 	}
-	values, stretch := d.transform(X)
-	d.stretch.SetInt(stretch)
+	p := len(d.origin)
+	values, stretch := arith.CommonDenominator(slices.Concat(arith.Map(X, d.transform)...))
+	d.stretch = arith.Frac(stretch, arith.One)
 	shared := newCovariance(p)
-	for k, row := range d.rows {
-		row[0].Word = 1
-		for j := range p {
-			row[j+1].SetBig(values[k*p+j])
-		}
-		if c := class[k]; d.normals[c] == nil {
-			d.normals[c] = &normal{c, grid(p+1, p+1), shared}
-			if d.options.Quadratic {
+	for k, c := range class {
+		d.rows = append(d.rows, append([]arith.Integer{arith.One}, values[k*p:][:p]...))
+		if d.normals[c] == nil {
+			d.normals[c] = &normal{class: c, moments: arith.Matrix(p+1, p+1), covariance: shared}
+			if options.Quadratic {
 				d.normals[c].covariance = newCovariance(p)
 			}
 		}
@@ -69,53 +57,59 @@ func newDiscriminant(X [][]*big.Rat, class []int, options DiscriminantOptions) *
 	return d
 }
 
-// transform shifts and stretches inputs, and returns their features in turn over one denominator.
-func (d *Discriminant) transform(X [][]*big.Rat) (nums []*big.Int, den *big.Int) {
-	var values []*big.Rat
-	for _, x := range X {
-		for j, v := range x {
-			values = append(values, arith.Mul(arith.Sub(v, d.origin[j]), d.stretch))
-		}
+// transform shifts and stretches an input.
+func (d *Discriminant) transform(x []*big.Rat) (values []*big.Rat) {
+	for j, v := range x {
+		values = append(values, arith.Mul(arith.Sub(v, d.origin[j]), d.stretch))
 	}
-	return arith.CommonDenominator(values)
+	return values
 }
 
 // fit turns to the sample with the given counts, of which few differ from the last.
 func (d *Discriminant) fit(counts []int) {
-	n := 0
 	for k, count := range counts {
-		n += count
-		if count != d.counts[k] {
-			arith.SetZero(d.weighted)
-			d.calc.AddScaled(d.weighted, &arith.Integer{Word: int64(count - d.counts[k])}, d.rows[k])
+		if change := count - d.counts[k]; change != 0 {
 			for i, row := range d.normals[d.class[k]].moments {
-				d.calc.AddScaled(row, &d.weighted[i], d.rows[k])
+				arith.AddScaled(row, d.rows[k][i].Times(arith.Int(change)), d.rows[k])
 			}
 			d.counts[k] = count
 		}
 	}
 	d.present = d.present[:0]
 	for _, class := range d.normals {
-		if class != nil && class.size() > 0 {
+		if class != nil && class.n() != arith.Zero {
 			d.present = append(d.present, class)
 		}
 	}
-	pool := func(classes []*normal, divisor int) {
-		if !d.options.Uncorrected {
-			divisor = max(divisor-len(classes), 1) // with no degrees of freedom, the scatter is zero
+	sharing := len(d.present) // how many classes share a covariance
+	if d.options.Quadratic {
+		sharing = 1
+	}
+	for classes := range slices.Chunk(d.present, sharing) {
+		var divisor int64
+		for _, class := range classes {
+			divisor += class.n().Word()
 		}
-		classes[0].pool(&d.calc, classes, divisor)
+		if !d.options.Uncorrected {
+			divisor = max(divisor-int64(sharing), 1) // with no degrees of freedom, the scatter is zero
+		}
+		classes[0].pool(classes, divisor)
 	}
-	if !d.options.Quadratic {
-		pool(d.present, n)
-		return
-	}
-	for i, class := range d.present {
-		pool(d.present[i:i+1], class.size())
+	for _, class := range d.present {
+		class.approximate()
 	}
 }
 
-func (c *normal) size() int { return int(c.moments[0][0].Word) }
+// best returns the most probable class at z, and the smallest on a tie; see [normal.at].
+func (d *Discriminant) best(z, u []arith.Integer) posterior {
+	best := d.present[0].at(z, u)
+	for _, class := range d.present[1:] {
+		if p := class.at(z, u); p.compare(best) > 0 {
+			best = p
+		}
+	}
+	return best
+}
 
 // FitDiscriminant fits to some rows. The classes must be in increasing order.
 func FitDiscriminant(rows []study.Row, classes []*big.Rat, options DiscriminantOptions) (*Discriminant, error) {
@@ -123,9 +117,8 @@ func FitDiscriminant(rows []study.Row, classes []*big.Rat, options DiscriminantO
 	if err != nil {
 		return nil, err
 	}
-	X, _ := study.Columns(rows)
-	d := newDiscriminant(X, class, options)
-	d.fit(slices.Repeat([]int{1}, len(X)))
+	d := newDiscriminant(rows, class, options)
+	d.fit(slices.Repeat([]int{1}, len(rows)))
 	d.classes = classes
 	d.Singular = slices.ContainsFunc(d.present, func(c *normal) bool { return c.rank < len(c.a) })
 	return d, nil
@@ -149,15 +142,13 @@ func ClassesOf(rows []study.Row, classes []*big.Rat) ([]int, error) {
 }
 
 // FastDiscriminant returns the integer form.
-func FastDiscriminant(t *study.Table, o DiscriminantOptions) study.FastFit {
-	X, _ := study.Columns(t.List())
-	d := newDiscriminant(X, t.Class, o)
-	q := d.newQuery(t.Inputs)
+func FastDiscriminant(t *study.Table, options DiscriminantOptions) study.FastFit {
+	d := newDiscriminant(t.List(), t.Class, options)
+	inputs, u := atInputs(t, d.rows), make([]arith.Integer, len(d.origin))
 	return func(counts []int, out *study.Predictions) bool {
 		d.fit(counts)
-		q.measure()
-		for i := range out.Values {
-			out.Values[i] = int64(q.best(i).class)
+		for i, z := range inputs {
+			out.Values[i] = int64(d.best(z, u).class)
 		}
 		return true
 	}
@@ -166,31 +157,31 @@ func FastDiscriminant(t *study.Table, o DiscriminantOptions) study.FastFit {
 // Predict returns the most probable class at x, and the smallest of them on a tie. It returns nil if x is not a full
 // row of features, as does Scores.
 func (d *Discriminant) Predict(x []*big.Rat) *big.Rat {
-	if q := d.queryAt(x); q != nil {
-		return d.classes[q.best(0).class]
+	if z := d.whole(x); z != nil {
+		return d.classes[d.best(z, make([]arith.Integer, len(x))).class]
 	}
 	return nil
 }
 
 // Scores returns, for each class, the logarithm of its posterior at x over that of the predicted class.
 func (d *Discriminant) Scores(x []*big.Rat) []float64 {
-	q := d.queryAt(x)
-	if q == nil {
+	z, u := d.whole(x), make([]arith.Integer, len(x))
+	if z == nil {
 		return nil
 	}
-	scores, best := slices.Repeat([]float64{math.Inf(-1)}, len(d.classes)), q.best(0)
-	for _, p := range q.posteriors {
-		twice, _ := q.exactDifference(p, best, 0).Float64()
-		scores[p.class] = twice / 2
+	scores, best := slices.Repeat([]float64{math.Inf(-1)}, len(d.classes)), d.best(z, u)
+	for _, class := range d.present {
+		twice, _ := class.at(z, u).minus(best).Float64()
+		scores[class.class] = twice / 2
 	}
 	return scores
 }
 
-func (d *Discriminant) queryAt(x []*big.Rat) *query {
+// whole returns a denominator and then the transformed features over it, or nil if x is not a full row.
+func (d *Discriminant) whole(x []*big.Rat) []arith.Integer {
 	if len(x) != len(d.origin) || slices.Contains(x, nil) {
 		return nil
 	}
-	q := d.newQuery([][]*big.Rat{x})
-	q.measure()
-	return q
+	nums, den := arith.CommonDenominator(d.transform(x))
+	return slices.Insert(nums, 0, den)
 }

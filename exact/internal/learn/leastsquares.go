@@ -4,6 +4,7 @@ package learn
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
@@ -22,36 +23,28 @@ type LinearFit struct {
 	Rank      int
 	MSE       *big.Rat
 
-	nums []*big.Int // the intercept and the slopes, times den
-	den  *big.Int
+	nums []arith.Integer // the intercept and the slopes, times den
+	den  arith.Integer
 }
 
 // FitFunction minimises Σ residual² + Ridge·‖slopes‖², and then ‖slopes‖². It returns only the fitted function.
 func FitFunction(X [][]*big.Rat, y []*big.Rat, options Options) study.Model {
-	return newSolver(newDesign(X, y, options)).fitAll().Predict
+	return newSolver(X, y, options).fitAll().Predict
 }
 
 // FitLinear is like [FitFunction], but sets every field of the fit.
 func FitLinear(rows []study.Row, options Options) *LinearFit {
 	X, y := study.Columns(rows)
-	s := newSolver(newDesign(X, y, options))
+	s := newSolver(X, y, options)
 	f := s.fitAll()
-	f.Intercept, f.Slopes = arith.Frac(f.nums[0], f.den), make([]*big.Rat, len(X[0]))
-	for j, num := range f.nums[1:] {
-		f.Slopes[j] = arith.Frac(num, f.den)
-	}
-	var total, residual [1]arith.Integer
-	for _, row := range s.rows {
-		residual[0].Word = 0
-		for j := range s.q {
-			s.AddScaled(residual[:], &s.fit[j], row[j:j+1])
-		}
-		s.Cross(residual[:], &arith.One, &s.fit[s.q], row[s.q:], &arith.One)
-		s.AddScaled(total[:], &residual[0], residual[:])
-	}
-	f.MSE = arith.Frac(total[0].Big(new(big.Int)), arith.Product(f.den, f.den, arith.Int(len(rows))))
-	if s.ridge != nil { // the rank is that of the equations without the penalty
-		s.pivots, _ = s.eliminate(s.normal, nil)
+	coefficients := arith.Map(f.nums, func(num arith.Integer) *big.Rat { return arith.Frac(num, f.den) })
+	f.Intercept, f.Slopes = coefficients[0], coefficients[1:]
+	residuals := arith.Map(s.rows, func(row []arith.Integer) arith.Integer {
+		return arith.Dot(row[:s.q], s.fit).Minus(row[s.q].Times(s.fit[s.q]))
+	})
+	f.MSE = arith.Frac(arith.Dot(residuals, residuals), f.den, f.den, arith.Int(len(rows)))
+	if s.penalties != nil { // the rank is that of the equations without the penalty
+		s.pivots, _ = s.normal.eliminate(nil)
 	}
 	f.Rank = len(s.pivots)
 	return f
@@ -60,15 +53,14 @@ func FitLinear(rows []study.Row, options Options) *LinearFit {
 // fitAll fits each row of the design once.
 func (s *solver) fitAll() *LinearFit {
 	for _, row := range s.rows {
-		s.addRow(s.normal, row)
+		s.normal.addRow(row)
 	}
 	s.solve()
-	f := &LinearFit{nums: arith.Ints(s.q + 1 - s.free), den: arith.Product(s.fit[s.q].Big(new(big.Int)), s.scale[s.q])}
-	for j := range s.q {
-		num := f.nums[j+1-s.free]
-		num.Mul(s.fit[j].Big(num), s.scale[j])
+	nums := make([]arith.Integer, 1-s.free) // no intercept is an intercept of 0
+	for j, v := range s.fit {
+		nums = append(nums, v.Times(s.scale[j]))
 	}
-	return f
+	return &LinearFit{nums: nums[:len(nums)-1], den: nums[len(nums)-1]}
 }
 
 // Predict returns the fitted value at x, or nil if x has the wrong length.
@@ -77,10 +69,57 @@ func (f *LinearFit) Predict(x []*big.Rat) *big.Rat {
 		return nil
 	}
 	values, scale := arith.CommonDenominator(x)
-	total := arith.Product(f.nums[0], scale)
-	var term big.Int
-	for j, v := range values {
-		total.Add(total, term.Mul(v, f.nums[j+1]))
+	return arith.Frac(arith.Dot(values, f.nums[1:]).Plus(scale.Times(f.nums[0])), f.den, scale)
+}
+
+// maxProducts limits the memory of [FastRegression].
+const maxProducts = 1 << 25
+
+// FastRegression returns the integer form of a linear fit to a function of the features, or nil if it would take too
+// much memory.
+func FastRegression(t *study.Table, basis func(x []*big.Rat) []*big.Rat, options Options) study.FastFit {
+	origin := basis(t.Inputs[len(t.Inputs)/2])
+	if q := len(origin) + 1; t.Rows()*q*q > maxProducts {
+		return nil
 	}
-	return arith.Frac(total, term.Mul(f.den, scale))
+	s := newSolver(arith.Map(t.List(), func(row study.Row) []*big.Rat {
+		x := slices.Clone(basis(row.X))
+		// With an intercept, a shift changes no prediction, and it keeps the numbers small.
+		for j := 0; j < len(x) && !options.NoIntercept; j++ {
+			x[j] = arith.Sub(x[j], origin[j])
+		}
+		return x
+	}), t.Labels(), options)
+	products := arith.Map(s.rows, func(row []arith.Integer) []arith.Integer { // what each row adds to the equations
+		alone := newSystem(s.q)
+		alone.addRow(row)
+		return alone.cells
+	})
+	inputs, taken, fit := atInputs(t, s.rows), make([]int, t.Rows()), make(study.Fit, len(t.Inputs)+1)
+	return func(counts []int, out *study.Predictions) bool {
+		for k, count := range counts { // few differ from the last sample's
+			if count != taken[k] {
+				arith.AddScaled(s.normal.cells, arith.Int(count-taken[k]), products[k])
+				taken[k] = count
+			}
+		}
+		if !s.solve() {
+			arith.Reduce(s.fit)
+		}
+		for i, row := range inputs {
+			fit[i] = arith.Dot(s.fit[:s.q], row)
+		}
+		fit[len(inputs)] = s.fit[s.q].Times(s.scale[s.q])
+		fit.Export(out)
+		return true
+	}
+}
+
+// atInputs returns one of the rows at each input.
+func atInputs(t *study.Table, rows [][]arith.Integer) [][]arith.Integer {
+	inputs := make([][]arith.Integer, len(t.Inputs))
+	for k, i := range t.Input {
+		inputs[i] = rows[k]
+	}
+	return inputs
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 // Floats must never settle a comparison otherwise than integers do. Few values make ties and singular covariances
@@ -14,7 +15,7 @@ import (
 func TestFloatsAgreeWithIntegers(t *testing.T) {
 	random, signs := rand.New(rand.NewPCG(1, 2)), map[int]int{}
 	for range 3000 {
-		step := arith.Frac(arith.Pow(arith.Int(7), []int{0, 0, 9, 20, 24, 200}[random.IntN(6)]), arith.Int(3))
+		step := arith.Frac(arith.Int(7).Pow([]int{0, 0, 9, 20, 24, 200}[random.IntN(6)]), arith.Int(3))
 		X, class, p := make([][]*big.Rat, 2+random.IntN(9)), []int{0, 1}, 1+random.IntN(3)
 		for k := range X {
 			for range p {
@@ -22,12 +23,10 @@ func TestFloatsAgreeWithIntegers(t *testing.T) {
 			}
 			class = append(class, random.IntN(2))
 		}
-		q := fitAll(X, class[:len(X)], DiscriminantOptions{Quadratic: random.IntN(2) == 0}).newQuery(X)
-		q.measure()
-		for i := range X {
-			a, b := q.posteriors[0], q.posteriors[1]
-			want := q.exactDifference(a, b, i).Sign()
-			if got := q.compare(a, b, i); got != want {
+		d := fitAll(X, class[:len(X)], DiscriminantOptions{Quadratic: random.IntN(2) == 0})
+		for i, x := range X {
+			got, want := signsAt(d, x)
+			if got != want {
 				t.Fatalf("%v in the classes %v, at input %d: got the sign %d, want %d", X, class[:len(X)], i, got, want)
 			}
 			signs[want]++
@@ -46,17 +45,15 @@ func TestFloatsLeaveTheBoundaryToIntegers(t *testing.T) {
 		class := []int{0, 0, 0, 1, 1, 1, 1}
 		for _, c := range class {
 			X = append(X, []*big.Rat{
-				new(big.Rat).SetInt(arith.Product(big.NewInt(int64(c)<<42+random.Int64N(1<<41)), big.NewInt(1<<30))),
+				arith.Frac(arith.Int(int64(c)<<42+random.Int64N(1<<41)).Times(arith.Int(1<<30)), arith.One),
 			})
 		}
 		d := fitAll(X, class, DiscriminantOptions{Quadratic: trial%2 == 0})
 		low, high := X[0][0].Num(), X[6][0].Num()
 		for range 70 {
 			middle := new(big.Int).Rsh(new(big.Int).Add(low, high), 1)
-			q := d.newQuery([][]*big.Rat{{new(big.Rat).SetInt(middle)}})
-			q.measure()
-			want := q.exactDifference(q.posteriors[0], q.posteriors[1], 0).Sign()
-			if got := q.compare(q.posteriors[0], q.posteriors[1], 0); got != want {
+			got, want := signsAt(d, []*big.Rat{new(big.Rat).SetInt(middle)})
+			if got != want {
 				t.Fatalf("%v at %v: got the sign %d, want %d", X, middle, got, want)
 			}
 			if want > 0 {
@@ -68,8 +65,15 @@ func TestFloatsLeaveTheBoundaryToIntegers(t *testing.T) {
 	}
 }
 
+// signsAt compares the first two classes at x, with the help of floats and without.
+func signsAt(d *Discriminant, x []*big.Rat) (quick, exact int) {
+	z, u := d.whole(x), make([]arith.Integer, len(x))
+	a, b := d.present[0].at(z, u), d.present[1].at(z, u)
+	return a.compare(b), a.minus(b).Sign()
+}
+
 func fitAll(X [][]*big.Rat, class []int, options DiscriminantOptions) *Discriminant {
-	d := newDiscriminant(X, class, options)
+	d := newDiscriminant(arith.Map(X, func(x []*big.Rat) study.Row { return study.Row{X: x} }), class, options)
 	d.fit(slices.Repeat([]int{1}, len(X)))
 	return d
 }

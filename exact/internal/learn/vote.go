@@ -104,16 +104,15 @@ func Histogram(t *study.Table) study.FastFit {
 
 // Majority is the integer form of the vote among all rows.
 func Majority(t *study.Table) study.FastFit {
-	class, votes := t.Class, make([]int, len(t.Classes))
+	votes := make([]int, len(t.Classes))
 	return func(counts []int, out *study.Predictions) bool {
 		clear(votes)
-		best := ballot(0)
-		for k, c := range class {
-			votes[c] += counts[k]
-			best = max(best, newBallot(votes[c], c))
+		for k, class := range t.Class {
+			votes[class] += counts[k]
 		}
+		best := int64(slices.Index(votes, slices.Max(votes)))
 		for i := range out.Values {
-			out.Values[i] = best.class()
+			out.Values[i] = best
 		}
 		return true
 	}
@@ -170,18 +169,16 @@ func KNN(t *study.Table, k int) study.FastFit {
 }
 
 // DistancesTo returns a function that gives the squared distances from x to the points, all times one positive number.
-func DistancesTo(points [][]*big.Rat) func(x []*big.Rat) []*big.Int {
+func DistancesTo(points [][]*big.Rat) func(x []*big.Rat) []arith.Integer {
 	coordinates, scale := arith.CommonDenominator(slices.Concat(points...))
-	return func(x []*big.Rat) []*big.Int {
+	return func(x []*big.Rat) []arith.Integer {
 		at, atScale := arith.CommonDenominator(x)
 		forAt, forPoints, _ := arith.Cancel(scale, atScale)
-		var difference, square big.Int
-		distances := arith.Ints(len(points))
-		for j, v := range at {
-			v.Mul(v, forAt)
-			for i, distance := range distances {
-				difference.Sub(difference.Mul(coordinates[i*len(at)+j], forPoints), v)
-				distance.Add(distance, square.Mul(&difference, &difference))
+		distances := make([]arith.Integer, len(points))
+		for i := range distances {
+			for j, v := range at {
+				difference := arith.Cross(coordinates[i*len(at)+j], forPoints, v, forAt)
+				distances[i].AddProduct(difference, difference)
 			}
 		}
 		return distances

@@ -7,7 +7,6 @@
 package linear
 
 import (
-	"cmp"
 	"context"
 	"math/big"
 	"slices"
@@ -22,169 +21,91 @@ func Cost(s *study.Study) study.Cost {
 	inputs := float64(len(s.Inputs))
 	designs := space.Multisets(len(s.Inputs), s.N)
 	fits := designs * min(inputs, float64(s.N))
-	work := fits*s.Learner.Work(s.Learner.Smoother == nil) + designs*inputs*(30+15*inputs+4*s.WeightLimbs())
+	work := fits*s.Learner.FastWork + designs*inputs*(30+15*inputs+4*s.WeightLimbs())
 	return study.Cost{Fits: fits, Visits: designs, Work: work, Memory: 8 * inputs * (float64(s.N) + 8*inputs)}
 }
 
 // labelMoments holds the mean and the variance of the label at each input, as integers over unit and unit². Labels are
-// multiplied by scale, as a smoother's are.
+// multiplied by scale, which makes them whole.
 type labelMoments struct {
-	weights          []*big.Int // by input
-	means, variances []arith.Integer
-	unit, scale      *big.Int
-	square           *big.Rat // E[y²]
+	weights, means, variances []arith.Integer // by input
+	unit, scale               arith.Integer
+	square                    *big.Rat // E[y²]
 }
 
 func newLabelMoments(s *study.Study) *labelMoments {
-	m, inputs := &labelMoments{scale: s.NewScorer().Scale, square: new(big.Rat)}, len(s.Inputs)
-	moments, scale := make([]*big.Rat, 2*inputs), new(big.Rat).SetInt(m.scale)
-	for i, label := range s.LabelMoments() {
+	m := &labelMoments{scale: s.NewScorer().Scale, square: new(big.Rat)}
+	moments, scale := []*big.Rat{}, arith.Frac(m.scale, arith.One)
+	for _, label := range s.LabelMoments() {
 		m.weights = append(m.weights, label.Weight)
 		m.square.Add(m.square, arith.Mul(label.Square, arith.Frac(label.Weight, s.Total)))
-		moments[i], moments[inputs+i] = arith.Mul(label.Mean, scale), arith.Mul(label.Square, arith.Mul(scale, scale))
+		moments = append(moments, arith.Mul(label.Mean, scale), arith.Mul(label.Square, arith.Mul(scale, scale)))
 	}
 	nums, unit := arith.CommonDenominator(moments)
-	m.unit, m.means, m.variances = unit, make([]arith.Integer, inputs), make([]arith.Integer, inputs)
-	for i, mean := range nums[:inputs] {
-		m.means[i].SetBig(mean)
-		m.variances[i].SetBig(new(big.Int).Sub(arith.Product(nums[inputs+i], unit), arith.Product(mean, mean)))
+	for pair := range slices.Chunk(nums, 2) {
+		m.means, m.variances = append(m.means, pair[0]), append(m.variances, arith.Cross(pair[1], unit, pair[0], pair[0]))
 	}
+	m.unit = unit
 	return m
-}
-
-// smootherByFitting finds the smoother of any linear learner. Column j is the fit to labels that are all zero, except
-// that one row at input j has the label 1/scale.
-func smootherByFitting(s *study.Study) study.Smoother {
-	inputs, unit := len(s.Inputs), *s
-	labels := []*big.Rat{new(big.Rat), arith.Frac(arith.Int(1), s.NewScorer().Scale)}
-	unit.Table = &study.Table{Inputs: s.Inputs, Classes: labels}
-	unit.Learner.Fit = func(sample []study.Row, _ []*big.Rat) (study.Model, error) {
-		return s.Learner.Fit(sample, s.Classes)
-	}
-	for i := range inputs {
-		unit.Input, unit.Class = append(unit.Input, i, i), append(unit.Class, 0, 1)
-	}
-	fitter, byRow := unit.NewFitter(false), make([]int, 2*inputs)
-	return func(counts []int, hat []arith.Integer) error {
-		entries := slices.Repeat([]*big.Rat{new(big.Rat)}, len(hat)-1)
-		for j, count := range counts {
-			byRow[2*j] = count
-		}
-		for j, count := range counts {
-			if count == 0 {
-				continue
-			}
-			byRow[2*j], byRow[2*j+1] = count-1, 1
-			p, err := fitter.Fit(byRow, nil)
-			if p == nil {
-				return cmp.Or(err, study.ErrPromiseBroken)
-			}
-			byRow[2*j], byRow[2*j+1] = count, 0
-			for i, v := range p.Big {
-				entries[i*inputs+j] = arith.Frac(v, p.BigDen)
-			}
-		}
-		nums, den := arith.CommonDenominator(entries)
-		for i, num := range append(nums, den) {
-			hat[i].SetBig(num)
-		}
-		return nil
-	}
 }
 
 // A worker sums, over designs: the training loss less Σ y², the prediction at each input, and its square.
 type worker struct {
 	*labelMoments
-	arith.Calculator
-	smooth  study.Smoother
-	weigher space.Weigher
-	sums    *arith.Sums
-
-	hat, terms []arith.Integer
-	totals     []arith.Integer // the mean of each input's sum of labels, then the variances
-	work       [3]arith.Integer
-	step       arith.Integer // scale
-	nums       []*big.Int
-	spare      []*big.Int
+	smooth study.Smoother
+	sums   *arith.Sums
+	terms  []arith.Integer
 }
 
-func newWorker(s *study.Study, m *labelMoments) *worker {
-	inputs, powers := len(m.weights), s.Powers()
-	w := &worker{
-		labelMoments: m, weigher: space.Weigher{Weights: m.weights}, sums: s.NewScorer().NewSums(powers...),
-		hat: make([]arith.Integer, inputs*inputs+1), terms: make([]arith.Integer, len(powers)),
-		totals: make([]arith.Integer, 2*inputs),
-		nums:   make([]*big.Int, len(powers)), spare: arith.Ints(len(powers) + 1),
-	}
-	w.step.SetBig(m.scale)
-	if s.Learner.Smoother != nil {
-		w.smooth = s.Learner.Smoother(s.Table)
-	} else {
-		w.smooth = smootherByFitting(s)
-	}
-	return w
-}
-
-// add takes the design with the given count of each input. With d the smoother's denominator, the predictions are over
+// add takes the design with the given count of each input. With d the denominator of H, the predictions are over
 // d·unit, their squares over (d·unit)², and the loss over (d·unit)²·scale.
-func (w *worker) add(counts []int, weight *big.Int) error {
-	if err := w.smooth(counts, w.hat); err != nil {
+func (w *worker) add(c *space.Cursor) error {
+	hat, err := w.smooth(c.Counts)
+	if err != nil {
 		return err
 	}
-	inputs := len(counts)
-	loss, first, second := w.terms[:1], w.terms[1:][:inputs], w.terms[1+inputs:]
-	means, variances, den := w.totals[:inputs], w.totals[inputs:], w.hat[inputs*inputs:]
-	scaled, fitted, twiceDen := w.work[0:1], w.work[1:2], w.work[2:3]
-	arith.SetZero(w.terms)
-	arith.SetZero(w.totals)
-	arith.SetZero(w.work[:])
-	for j, count := range counts {
-		times := arith.Integer{Word: int64(count)}
-		w.AddScaled(means[j:], &times, w.means[j:j+1])
-		w.AddScaled(variances[j:], &times, w.variances[j:j+1])
-	}
-	for i, count := range counts {
-		row := w.hat[i*inputs:][:inputs]
-		for j := range row {
-			if row[j].Word != 0 {
-				arith.SetZero(scaled)
-				w.AddScaled(first[i:], &row[j], means[j:j+1])
-				w.AddScaled(scaled, &row[j], variances[j:j+1])
-				w.AddScaled(second[i:], &row[j], scaled)
-			}
+	inputs, den := len(c.Counts), hat.Den()
+	first, second := w.terms[1:][:inputs], w.terms[1+inputs:]
+	clear(w.terms)
+	var squares, fitted arith.Integer // Σ m_i·E[g_i²], and Σ m_i·(μ_i·E[g_i] + H_ii·σ_i²)
+	for j, count := range c.Counts {
+		if count == 0 {
+			continue
 		}
-		w.AddScaled(second[i:], &first[i], first[i:i+1])
-		w.AddScaled(loss, &arith.Integer{Word: int64(count)}, second[i:i+1])
-		w.AddScaled(fitted, &first[i], means[i:i+1])
-		w.AddScaled(fitted, &row[i], variances[i:i+1])
+		column, variance := hat[j*inputs:][:inputs], w.variances[j].Times(arith.Int(count))
+		arith.AddScaled(first, w.means[j].Times(arith.Int(count)), column)
+		for i, h := range column {
+			second[i].AddProduct(h, h.Times(variance))
+		}
+		fitted.AddProduct(column[j], variance)
 	}
-	w.AddScaled(twiceDen, &arith.Integer{Word: 2}, den)
-	w.Cross(loss, &w.step, &twiceDen[0], fitted, &arith.One)
-	for i := range w.terms {
-		w.nums[i] = w.terms[i].Big(w.spare[i])
+	for i, count := range c.Counts {
+		second[i].AddProduct(first[i], first[i])
+		squares.AddProduct(arith.Int(count), second[i])
+		fitted.AddProduct(first[i], w.means[i].Times(arith.Int(count)))
 	}
-	w.sums.Add(den[0].Big(w.spare[len(w.terms)]), weight, w.nums)
+	w.terms[0] = arith.Cross(w.scale, squares, den.Plus(den), fitted)
+	w.sums.Add(den, c.Weight(w.weights), w.terms...)
 	return nil
 }
 
 // Merge adds another worker's share.
-func (w *worker) Merge(other *worker) { w.sums.Merge(other.sums, arith.Int(1)) }
+func (w *worker) Merge(other *worker) { w.sums.Merge(other.sums, arith.One) }
 
 // Run carries out a study of a regressor that is linear in the labels, under squared loss.
 func Run(ctx context.Context, s *study.Study) (*study.Moments, error) {
 	m, inputs := newLabelMoments(s), len(s.Inputs)
-	all, err := space.Gather(ctx, s.Pool, space.New(false, inputs, s.N), s.N,
-		func() *worker { return newWorker(s, m) },
-		func(w *worker, c *space.Cursor) error { return w.add(c.Counts, w.weigher.Weight(c)) })
+	newWorker := func() *worker {
+		return &worker{m, s.NewSmoother(), s.NewScorer().NewSums(s.Powers()...), make([]arith.Integer, 1+2*inputs)}
+	}
+	all, err := space.Gather(ctx, s.Pool, space.New(false, inputs, s.N), s.N, newWorker, (*worker).add)
 	if err != nil {
 		return nil, err
 	}
-	once := arith.Product(arith.Pow(s.Total, s.N), m.unit)
-	twice := arith.Product(once, m.unit)
-	means := all.sums.Totals(slices.Concat(
-		[]*big.Int{arith.Product(twice, m.scale, arith.Int(s.N))},
-		slices.Repeat([]*big.Int{once}, inputs),
-		slices.Repeat([]*big.Int{twice}, inputs)))
+	weight := s.Total.Pow(s.N)
+	divisors := arith.Map(s.Powers(), func(power int) arith.Integer { return weight.Times(m.unit.Pow(power)) })
+	divisors[0] = arith.Product(divisors[0], m.scale, arith.Int(s.N))
+	means := all.sums.Totals(divisors...)
 	return &study.Moments{
 		Apparent: means[0].Plus(arith.Exactly(m.square)).NonNegative(),
 		First:    means[1:][:inputs], Second: means[1+inputs:],

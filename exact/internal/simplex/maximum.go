@@ -51,11 +51,7 @@ func (p *Polynomial) Max(ctx context.Context, g Goal) (Extreme, error) {
 	}
 	// Heights are measured from the best corner, so if that is the maximum, rounding does not hide it.
 	scale := newScale(coefficients, coefficients[p.corner(corner)])
-	heights := make([]int64, len(coefficients))
-	for i := range heights {
-		heights[i] = scale.up(coefficients[i])
-	}
-	s := newSearch(p.basis, heights, corner, g)
+	s := newSearch(p.basis, arith.Map(coefficients, scale.up), corner, g)
 
 	// Some of the gap is kept for making the witness and the bound short.
 	slack := arith.Mul(g.Gap, big.NewRat(1, 100))
@@ -110,17 +106,16 @@ type scale struct{ origin, unit *big.Rat }
 
 // newScale takes for its unit a power of two, small enough to leave the values nearly coefficientBits.
 func newScale(values []*big.Rat, origin *big.Rat) scale {
-	exponent, distance := math.MinInt, new(big.Rat)
+	exponent := math.MinInt
 	for _, v := range values {
-		if distance.Sub(v, origin).Sign() != 0 {
-			exponent = max(exponent, distance.Num().BitLen()-distance.Denom().BitLen()+1)
+		if distance := arith.Sub(v, origin); distance.Sign() != 0 {
+			exponent = max(exponent, arith.Exponent(distance)+1)
 		}
 	}
 	if exponent == math.MinInt {
 		exponent = 0
 	}
-	unit, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent-coefficientBits).Rat(nil)
-	return scale{origin, unit}
+	return scale{origin, arith.PowerOfTwo(exponent - coefficientBits)}
 }
 
 // up and down return the height of v, rounded that way. A height past any coefficient's is cut short.
@@ -128,12 +123,11 @@ func (s scale) up(v *big.Rat) int64   { return -s.floor(arith.Sub(s.origin, v)) 
 func (s scale) down(v *big.Rat) int64 { return s.floor(arith.Sub(v, s.origin)) }
 
 func (s scale) floor(distance *big.Rat) int64 {
-	units := arith.Product(distance.Num(), s.unit.Denom())
-	units.Div(units, arith.Product(distance.Denom(), s.unit.Num()))
-	if units.BitLen() > coefficientBits+1 {
-		return int64(units.Sign()) << (coefficientBits + 1)
+	num, den := arith.Parts(arith.Quo(distance, s.unit))
+	if units := num.Over(den); units.BitLen() <= coefficientBits+1 {
+		return units.Word()
 	}
-	return units.Int64()
+	return int64(distance.Sign()) << (coefficientBits + 1)
 }
 
 func (s scale) value(height int64) *big.Rat {
@@ -142,13 +136,12 @@ func (s scale) value(height int64) *big.Rat {
 
 // roundUp returns the least decimal at or above v, with just enough places to be within slack of it.
 func roundUp(v, slack *big.Rat) *big.Rat {
-	den := big.NewInt(1)
-	for arith.Product(den, slack.Num()).Cmp(slack.Denom()) < 0 {
-		den.Mul(den, big.NewInt(10))
+	places := arith.One
+	for arith.Frac(arith.One, places).Cmp(slack) > 0 {
+		places = places.Times(arith.Int(10))
 	}
-	num := arith.Product(v.Num(), den)
-	num.Div(num.Neg(num), v.Denom())
-	return arith.Frac(num.Neg(num), den)
+	num, den := arith.Parts(v)
+	return arith.Frac(num.Times(places).Plus(den).Minus(arith.One).Over(den), places)
 }
 
 // shorten returns short fractions near the point, and the value there. It takes the first of some small

@@ -1,5 +1,5 @@
 // Package simplex holds polynomials in k probabilities that sum to 1, and finds their greatest value
-// with an exact witness and a proven bound. The proof is in docs/extremes.md.
+// with an exact witness and a proven bound. The proof is in docs/proofs.md.
 package simplex
 
 import (
@@ -111,35 +111,26 @@ func (p *Polynomial) IsZero() bool {
 // At returns the value at the probabilities that are in proportion to the point. Its sum must be positive.
 func (p *Polynomial) At(point []*big.Rat) *big.Rat {
 	weights, _ := arith.CommonDenominator(point)
-	powers := make([][]*big.Int, p.k)
-	for i, w := range weights {
-		for e := range p.degree + 1 {
-			powers[i] = append(powers[i], arith.Pow(w, e))
-		}
-	}
-	sum, monomial := arith.NewSums([]int{1}, math.MaxInt32, 0), new(big.Int)
+	sum := arith.NewSums([]int{1}, math.MaxInt32, 0)
+	sum.Add(arith.One, arith.Zero) // in case there is no term
 	for exponents, c := range p.Terms() {
-		monomial.SetInt64(1)
+		monomial := arith.One
 		for i, e := range exponents {
-			if e > 0 {
-				monomial.Mul(monomial, powers[i][e])
-			}
+			monomial = monomial.Times(weights[i].Pow(e))
 		}
-		if monomial.Sign() != 0 {
-			sum.Add(c.Denom(), monomial, []*big.Int{c.Num()})
+		if num, den := arith.Parts(c); monomial != arith.Zero {
+			sum.Add(den, monomial, num)
 		}
 	}
-	return sum.Totals([]*big.Int{arith.Pow(arith.Sum(weights), p.degree)})[0].Low
+	return sum.Totals(arith.Sum(weights).Pow(p.degree))[0].Low
 }
 
 // bernstein returns each coefficient over its multinomial coefficient. The value at any point is a weighted mean
 // of these, and that of a corner is the value there.
-func (p *Polynomial) bernstein() []*big.Rat {
-	var coefficients []*big.Rat
-	var multinomial space.Weigher
+func (p *Polynomial) bernstein() (coefficients []*big.Rat) {
 	for monomial := range p.All(p.degree) {
-		c := &p.coefficients[monomial.Rank]
-		coefficients = append(coefficients, arith.Frac(c.Num(), arith.Product(c.Denom(), multinomial.Weight(monomial))))
+		num, den := arith.Parts(&p.coefficients[monomial.Rank])
+		coefficients = append(coefficients, arith.Frac(num, den, monomial.Weight(nil)))
 	}
 	return coefficients
 }

@@ -2,7 +2,6 @@ package space
 
 import (
 	"fmt"
-	"math/big"
 	"testing"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -14,19 +13,19 @@ func TestStepsAgreeWithPlacing(t *testing.T) {
 		n       int
 	}{{true, 4}, {false, 70}} {
 		// Open probabilities weigh as if each were 1.
-		for total, weights := range map[int][]*big.Int{10: {arith.Int(2), arith.Int(1), arith.Int(7)}, 3: nil} {
-			s, stepping, sum := New(c.ordered, 3, c.n), Weigher{Weights: weights}, new(big.Int)
+		for total, weights := range map[int][]arith.Integer{10: arith.Map([]int{2, 1, 7}, arith.Int), 3: nil} {
+			s, sum := New(c.ordered, 3, c.n), arith.Zero
 			for at := range s.All(c.n) {
-				placed, fresh := s.At(c.n, at.Rank), Weigher{Weights: weights}
-				got, want := fmt.Sprint(at.Counts, at.Order, stepping.Weight(at)),
-					fmt.Sprint(placed.Counts, placed.Order, fresh.Weight(placed))
+				placed := s.At(c.n, at.Rank)
+				got, want := fmt.Sprint(at.Counts, at.Order, at.Weight(weights).Big()),
+					fmt.Sprint(placed.Counts, placed.Order, placed.Weight(weights).Big())
 				if got != want || !c.ordered && s.Rank(at.Counts, c.n) != at.Rank {
 					t.Fatalf("at rank %d: stepped to %s, placed at %s", at.Rank, got, want)
 				}
-				sum.Add(sum, fresh.Weight(placed))
+				sum = sum.Plus(placed.Weight(weights))
 			}
-			if want := arith.Pow(arith.Int(total), c.n); sum.Cmp(want) != 0 {
-				t.Errorf("%+v: the weights add up to %v, want %v", c, sum, want)
+			if want := arith.Int(total).Pow(c.n); sum.Cmp(want) != 0 {
+				t.Errorf("%+v: the weights add up to %v, want %v", c, sum.Big(), want.Big())
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // An Estimator is a way to estimate a model's risk from its sample.
@@ -105,25 +107,20 @@ func (e Estimator) HeldOut(n int) int {
 	return 0
 }
 
-// A Blender holds scratch space for computing the .632 estimators.
-type Blender struct{ num, den, rest, x, below, t, u big.Int }
-
 // Blend returns the .632+ estimate with the weight w as num/den, for rates in any one unit.
-// With gamma = err that is the .632 estimate. The result is valid until the next call.
-func (b *Blender) Blend(w *big.Rat, err, err1, gamma *big.Int) (num, den *big.Int) {
-	rest := b.rest.Sub(w.Denom(), w.Num())
-	num = b.num.Add(b.t.Mul(rest, err), b.u.Mul(w.Num(), err1))
-	capped := err1
+// With gamma = err that is the .632 estimate.
+func Blend(w *big.Rat, err, err1, gamma arith.Integer) (num, den arith.Integer) {
+	share, whole := arith.Parts(w)
+	rest := whole.Minus(share)
+	num = rest.Times(err).Plus(share.Times(err1))
 	if gamma.Cmp(err1) < 0 {
-		capped = gamma
+		err1 = gamma
 	}
-	if capped.Cmp(err) <= 0 {
-		return num, w.Denom()
+	if err1.Cmp(err) <= 0 {
+		return num, whole
 	}
-	// With x = E − err, the addition is w·(1 − w)·x² / (gamma − err − (1 − w)·x).
-	x := b.x.Sub(capped, err)
-	below := b.below.Mul(b.t.Sub(gamma, err), w.Denom())
-	below.Sub(below, b.t.Mul(rest, x))
-	b.t.Mul(b.u.Mul(&b.t, x), w.Num())
-	return num.Add(b.u.Mul(num, below), &b.t), b.den.Mul(w.Denom(), below)
+	// With x = min(err1, gamma) − err, the addition is w·(1 − w)·x² / (gamma − err − (1 − w)·x).
+	x := err1.Minus(err)
+	below := arith.Cross(gamma.Minus(err), whole, rest, x)
+	return num.Times(below).Plus(arith.Product(share, rest, x, x)), whole.Times(below)
 }

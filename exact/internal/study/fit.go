@@ -31,22 +31,18 @@ func (m Model) PredictAll(predictions []*big.Rat, inputs [][]*big.Rat) error {
 	return nil
 }
 
-// A Learner holds the ways to fit a sample. Only Fit is required. The functions that the others return each serve one
-// worker.
+// A Learner holds the ways to fit a sample. Fast may be nil, and a function that it returns serves one worker.
 type Learner struct {
-	Fit      func(sample []Row, classes []*big.Rat) (Model, error)
-	Fast     func(t *Table, n int) FastFit // may return nil
-	Smoother func(t *Table) Smoother
+	Fit  func(sample []Row, classes []*big.Rat) (Model, error)
+	Fast func(t *Table, n int) FastFit // may return nil
+
+	Smoothed bool // whether it is known to be linear in the labels, so that a [Smoother] may stand in for Fast
 
 	FitWork, FastWork float64 // of one fit, by Fit and by the quickest form
 }
 
 // A FastFit predicts from the count of each row, or returns false to leave the sample to Fit.
 type FastFit func(counts []int, out *Predictions) bool
-
-// A Smoother sets hat, row by row, to the matrix H for which the predictions are H·S. Here S holds the sum of the
-// labels at each input, times the labels' common denominator. The last entry of hat is the denominator of H.
-type Smoother func(countsByInput []int, hat []arith.Integer) error
 
 // Work returns the work of one fit. Samples whose order matters cannot use the integer form.
 func (l Learner) Work(ordered bool) float64 {
@@ -65,112 +61,112 @@ type Predictions struct {
 	BigDen *big.Int
 }
 
-// NewPredictions allocates the predictions at so many inputs.
-func NewPredictions(inputs int) *Predictions {
-	return &Predictions{Values: make([]int64, inputs), Den: 1, Big: arith.Ints(inputs), BigDen: arith.Int(1)}
-}
+// A Fit holds what a model predicts at each input, as a class's index or a numerator, and last the denominator, which
+// for a classifier is 1. A nil Fit stands for a refusal.
+type Fit []arith.Integer
 
-// Widen makes Big and BigDen hold a regressor's predictions.
-func (p *Predictions) Widen() {
-	if p.Den != 0 {
-		p.BigDen.SetInt64(p.Den)
-		for i, v := range p.Values {
-			p.Big[i].SetInt64(v)
+// Den returns the denominator.
+func (f Fit) Den() arith.Integer { return f[len(f)-1] }
+
+// Export writes a regressor's fit as an integer form must.
+func (f Fit) Export(out *Predictions) {
+	short := f.Den().Short()
+	for i, v := range f[:len(out.Values)] {
+		out.Values[i], short = v.Word(), short && v.Short()
+	}
+	if out.Den = f.Den().Word(); !short {
+		out.Den = 0
+		for i, v := range append(out.Big, out.BigDen) {
+			v.Set(f[i].Big())
 		}
 	}
 }
 
-// Narrow copies Big and BigDen to Values and Den if they fit.
-func (p *Predictions) Narrow() {
-	p.Den = 0
-	for i, v := range p.Big {
-		if !v.IsInt64() {
-			return
-		}
-		p.Values[i] = v.Int64()
-	}
-	if p.BigDen.IsInt64() {
-		p.Den = p.BigDen.Int64()
-	}
-}
-
-// A Fitter calls a study's learner for one worker, and leaves the answer in its Predictions.
+// A Fitter calls a study's learner for one worker. What it returns is valid until its next call.
 type Fitter struct {
-	*Predictions
-	Fast FastFit // may be nil
+	*Predictions         // the latest answer
+	Fast         FastFit // may be nil
 
 	study        *Study
 	rows, sample []Row
 	predicted    []*big.Rat
+	fit          Fit
 }
 
 // NewFitter returns a fitter that tries the integer form first, if fast is set and the learner has one.
 func (s *Study) NewFitter(fast bool) *Fitter {
 	inputs := len(s.Inputs)
-	f := &Fitter{Predictions: NewPredictions(inputs), study: s, rows: s.List(), predicted: make([]*big.Rat, inputs)}
+	f := &Fitter{
+		Predictions: &Predictions{Values: make([]int64, inputs), Den: 1, BigDen: big.NewInt(1)},
+		study:       s, rows: s.List(), predicted: make([]*big.Rat, inputs), fit: make(Fit, inputs+1),
+	}
+	for range inputs {
+		f.Big = append(f.Big, new(big.Int))
+	}
 	if fast && s.Learner.Fast != nil {
 		f.Fast = s.Learner.Fast(s.Table, s.N)
+	}
+	if f.Fast != nil && s.Learner.Smoothed {
+		f.Fast = s.bySmoothers(f.Fast)
 	}
 	return f
 }
 
-// Fit trains on the sample with the given counts of each row, and returns the predictions, or nil on a refusal.
-// The rows come in the given order, or sorted if it is nil.
-func (f *Fitter) Fit(counts, order []int) (*Predictions, error) {
+// Fit trains on the sample with the given counts of each row. They come in the given order, or sorted if it is nil.
+func (f *Fitter) Fit(counts, order []int) (Fit, error) {
 	if f.study.Unseen != nil {
 		counts = counts[:f.study.Rows()]
 		if slices.Max(counts) == 0 {
 			return f.study.Unseen, nil
 		}
 	}
-	if f.Fast == nil || !f.Fast(counts, f.Predictions) {
-		if accepted, err := f.FitRows(counts, order); !accepted {
-			return nil, err
-		}
-	} else if err := f.Check(); err != nil {
-		return nil, err
+	if f.Fast != nil && f.Fast(counts, f.Predictions) {
+		return f.Answer()
 	}
-	if f.study.Loss != ZeroOne {
-		f.Widen()
-	}
-	return f.Predictions, nil
+	return f.FitRows(counts, order)
 }
 
-// Check reports what is wrong with the answer of the integer form.
-func (f *Fitter) Check() error {
-	if f.study.Loss != ZeroOne {
-		if f.Den < 0 || f.Den == 0 && f.BigDen.Sign() <= 0 {
-			return errors.New("the learner's fast form gave a denominator that is not positive")
+// Answer checks what the integer form predicted, and returns it as a Fit.
+func (f *Fitter) Answer() (Fit, error) {
+	if f.study.Loss != ZeroOne && f.Den == 0 {
+		for i, v := range append(f.Big, f.BigDen) {
+			f.fit[i] = arith.Wrap(new(big.Int).Set(v))
 		}
-		return nil
-	}
-	for _, class := range f.Values {
-		if class < -1 || class >= int64(len(f.study.Classes)) {
-			return fmt.Errorf("the learner's fast form predicted %d, which is not the index of a class", class)
+	} else {
+		for i, v := range f.Values {
+			if f.study.Loss == ZeroOne && (v < -1 || v >= int64(len(f.study.Classes))) {
+				return nil, fmt.Errorf("the learner's fast form predicted %d, which is not the index of a class", v)
+			}
+			f.fit[i] = arith.Int(v)
 		}
+		f.fit[len(f.Values)] = arith.Int(f.Den)
 	}
-	return nil
+	if f.study.Loss == ZeroOne {
+		f.fit[len(f.Values)] = arith.One
+	} else if f.fit.Den().Cmp(arith.Zero) <= 0 {
+		return nil, errors.New("the learner's fast form gave a denominator that is not positive")
+	}
+	return f.fit, nil
 }
 
-// FitRows trains without the integer form.
-func (f *Fitter) FitRows(counts, order []int) (accepted bool, err error) {
-	err = f.study.Predict(f.predicted, f.Sample(counts, order), f.study.Inputs)
+// FitRows trains without the integer form. It leaves a classifier's predictions in Values too.
+func (f *Fitter) FitRows(counts, order []int) (Fit, error) {
+	err := f.study.Predict(f.predicted, f.Sample(counts, order), f.study.Inputs)
 	switch {
 	case errors.Is(err, ErrRefused) && f.study.Unseen != nil:
-		return false, ErrPromiseBroken
+		return nil, ErrPromiseBroken
 	case errors.Is(err, ErrRefused):
-		return false, nil
+		return nil, nil
 	case err != nil:
-		return false, err
-	case f.study.Loss == ZeroOne:
-		for i, prediction := range f.predicted {
-			f.Values[i] = int64(ClassOf(f.study.Classes, prediction))
-		}
-	default:
-		f.Big, f.BigDen = arith.CommonDenominator(f.predicted)
-		f.Narrow()
+		return nil, err
+	case f.study.Loss != ZeroOne:
+		nums, den := arith.CommonDenominator(f.predicted)
+		return append(nums, den), nil
 	}
-	return true, nil
+	for i, prediction := range f.predicted {
+		f.Values[i] = int64(ClassOf(f.study.Classes, prediction))
+	}
+	return f.Answer()
 }
 
 // Predict fits the learner on a sample, and sets its prediction at each of some inputs.

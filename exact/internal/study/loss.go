@@ -60,5 +60,5 @@ func (l Loss) Mean(model Model, rows []Row) *big.Rat {
 		each[i] = l.Of(row.Y, prediction)
 	}
 	nums, den := arith.CommonDenominator(each)
-	return arith.Frac(arith.Sum(nums), den.Mul(den, arith.Int(len(rows))))
+	return arith.Frac(arith.Sum(nums), den, arith.Int(len(rows)))
 }

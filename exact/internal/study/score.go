@@ -1,93 +1,75 @@
 package study
 
 import (
-	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
-// A Scorer gives the losses of predictions as integers over (BigDen·Scale)², so a regressor's predictions must be
-// widened first. It serves one worker.
+// A Scorer gives the losses of a fit as integers over (Den·Scale)².
 type Scorer struct {
 	*Study
-	Labels  []*big.Int // by row, times Scale
-	Scale   *big.Int   // 1 under zero-one loss, as is BigDen
-	a, b, c big.Int
+	Labels []arith.Integer // by row: the class's index under zero-one loss, and otherwise the label times Scale
+	Scale  arith.Integer
 }
 
 // NewScorer returns a scorer for the study's rows and loss.
 func (s *Study) NewScorer() *Scorer {
 	if s.Loss == ZeroOne {
-		return &Scorer{Study: s, Scale: arith.Int(1)}
+		return &Scorer{s, arith.Map(s.Class, arith.Int), arith.One}
 	}
 	labels, scale := arith.CommonDenominator(s.Labels())
-	return &Scorer{Study: s, Labels: labels, Scale: scale}
+	return &Scorer{s, labels, scale}
 }
 
-// Score sets z to the loss of the prediction at an input, against the label of a row.
-func (s *Scorer) Score(z *big.Int, p *Predictions, row, input int) *big.Int {
+// Score returns the loss of the prediction at an input, against the label of a row.
+func (s *Scorer) Score(fit Fit, row, input int) arith.Integer {
 	if s.Loss == ZeroOne {
-		if p.Values[input] == int64(s.Class[row]) {
-			return z.SetInt64(0)
+		if fit[input] == s.Labels[row] {
+			return arith.Zero
 		}
-		return z.SetInt64(1)
+		return arith.One
 	}
-	residual := s.a.Sub(s.a.Mul(s.Labels[row], p.BigDen), s.b.Mul(s.Scale, p.Big[input]))
+	residual := arith.Cross(s.Labels[row], fit.Den(), s.Scale, fit[input])
 	if s.Loss == Squared {
-		return z.Mul(residual, residual)
+		return residual.Times(residual)
 	}
-	return z.Mul(residual.Abs(residual), s.b.Mul(p.BigDen, s.Scale))
+	return arith.Product(arith.Int(residual.Cmp(arith.Zero)), residual, fit.Den(), s.Scale)
 }
 
-// SampleLoss sets z to the total loss on the sample with the given counts.
-func (s *Scorer) SampleLoss(z *big.Int, p *Predictions, counts []int) *big.Int {
-	return s.addLoss(z.SetInt64(0), p, counts, s.Input, 1)
-}
-
-// addLoss adds to z some multiple of the total loss on a sample, if row k is given the prediction at inputs[k].
-func (s *Scorer) addLoss(z *big.Int, p *Predictions, counts, inputs []int, times int64) *big.Int {
-	var mistakes int64
-	for k, input := range inputs {
-		switch count := times * int64(counts[k]); {
-		case count == 0:
-		case s.Loss != ZeroOne:
-			s.Score(&s.c, p, k, input)
-			z.Add(z, s.b.Mul(&s.c, s.a.SetInt64(count)))
-		case p.Values[input] != int64(s.Class[k]):
-			mistakes += count
-		}
-	}
-	return z.Add(z, s.a.SetInt64(mistakes))
-}
-
-// PairLoss sets z to the total loss over all pairs of a label and a prediction in the sample.
-func (s *Scorer) PairLoss(z *big.Int, p *Predictions, counts []int) *big.Int {
-	z.SetInt64(0)
+// SampleLoss returns the total loss on the sample with the given counts.
+func (s *Scorer) SampleLoss(fit Fit, counts []int) (total arith.Integer) {
 	for k, input := range s.Input {
 		if counts[k] > 0 {
-			s.addLoss(z, p, counts, slices.Repeat([]int{input}, s.Rows()), int64(counts[k]))
+			total.AddProduct(arith.Int(counts[k]), s.Score(fit, k, input))
 		}
 	}
-	return z
+	return total
 }
 
-// Risk sets z to the risk, times the total weight.
-func (s *Scorer) Risk(z *big.Int, p *Predictions) *big.Int {
-	z.SetInt64(0)
+// PairLoss returns the total loss over all pairs of a label and a prediction in the sample.
+func (s *Scorer) PairLoss(fit Fit, counts []int) (total arith.Integer) {
+	for j, input := range s.Input {
+		for k := 0; counts[j] > 0 && k < s.Rows(); k++ {
+			if counts[k] > 0 {
+				total.AddProduct(arith.Int(int64(counts[j])*int64(counts[k])), s.Score(fit, k, input))
+			}
+		}
+	}
+	return total
+}
+
+// Risk returns the risk, times the total weight.
+func (s *Scorer) Risk(fit Fit) (total arith.Integer) {
 	for k, input := range s.Input {
-		if s.Loss != ZeroOne {
-			z.Add(z, s.b.Mul(s.Score(&s.c, p, k, input), s.Weights[k]))
-		} else if p.Values[input] != int64(s.Class[k]) {
-			z.Add(z, s.Weights[k])
-		}
+		total.AddProduct(s.Weights[k], s.Score(fit, k, input))
 	}
-	return z
+	return total
 }
 
-// NewSums returns sums with the given powers of BigDen, whose bounds are precise enough for labels of any scale.
+// NewSums returns sums with the given powers of Den, whose bounds are precise enough for labels of any scale.
 func (s *Scorer) NewSums(powers ...int) *arith.Sums {
-	return arith.NewSums(powers, s.Limits.Bits, arith.BoundPlaces+2*uint(s.Scale.BitLen()))
+	return arith.NewSums(powers, s.Limits.Bits, arith.BoundPlaces+2*s.Scale.BitLen())
 }
 
 // Powers returns the power of the denominator in each column of the main figures. The first column is the loss on the

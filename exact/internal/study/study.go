@@ -44,11 +44,11 @@ func Columns(rows []Row) (X [][]*big.Rat, y []*big.Rat) {
 
 // A Table is a population's distinct rows, sorted by input and then by label.
 type Table struct {
-	Inputs       [][]*big.Rat // the distinct features, sorted
-	Classes      []*big.Rat   // the distinct labels, sorted
-	Input, Class []int        // row k is (Inputs[Input[k]], Classes[Class[k]])
-	Weights      []*big.Int   // row k has probability Weights[k]/Total
-	Total        *big.Int
+	Inputs       [][]*big.Rat    // the distinct features, sorted
+	Classes      []*big.Rat      // the distinct labels, sorted
+	Input, Class []int           // row k is (Inputs[Input[k]], Classes[Class[k]])
+	Weights      []arith.Integer // row k has probability Weights[k]/Total
+	Total        arith.Integer
 }
 
 // Rows returns the number of rows.
@@ -62,6 +62,15 @@ func (t *Table) List() (rows []Row) {
 	return rows
 }
 
+// Design returns the count of each input, given those of the last rows. The other rows count for 0.
+func (t *Table) Design(counts []int) []int {
+	design := make([]int, len(t.Inputs))
+	for k, input := range t.Input[t.Rows()-len(counts):] {
+		design[input] += counts[k]
+	}
+	return design
+}
+
 // Labels returns the label of each row.
 func (t *Table) Labels() []*big.Rat {
 	_, y := Columns(t.List())
@@ -70,7 +79,7 @@ func (t *Table) Labels() []*big.Rat {
 
 // LabelMoments describe the rows at one input: their total weight, and the means of the label and of its square.
 type LabelMoments struct {
-	Weight       *big.Int
+	Weight       arith.Integer
 	Mean, Square *big.Rat
 }
 
@@ -78,10 +87,11 @@ type LabelMoments struct {
 func (t *Table) LabelMoments() (moments []LabelMoments) {
 	for k, y := range t.Labels() {
 		if t.Input[k] == len(moments) {
-			moments = append(moments, LabelMoments{new(big.Int), new(big.Rat), new(big.Rat)})
+			moments = append(moments, LabelMoments{arith.Zero, new(big.Rat), new(big.Rat)})
 		}
-		m := moments[t.Input[k]]
-		share := arith.Frac(t.Weights[k], m.Weight.Add(m.Weight, t.Weights[k])) // of the rows so far
+		m := &moments[t.Input[k]]
+		m.Weight = m.Weight.Plus(t.Weights[k])
+		share := arith.Frac(t.Weights[k], m.Weight) // of the rows so far
 		m.Mean.Add(m.Mean, arith.Mul(share, arith.Sub(y, m.Mean)))
 		m.Square.Add(m.Square, arith.Mul(share, arith.Sub(arith.Mul(y, y), m.Square)))
 	}
@@ -111,7 +121,7 @@ type Study struct {
 
 	// Unseen is set if the table is one cell of a population. A sample then has one more count, of the draws that fall
 	// elsewhere. They are neither fitted nor scored, and a sample of nothing else predicts Unseen.
-	Unseen *Predictions
+	Unseen Fit
 
 	Pool   space.Pool
 	Limits Limits
@@ -127,7 +137,7 @@ func (s *Study) Counts() int {
 
 // WeightLimbs returns about how many machine words the weight of a sample takes.
 func (s *Study) WeightLimbs() float64 {
-	return 1 + float64(s.N)*float64(new(big.Int).Sub(s.Total, arith.Int(1)).BitLen())/64
+	return 1 + float64(s.N)*float64(s.Total.Minus(arith.One).BitLen())/64
 }
 
 // Moments are what a method finds.

@@ -24,16 +24,16 @@ var exactDecision = law{
 	Applies:  func(s *subject) bool { return s.rule != nil },
 	Kinds:    claimedKinds,
 	AnyTable: true,
-	Match: func(s *subject, c data.Case) ([]string, error) {
+	Check: func(s *subject, c data.Case) error {
 		readings, err := s.readings(c)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		got, err := s.predict(c, likeliestClass)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return classify.Agreeing(readings, func(r classify.Reading) error {
+		return s.agree(readings, func(r classify.Reading) error {
 			return amongClasses(got, c, r.Allowed, "the rule decides otherwise, however ties are broken")
 		})
 	},
@@ -45,6 +45,22 @@ func (s *subject) readings(c data.Case) ([]classify.Reading, error) {
 		return nil, check.ErrSkip
 	}
 	return s.rule(c, s.Tolerance)
+}
+
+// agree notes the conventions under which judge finds nothing. If there is none, it returns the miss under the first.
+func (s *subject) agree(readings []classify.Reading, judge func(classify.Reading) error) error {
+	if readings[0].Open {
+		return check.ErrSkip
+	}
+	for _, r := range readings {
+		if judge(r) == nil {
+			s.Conventions = append(s.Conventions, r.Convention)
+		}
+	}
+	if s.Conventions == nil {
+		return judge(readings[0])
+	}
+	return nil
 }
 
 func amongClasses(got []float64, c data.Case, allowed func(x []float64) []float64, cause string) error {
@@ -105,16 +121,16 @@ var bayesProbabilities = law{
 	Kinds:       claimedKinds,
 	Cases:       60,
 	AnyTable:    true,
-	Match: func(s *subject, c data.Case) ([]string, error) {
+	Check: func(s *subject, c data.Case) error {
 		readings, err := s.readings(c)
 		if err != nil || readings[0].Open {
-			return nil, cmp.Or(err, check.ErrSkip)
+			return cmp.Or(err, check.ErrSkip)
 		}
 		got, err := s.fitProbabilities(c)(c.TestX)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return classify.Agreeing(readings, func(r classify.Reading) error {
+		return s.agree(readings, func(r classify.Reading) error {
 			for i, x := range c.TestX {
 				want := r.Posterior(x)
 				if gap := floats.Distance(got[i], want, math.Inf(1)); gap > 100*s.Tolerance.Margin(1e-7) {

@@ -80,27 +80,28 @@ var largeBatches = unchanged(law{
 func unchanged(l law, cause string, again func(*subject, data.Case, call.Predict) ([]float64, error)) law {
 	l.Assumptions = "A prediction that is drawn at random, or that the claim leaves to a tie, may differ."
 	l.Kinds = wellScaled
-	l.Match = func(s *subject, c data.Case) ([]string, error) {
+	l.Check = func(s *subject, c data.Case) error {
 		if s.isPolynomial() && data.Largest(slices.Concat(c.X...)) > 10+float64(s.linear.Columns) {
-			return nil, check.ErrSkip // high powers of large numbers cancel
+			return check.ErrSkip // high powers of large numbers cancel
 		}
 		model := s.model(c, meanClass)
 		first, err := model(c.TestX)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		second, err := again(s, c, model)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		row, gap := s.largestGap(c, first, second)
 		if gap == 0 {
-			return nil, nil
+			return nil
 		}
 		if random, err := drawsAtRandom(model, c.TestX, row); err != nil || random {
-			return []string{"predictions are drawn at random, and are then not compared"}, err
+			s.Conventions = []string{"predictions are drawn at random, and are then not compared"}
+			return err
 		}
-		return nil, &check.Finding{
+		return &check.Finding{
 			Got:   fmt.Sprintf("the prediction %s for new row %d", frac.Decimal(second[row]), row),
 			Want:  frac.Decimal(first[row]) + ", as before",
 			Cause: cause, Sign: fmt.Sprint(row, gap > 0),

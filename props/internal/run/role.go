@@ -9,7 +9,6 @@ import (
 
 	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/internal/data"
-	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
 // Role describes a role whose claims mean a C, and whose function is an F before any option changes it.
@@ -71,7 +70,7 @@ func (r Role[C, F]) read(declared Subject) (_ *Prepared, err error) {
 	}
 	s.completeSignature()
 	for _, l := range r.Laws {
-		s.laws[l.Name] = boundLaw{func() []gen.Kind { return l.kinds(s) }, l.start(s)}
+		s.laws[l.Name] = l.bind(s)
 	}
 	for _, name := range s.Waive {
 		if s.laws[name].check == nil {

@@ -59,6 +59,8 @@ type Prepared struct {
 	// Every lists cases for the role's laws to try before any is drawn, and says which they are.
 	Every func(*gen.Source) (iter.Seq[data.Case], string)
 
+	Conventions []string // the accepted ones that the answer on the present case has matched
+
 	Work  int    // calls to the subject, and fits that it asked for
 	Bound string // what a law that samples has ruled out
 	Note  string // what else a law that holds has seen
@@ -136,7 +138,16 @@ func (s *Prepared) Check(law string, c data.Case) ([]string, error) {
 	if len(s.Kinds(law)) == 0 || !s.Accepts(c) {
 		return nil, check.ErrSkip
 	}
-	return s.laws[law].check(c)
+	s.Conventions = nil
+	conventions, err := s.laws[law].check(c)
+	return append(conventions, s.Conventions...), err
+}
+
+// Match compares got, the value of what, with each right value, and notes the conventions of those that it equals.
+// If there is none it returns a finding, with the slips that give got.
+func (s *Prepared) Match(what string, got float64, right []check.Candidate, slips ...check.Candidate) (err error) {
+	s.Conventions, err = s.Tolerance.Match(what, got, right, slips...)
+	return err
 }
 
 func (s *Prepared) lawNames() []string { return slices.Sorted(maps.Keys(s.laws)) }

@@ -133,15 +133,3 @@ func Discriminant(quadratic bool) Rule {
 		return readings, nil
 	}
 }
-
-// Agreeing returns the conventions under which judge finds nothing, or else the miss under the first.
-func Agreeing(readings []Reading, judge func(Reading) error) ([]string, error) {
-	if readings[0].Open {
-		return nil, check.ErrSkip
-	}
-	agreeing := data.Filter(readings, func(r Reading) bool { return judge(r) == nil })
-	if len(agreeing) == 0 {
-		return nil, judge(readings[0])
-	}
-	return data.Map(agreeing, func(r Reading) string { return r.Convention }), nil
-}

@@ -66,10 +66,15 @@ type average struct{ sum, n float64 }
 func (a *average) add(v, weight float64) { a.sum, a.n = a.sum+weight*v, a.n+weight }
 func (a *average) mean() float64         { return a.sum / a.n }
 
-func runBootstrap(j parallel.Job, l Learner, s sample, opt Options) (b *bootstrap, err error) {
+// resample runs the bootstrap, unless that has been done. It returns how many resamples were skipped.
+func (st *study) resample(j parallel.Job) (skipped int, err error) {
+	if st.bootstrap != nil {
+		return st.bootstrap.skipped, nil
+	}
+	l, s := st.learner, st.sample
 	m, n := l.loss.metric(), len(s.y)
-	b = &bootstrap{left: make([]average, n)}
-	b.skipped, err = eachResample(j, l, s, s.X, opt, func(counts []int, predicted []float64) (func(), error) {
+	b := &bootstrap{left: make([]average, n)}
+	b.skipped, err = eachResample(j, l, s, s.X, st.opt, func(counts []int, predicted []float64) (func(), error) {
 		if m.Loss != nil {
 			losses := m.Losses(s.y, predicted)
 			return func() {
@@ -92,7 +97,10 @@ func runBootstrap(j parallel.Job, l Learner, s sample, opt Options) (b *bootstra
 			}
 		}, l.loss.defined(optimism)
 	})
-	return b, err
+	if err == nil {
+		st.bootstrap = b
+	}
+	return b.skipped, err
 }
 
 // eachResample refits l on each resample of s, predicts X, and calls measure on all cores. It calls the functions that
@@ -101,13 +109,16 @@ func eachResample(
 	j parallel.Job, l Learner, s sample, X [][]float64, opt Options,
 	measure func(counts []int, predicted []float64) (add func(), err error),
 ) (skipped int, err error) {
-	refit, err := l.resampled(j.Quiet(), s, X)
-	if err != nil {
+	var refit resampled
+	if l.resampled == nil {
+		train := l.trainer(j, s)
+		refit = func(j parallel.Job, counts []int) ([]float64, error) { return train(j, nil, counts, X) }
+	} else if refit, err = l.resampled(j.Quiet(), s, X); err != nil {
 		return 0, err
 	}
 	var undefined error
 	resample := s.resampler(opt.Seed)
-	err = parallel.InOrder(j, opt.resamples(), l.serial, func(j parallel.Job, b int) (add func(), _ error) {
+	err = j.InOrder(opt.resamples(), func(j parallel.Job, b int) (add func(), _ error) {
 		counts := resample(b)
 		predicted, err := checked(refit(j.Quiet(), counts))
 		if err == nil {
@@ -117,7 +128,7 @@ func eachResample(
 			return func() { skipped, undefined = skipped+1, err }, nil
 		}
 		return add, prefix(fmt.Sprint("resample ", b), err)
-	}, func(add func()) { add() })
+	})
 	if err == nil && 10*skipped > opt.resamples() {
 		err = fmt.Errorf("in %d of %d resamples, %w", skipped, opt.resamples(), undefined)
 	}

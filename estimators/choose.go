@@ -23,16 +23,11 @@ type Choice struct {
 func Choose(
 	ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, by Estimator,
 ) (Choice, error) {
-	s, err := newSample(best(learners, opt, by), X, y, opt)
+	j, s, err := best(learners, opt, by).start(ctx, X, y, opt)
 	if err != nil {
 		return Choice{}, err
 	}
-	j := parallel.New(ctx, opt.Progress)
-	c, err := choose(j, learners, s, opt, by)
-	if err == nil {
-		j.Finish()
-	}
-	return c, err
+	return choose(j, learners, s, opt, by)
 }
 
 // Nested is nested cross-validation: an honest error for the procedure that
@@ -69,25 +64,21 @@ type Trial struct {
 func TrainValidateTest(
 	ctx context.Context, learners []Learner, X [][]float64, y []float64, opt Options, validation, test int,
 ) (Trial, error) {
-	err := cmp.Or(atLeast(1, validation, "the number of validation rows"), atLeast(1, test, "the number of test rows"))
-	if err != nil {
+	j, s, err := best(learners, opt, Holdout(validation)).start(ctx, X, y, Options{Progress: opt.Progress})
+	switch err := cmp.Or(atLeast(1, validation, "the number of validation rows"),
+		atLeast(1, test, "the number of test rows"), err); {
+	case err != nil:
 		return Trial{}, err
-	}
-	s, err := newSample(best(learners, opt, Holdout(validation)), X, y, Options{})
-	if err != nil {
-		return Trial{}, err
-	}
-	if validation >= len(y)-test {
+	case validation >= len(y)-test:
 		return Trial{}, fmt.Errorf("%d validation and %d test rows leave none of %d to fit on", validation, test, len(y))
-	}
-	if opt.Groups != nil || opt.Copies != nil {
-		return Trial{}, errors.New("rows set aside at random would split the groups or the copies: use Nested with " +
-			"GroupKFold")
+	case opt.Groups != nil || opt.Copies != nil:
+		return Trial{}, errors.New(
+			"rows set aside at random would split the groups or the copies: use Nested with GroupKFold")
 	}
 	rows := rand.New(stream(opt.Seed, -1)).Perm(len(y))
 	slices.Sort(rows[test:])
 	seen, unseen := s.subset(rows[test:]), s.subset(rows[:test])
-	j, share := parallel.New(ctx, opt.Progress), 1/float64(len(learners)+1)
+	share := 1 / float64(len(learners)+1)
 	c, err := choose(j.Part(1-share), learners, seen, opt, Holdout(validation))
 	if err != nil {
 		return Trial{}, err
@@ -114,12 +105,12 @@ func best(learners []Learner, opt Options, by Estimator) Learner {
 		}
 	}
 	all.missing = !slices.ContainsFunc(learners, func(l Learner) bool { return !l.missing })
-	all.rule.fit = func(j parallel.Job, s sample) (model, error) {
+	all.fit = func(j parallel.Job, s sample) (model, error) {
 		c, err := choose(j, learners, s, opt, by)
 		if err != nil {
 			return nil, err
 		}
-		return learners[c.Winner].rule.fit(j, s)
+		return learners[c.Winner].fit(j, s)
 	}
 	return all
 }
@@ -128,11 +119,11 @@ func choose(j parallel.Job, learners []Learner, s sample, opt Options, by Estima
 	m, regrets := learners[0].loss.metric(), make([]float64, len(learners))
 	c := Choice{Scores: make([]float64, len(learners))}
 	for k, l := range learners {
-		outcomes, err := estimate(j.Part(1/float64(len(learners))), l, s, opt, by)
+		results, err := estimate(j.Part(1/float64(len(learners))), l, s, opt, 0, by)
 		if err != nil {
 			return Choice{}, err
 		}
-		c.Scores[k], regrets[k] = outcomes[0].value, m.Regret(outcomes[0].value)
+		c.Scores[k], regrets[k] = results[0].Value, m.Regret(results[0].Value)
 	}
 	// Rounding moves a prediction by a share of the labels' range, and so a root mean square by as much.
 	lowest, rounding := slices.Min(regrets), 1e-13
@@ -142,6 +133,7 @@ func choose(j parallel.Job, learners []Learner, s sample, opt Options, by Estima
 	if learners[0].loss == Squared {
 		rounding *= 2*math.Sqrt(math.Abs(lowest)) + rounding
 	}
+	j.Finish()
 	c.Winner = slices.IndexFunc(regrets, func(v float64) bool { return v <= lowest+1e-11*math.Abs(lowest)+rounding })
 	return c, nil
 }

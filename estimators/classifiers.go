@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/discriminant"
@@ -30,32 +31,39 @@ func QDA() Learner {
 }
 
 func discriminantAnalysis(name string, pooled bool) Learner {
-	solve := func(s sample, classes summary) model {
-		return inChunks(discriminant.ChunkRows, discriminant.New(pooled, classes, s.classes, s.scores).Predict)
+	m := summarizer{classMoments, func(s sample, classes summary) model {
+		return inChunks(discriminant.New(pooled, classes, s.classes, s.scores).Predict)
+	}}
+	l := Learner{name: name, loss: ZeroOne, scores: true, shortcuts: m.shortcuts()}
+	l.isometric, l.standardized = true, m.standardized(0)
+	l.fit = func(j parallel.Job, s sample) (model, error) {
+		classes, err := classMoments(j, s, s.rows(), nil)
+		if err != nil {
+			return nil, err
+		}
+		return m.solve(s, classes), nil
 	}
-	m := summarizer{classMoments, solve}
-	r := m.rule()
-	r.isometric, r.standardized = true, m.standardized(0)
-	r.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
-		classes, err := classMoments(j.Part(0.5), s, linalg.Indices(len(s.y)), nil)
+	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+		classes, err := classMoments(j.Part(0.5), s, s.rows(), nil)
 		if err != nil {
 			return nil, err
 		}
 		return discriminant.New(pooled, classes, s.classes, s.scores).LeaveOneOut(j.Part(0.5), s.X, s.y)
 	}
 	// Units do not matter to a row that the closed form settles, unless classes of QDA have different spans.
-	r.standardized.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+	l.standardized.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
 		if !pooled && checkClassRanks(j.Quiet(), s) != nil {
-			return slices.Repeat([]float64{math.NaN()}, len(s.y)), nil
+			return vek.Repeat(math.NaN(), len(s.y)), nil
 		}
-		return r.leaveOneOut(j, s)
+		return l.leaveOneOut(j, s)
 	}
-	return Learner{name: name, loss: ZeroOne, scores: true, rule: r, needs: func(s Shape) int {
+	l.needs = func(s Shape) int {
 		if pooled {
 			return s.Classes + s.Features
 		}
 		return s.Classes * (s.Features + 1)
-	}}
+	}
+	return l
 }
 
 func classMoments(j parallel.Job, s sample, rows, counts []int) (summary, error) {
@@ -63,9 +71,8 @@ func classMoments(j parallel.Job, s sample, rows, counts []int) (summary, error)
 	for _, i := range rows {
 		members[s.class[i]] = append(members[s.class[i]], i)
 	}
-	table := linalg.Table{X: s.X, P: len(s.X[0]), Rounding: s.rounding}
-	return parallel.Map(j, len(members), true, func(j parallel.Job, c int) (linalg.Moments, error) {
-		return table.Moments(j, members[c], counts)
+	return parallel.Map(j, len(members), func(j parallel.Job, c int) (linalg.Moments, error) {
+		return s.table().Moments(j, members[c], counts)
 	})
 }
 
@@ -82,15 +89,14 @@ func Histogram() Learner { return voting("histogram", 0, math.MaxInt, nil) }
 // voting lets the k nearest rows vote or, if k is 0, the equal ones. It looks at no more than so many features.
 func voting(name string, k, features int, err error) Learner {
 	index := func(s sample) *neighbors.Index {
-		return neighbors.New(k, min(features, len(s.X[0])), s.X, s.class, s.classes, s.scores)
+		return neighbors.New(k, min(features, s.features()), s.X, s.class, s.classes, s.scores)
 	}
-	r := rule{fit: func(_ parallel.Job, s sample) (model, error) { return index(s).Classifier(nil), nil }}
-	r.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) { return index(s).LeaveOneOut(j) }
-	r.resampled = func(j parallel.Job, s sample, X [][]float64) (resampled, error) {
-		return index(s).Resampled(j, X)
-	}
-	r.reweighted = func(_ parallel.Job, s sample) refitter { return index(s).Classifier }
-	return Learner{name: name, loss: ZeroOne, scores: true, err: err, rule: r}
+	l := Learner{name: name, loss: ZeroOne, scores: true, err: err}
+	l.fit = func(_ parallel.Job, s sample) (model, error) { return index(s).Classifier(nil), nil }
+	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) { return index(s).LeaveOneOut(j) }
+	l.resampled = func(j parallel.Job, s sample, X [][]float64) (resampled, error) { return index(s).Resampled(j, X) }
+	l.reweighted = func(_ parallel.Job, s sample) refitter { return index(s).Classifier }
+	return l
 }
 
 // Majority predicts the commonest class.
@@ -101,7 +107,7 @@ func Majority() Learner { return voting("majority", 0, 0, nil) }
 // sign(S_j)·x_j, where sign(0) = +1.
 func BestPredictor() Learner {
 	fit := func(_ parallel.Job, s sample) (model, error) {
-		scores := make([]float64, len(s.X[0]))
+		scores := make([]float64, s.features())
 		if err := cmp.Or(atLeast(1, len(scores), "the number of features"), checkSigns(s.X...), checkSigns(s.y)); err != nil {
 			return nil, err
 		}
@@ -118,7 +124,7 @@ func BestPredictor() Learner {
 			return out, checkSigns(X...)
 		}, nil
 	}
-	return Learner{name: "best-predictor", loss: ZeroOne, rule: rule{fit: fit}}
+	return Learner{name: "best-predictor", loss: ZeroOne, fit: fit}
 }
 
 func checkSigns(rows ...[]float64) error {

@@ -10,23 +10,29 @@ type Cost struct {
 // before it starts. A fit is priced as one pass over the rows and a factorization with a column for each of its
 // parameters. The searches of [KNN], and the work of a learner of your own, are not priced.
 func Forecast(l Learner, shape Shape, opt Options, estimators ...Estimator) Cost {
-	n, needed := shape.Rows, l.rowsNeeded(shape)
-	folds, resamples := 0, 0
+	n, size := float64(shape.Rows), float64(min(shape.Rows, l.rowsNeeded(shape)))
+	fit := n * (20 + 2*float64(shape.Features) + size*size/4)
+	return Cost{Work: (1 + l.fits(shape, opt, estimators...)) * fit, Memory: 2 * maxSummaries * 8 * size * size}
+}
+
+// fits is about how many fits' time the estimators take together.
+func (l Learner) fits(shape Shape, opt Options, estimators ...Estimator) float64 {
+	n, folds, shared := shape.Rows, 0.0, 0.0
 	for _, e := range estimators {
-		repeats := 1
-		if e.shuffles {
-			repeats = max(1, opt.Repeats)
+		fits, disjoint := float64(e.Folds(n)), e.keeps != givenSplits && e.keeps != timeOrder
+		if n > l.rowsNeeded(shape) && disjoint && (l.folds != nil || l.leaveOneOut != nil && e.splits > n) {
+			fits = min(fits, 2)
 		}
-		switch quick := l.shortcuts(); {
+		switch {
+		case e.shuffles:
+			folds += fits * float64(max(1, opt.Repeats))
+		case e.HoldsOut():
+			folds += fits
 		case e.resamples:
-			resamples = opt.resamples()
-		case n > needed && !e.refits() && (quick.folds != nil || quick.leaveOneOut != nil && e.splits > n):
-			folds += 2 * repeats
+			shared = 1 + float64(opt.resamples())
 		default:
-			folds += e.Folds(n) * repeats
+			shared = max(shared, 1)
 		}
 	}
-	square := float64(min(n, needed)) * float64(min(n, needed))
-	fit := float64(n) * (20 + 2*float64(shape.Features) + square/4)
-	return Cost{Work: (1 + float64(folds) + float64(resamples)) * fit, Memory: 2 * maxSummaries * 8 * square}
+	return folds + shared
 }

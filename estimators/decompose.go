@@ -1,13 +1,13 @@
 package estimators
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 	"github.com/fitcheck/fitcheck/estimators/internal/neighbors"
-	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Terms splits a squared error: Total = Noise + Bias2 + Variance. Each term comes
@@ -25,7 +25,7 @@ type Terms struct {
 func Decompose(
 	ctx context.Context, l Learner, X [][]float64, y []float64, testX [][]float64, testY []float64, opt Options,
 ) (Terms, error) {
-	s, err := newSample(l, X, y, opt)
+	j, s, err := l.start(ctx, X, y, opt)
 	if err != nil {
 		return Terms{}, err
 	}
@@ -42,14 +42,13 @@ func Decompose(
 	inputs, of := neighbors.Distinct(testX, len(X[0]))
 	labels, predictions := make([]running, len(inputs)), make([]running, len(inputs))
 	for i, input := range of {
-		labels[input].add(testY[i])
+		labels[input].add(testY[i], 1)
 	}
 	var t Terms
-	j := parallel.New(ctx, opt.Progress)
 	_, err = eachResample(j, l, s, inputs, opt, func(_ []int, predicted []float64) (func(), error) {
 		return func() {
 			for input, p := range predicted {
-				predictions[input].add(p)
+				predictions[input].add(p, 1)
 			}
 			t.Total += Squared.metric().Of(testY, linalg.Pick(predicted, of), nil).Mean / float64(opt.resamples())
 		}, nil
@@ -68,15 +67,15 @@ func Decompose(
 	return t, nil
 }
 
-// running is Welford's mean and sum of squared deviations, of values less the first.
+// running is Welford's weighted mean and sum of squared deviations, of values less the first.
 type running struct{ n, first, mean, squares float64 }
 
-func (r *running) add(v float64) {
+func (r *running) add(v, weight float64) {
 	if r.n == 0 {
 		r.first = v
 	}
-	r.n++
-	gap := v - r.first - r.mean
-	r.mean += gap / r.n
-	r.squares += gap * gap * (r.n - 1) / r.n
+	r.n += weight
+	gap, share := v-r.first-r.mean, weight/cmp.Or(r.n, 1)
+	r.mean += share * gap
+	r.squares += weight * (1 - share) * gap * gap
 }

@@ -40,7 +40,7 @@ func (loss Loss) DefaultFolds(y []float64, opt Options, beside ...Estimator) Est
 		rows /= 5
 	case loss != ZeroOne && loss.HasClasses():
 		beside = append(slices.Clip(beside), StratifiedKFold(2))
-		for _, class := range byValue(linalg.Indices(len(s.y)), s.y) {
+		for _, class := range byValue(s.rows(), s.y) {
 			rows = min(rows, 2*len(class))
 		}
 	}

@@ -1,9 +1,11 @@
 package estimators
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 	"github.com/fitcheck/fitcheck/estimators/internal/metric"
@@ -16,44 +18,52 @@ import (
 func Estimate(
 	ctx context.Context, l Learner, X [][]float64, y []float64, opt Options, estimators ...Estimator,
 ) ([]float64, error) {
-	s, err := newSample(l, X, y, opt)
+	j, s, err := l.start(ctx, X, y, opt)
 	if err != nil {
 		return nil, err
 	}
-	outcomes, err := estimate(parallel.New(ctx, opt.Progress), l, s, opt, estimators...)
+	results, err := estimate(j, l, s, opt, 0, estimators...)
 	var values []float64
-	for _, o := range outcomes {
-		values = append(values, o.value)
+	for _, r := range results {
+		values = append(values, r.Value)
 	}
 	return values, err
 }
 
-// outcome is an estimate and, if it held rows out, those rows and their predictions.
-type outcome struct {
-	value float64
-	plan
-	predicted []float64
-	skipped   int
-}
-
-// study is a learner on a sample, with the fits that the formulas share.
-type study struct {
-	sample
-	job       parallel.Job
-	learner   Learner
-	fitted    []float64 // the whole sample's predictions of itself
-	apparent  float64
-	bootstrap *bootstrap
-}
-
-func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Estimator) ([]outcome, error) {
-	if err := atLeast(1, len(estimators), "the number of estimators"); err != nil {
+// estimate applies some estimators. It gives intervals unless the level is 0.
+func estimate(j parallel.Job, l Learner, s sample, opt Options, level float64, asked ...Estimator) ([]Result, error) {
+	st, err := newStudy(j, l, s, opt, asked)
+	if err := cmp.Or(err, atLeast(1, len(asked), "the number of estimators")); err != nil {
 		return nil, err
 	}
-	// Draw every plan first, so that a refusal comes before the work.
-	plans := make([]plan, len(estimators))
-	var whole, resamples, splits int // fits to make
-	for k, e := range estimators {
+	results := make([]Result, len(asked))
+	for k := range asked {
+		if results[k], err = st.result(k, level); err != nil {
+			return nil, err
+		}
+	}
+	j.Finish()
+	return results, nil
+}
+
+// study is some estimators for a learner on a sample, with the fits that they share.
+type study struct {
+	sample
+	job     parallel.Job
+	learner Learner
+	opt     Options
+	asked   []Estimator
+	plans   []plan // of those that hold rows out
+
+	fitted    []float64 // the whole sample's predictions of itself; nil until they are needed
+	apparent  float64
+	bootstrap *bootstrap // likewise
+}
+
+// newStudy draws every plan, so that a refusal comes before the work.
+func newStudy(j parallel.Job, l Learner, s sample, opt Options, asked []Estimator) (*study, error) {
+	st := &study{job: j, opt: opt, asked: asked, plans: make([]plan, len(asked))}
+	for k, e := range asked {
 		err := e.check()
 		switch {
 		case err != nil:
@@ -61,90 +71,81 @@ func estimate(j parallel.Job, l Learner, s sample, opt Options, estimators ...Es
 		case e.keeps == classShares && !l.loss.HasClasses():
 			err = fmt.Errorf("%s is a regressor, so there are no classes to stratify by", l.name)
 		case e.HoldsOut():
-			plans[k], err = e.plan(s, opt)
-			splits += l.effort(plans[k])
-		case e.resamples:
-			whole, resamples = 1, opt.resamples()
-		default:
-			whole = 1
+			st.plans[k], err = e.plan(s, opt)
 		}
 		if err != nil {
 			return nil, prefix(e.name, err)
 		}
 	}
-	part := func(fits int) parallel.Job { return j.Part(float64(fits) / float64(whole+resamples+splits)) }
+	st.learner, st.sample = l.narrowed(j, s)
+	return st, nil
+}
 
-	s, err := l.narrowed(j, s)
-	if err != nil {
-		return nil, err
+// part returns the share of the study's job that e takes.
+func (st *study) part(e Estimator) parallel.Job {
+	l, shape := st.learner, Shape{len(st.y), st.features(), len(st.classes)}
+	return st.job.Part(l.fits(shape, st.opt, e) / l.fits(shape, st.opt, st.asked...))
+}
+
+// result applies the k-th estimator. If that holds rows out and the level is not 0, it gives an interval.
+func (st *study) result(k int, level float64) (r Result, err error) {
+	e := st.asked[k]
+	if e.HoldsOut() {
+		r, err = st.holdOut(st.part(e), st.plans[k], level)
+	} else {
+		r, err = st.apply(e)
 	}
-	l = l.widened(s)
-	st := &study{sample: s, job: j, learner: l}
-	outcomes := make([]outcome, len(estimators))
-	for k, e := range estimators {
-		if e.HoldsOut() {
-			outcomes[k], err = holdOut(part(l.effort(plans[k])), l, s, plans[k])
-		} else {
-			outcomes[k].value, err = st.apply(e, part(whole), part(resamples), opt)
-		}
-		if e.resamples && err == nil {
-			outcomes[k].skipped = st.bootstrap.skipped
-		}
+	return r, prefix(st.learner.name, prefix(e.name, err))
+}
+
+// fitAll fits all the rows, unless that has been done.
+func (st *study) fitAll() error {
+	if l := st.learner; st.fitted == nil {
+		j := st.part(Apparent())
+		fitted, err := l.trainer(j, st.sample)(j, nil, nil, st.X)
 		if err != nil {
-			return nil, prefix(l.name, prefix(e.name, err))
+			return err
 		}
+		st.fitted, st.apparent = fitted, l.loss.metric().Of(st.y, fitted, nil).Mean
 	}
-	j.Finish()
-	return outcomes, nil
+	return st.learner.loss.defined(st.apparent)
 }
 
 // apply makes the fits that e's formula needs and no earlier one did.
-func (st *study) apply(e Estimator, whole, resamples parallel.Job, opt Options) (_ float64, err error) {
-	if l := st.learner; st.fitted == nil {
-		if st.fitted, err = l.trainer(whole, st.sample)(whole, nil, nil, st.X); err != nil {
-			return 0, err
-		}
-		st.apparent = l.loss.metric().Of(st.y, st.fitted, nil).Mean
-		if err := l.loss.defined(st.apparent); err != nil {
-			return 0, err
-		}
+func (st *study) apply(e Estimator) (Result, error) {
+	r, err := Result{Low: math.NaN(), High: math.NaN()}, st.fitAll()
+	if err == nil && e.resamples {
+		r.Skipped, err = st.resample(st.part(e))
 	}
-	if e.resamples && st.bootstrap == nil {
-		if st.bootstrap, err = runBootstrap(resamples, st.learner, st.sample, opt); err != nil {
-			return 0, err
-		}
+	if err == nil {
+		r.Value, err = e.formula(st)
 	}
-	return e.formula(st)
-}
-
-// effort is roughly how many fits' time p will take, for showing progress.
-func (l Learner) effort(p plan) int {
-	if l.shortcuts().leaveOneOut != nil && p.train == nil {
-		return 1
-	}
-	return len(p.tests)
+	return r, err
 }
 
 // holdOut pools the losses of all the test rows of p. A metric that is no mean over rows is taken on each test set,
 // since pooling would compare the predictions of different fits. Test sets on which it is undefined are skipped.
-func holdOut(j parallel.Job, l Learner, s sample, p plan) (o outcome, err error) {
-	o.plan = p
-	if o.predicted, err = checked(l.crossPredict(j, s, p)); err != nil {
-		return o, err
+func (st *study) holdOut(j parallel.Job, p plan, level float64) (r Result, _ error) {
+	predicted, err := checked(st.learner.crossPredict(j, st.sample, p))
+	if err != nil {
+		return r, err
 	}
-	m := l.loss.metric()
-	if m.Loss != nil {
-		o.value = m.Of(linalg.Pick(s.y, p.tests...), o.predicted, nil).Mean
-		return o, nil
+	loss, tests := st.learner.loss, p.tests
+	if loss.metric().Loss != nil {
+		tests = [][]int{slices.Concat(tests...)}
 	}
 	var values []float64
-	rest := o.predicted
-	for _, test := range p.tests {
-		if v := m.Of(linalg.Pick(s.y, test), rest[:len(test)], nil).Mean; !math.IsNaN(v) {
+	rest := predicted
+	for _, test := range tests {
+		if v := loss.metric().Of(linalg.Pick(st.y, test), rest[:len(test)], nil).Mean; !math.IsNaN(v) {
 			values = append(values, v)
 		}
 		rest = rest[len(test):]
 	}
-	o.value, o.skipped = metric.Mean(values), len(p.tests)-len(values)
-	return o, prefix("every test set is too small or too uniform", l.loss.defined(o.value))
+	r.Value, r.Skipped = metric.Mean(values), len(tests)-len(values)
+	if err := loss.defined(r.Value); err != nil || level == 0 {
+		return r, prefix("every test set is too small or too uniform", err)
+	}
+	r.Low, r.High, err = st.interval(p, predicted, r.Value, level)
+	return r, err
 }

@@ -52,9 +52,6 @@ const (
 // HoldsOut reports whether e scores rows by fits that never saw them, as [KFold] does and the bootstraps do not.
 func (e Estimator) HoldsOut() bool { return e.draw != nil }
 
-// refits reports whether e has training sets of its own, so that no shortcut applies.
-func (e Estimator) refits() bool { return e.keeps == givenSplits || e.keeps == timeOrder }
-
 // Resamples reports whether e is a bootstrap.
 func (e Estimator) Resamples() bool { return e.resamples }
 
@@ -106,8 +103,7 @@ func (e Estimator) Splits(y []float64, opt Options) ([]Split, error) {
 			return nil, prefix(e.name, err)
 		}
 		for k := range p.tests {
-			split := p.split(len(y), k)
-			splits = append(splits, Split{slices.Clone(split.Train), slices.Clone(split.Test)})
+			splits = append(splits, Split{slices.Clone(p.trainingRows(len(y), k)), slices.Clone(p.tests[k])})
 		}
 	case e.resamples:
 		resample := s.resampler(opt.Seed)

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
-	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // Result is an estimate as a report gives it.
@@ -38,45 +37,15 @@ type Result struct {
 func Evaluate(
 	ctx context.Context, l Learner, X [][]float64, y []float64, opt Options, level float64, estimators ...Estimator,
 ) ([]Result, error) {
-	s, err := newSample(l, X, y, opt)
+	j, s, err := l.start(ctx, X, y, opt)
 	if err := cmp.Or(err, checkLevel(level)); err != nil {
 		return nil, err
 	}
-	results, err := evaluate(parallel.New(ctx, opt.Progress), l, s, opt, level, estimators...)
+	results, err := estimate(j, l, s, opt, level, estimators...)
 	for k, r := range results {
 		results[k].Value, results[k].Clipped = l.loss.Clip(r.Value), l.loss.Clip(r.Value) != r.Value
 	}
 	return results, err
-}
-
-// evaluate leaves the values as their formulas give them.
-func evaluate(j parallel.Job, l Learner, s sample, opt Options, level float64, asked ...Estimator) ([]Result, error) {
-	all := asked
-	if l.loss.metric().Spread > 0 && slices.ContainsFunc(asked, Estimator.HoldsOut) {
-		all = append(slices.Clip(all), Apparent())
-	}
-	outcomes, err := estimate(j, l, s, opt, all...)
-	if err != nil {
-		return nil, err
-	}
-	results := make([]Result, len(asked))
-	for k, o := range outcomes[:len(asked)] {
-		r := Result{Value: o.value, Skipped: o.skipped, Low: math.NaN(), High: math.NaN()}
-		if o.tests != nil {
-			r.Low, r.High = o.interval(l.loss, s, outcomes[len(all)-1].value, level)
-		}
-		if folds := len(o.tests) / max(1, o.repeats); l.loss == ZeroOne && folds > stableFolds && o.train == nil {
-			merged, _ := inTurn(shuffled(folds, opt.Seed), stableFolds) // there are enough
-			coarse, err := holdOut(j.Quiet(), l, s, merged.over(o.tests))
-			if err != nil {
-				return nil, prefix(l.name, err)
-			}
-			low, high := coarse.interval(l.loss, s, 0, level)
-			r.Low, r.High = min(r.Low, low), max(r.High, high)
-		}
-		results[k] = r
-	}
-	return results, nil
 }
 
 // EvaluateNested is [Nested], with the interval of [Evaluate].
@@ -99,30 +68,40 @@ const stableFolds = 10
 // leastShare is as far as overfitting may shrink the rows that count: a fit that interpolates still learns from them.
 const leastShare = 0.1
 
-func (o outcome) interval(loss Loss, s sample, apparent, level float64) (low, high float64) {
-	m, tested := loss.metric(), slices.Concat(o.tests...)
-	pooled := m.Of(linalg.Pick(s.y, tested), o.predicted, nil)
+// interval bounds the risk, given the predictions for the test rows of p and the estimate that they gave.
+func (st *study) interval(p plan, predicted []float64, value, level float64) (low, high float64, err error) {
+	loss, tested := st.learner.loss, slices.Concat(p.tests...)
+	m := loss.metric()
+	pooled := m.Of(linalg.Pick(st.y, tested), predicted, nil)
 	score, rows := newScore(loss, pooled), float64(len(tested))
 	counted := rows
-	if o.repeats > 1 { // a row counts once, however often it is tested
-		counted = float64(len(s.y) - len(without(len(s.y), tested)))
+	if p.repeats > 1 { // a row counts once, however often it is tested
+		counted = float64(len(st.y) - len(without(len(st.y), tested)))
 	}
-	groups := s.groups
+	groups := st.groups
 	if groups == nil {
-		groups = s.copies
+		groups = st.copies
 	}
 	if groups != nil {
 		counted = min(counted, effectiveRows(pooled.Deviations, linalg.Pick(groups, tested), level))
 	}
 	size := score.size() * counted / rows
 	if m.Spread == 0 {
-		score.Mean = o.value
+		score.Mean = value
 	} else {
-		overfit := m.Regret(apparent) / cmp.Or(m.Regret(score.Mean), 1)
+		if err := st.fitAll(); err != nil {
+			return 0, 0, err
+		}
+		overfit := m.Regret(st.apparent) / cmp.Or(m.Regret(score.Mean), 1)
 		size = min(size, 2*counted/m.Spread*max(leastShare, overfit))
 	}
 	low, high = score.bounds(size, level)
-	return min(low, o.value), max(high, o.value) // the R² of small folds lies below that of their pool
+	wider := Result{Low: value, High: value} // the R² of small folds lies below that of their pool
+	if folds := len(p.tests) / max(1, p.repeats); loss == ZeroOne && folds > stableFolds && p.train == nil {
+		merged, _ := inTurn(shuffled(folds, st.opt.Seed), stableFolds) // there are enough
+		wider, err = st.holdOut(st.job.Quiet(), merged.over(p.tests), level)
+	}
+	return min(low, wider.Low), max(high, wider.High), err
 }
 
 // effectiveRows is Korn and Graubard's sample size: the rows over the design effect,

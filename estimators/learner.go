@@ -18,9 +18,10 @@ type Predict = func(X [][]float64) ([]float64, error)
 // A constructor given a bad parameter returns a Learner whose every use fails
 // with the reason.
 type Learner struct {
-	name      string
-	loss      Loss
-	rule      rule
+	name string
+	loss Loss
+	fit  func(j parallel.Job, s sample) (model, error)
+	shortcuts
 	err       error
 	linear    *linear                              // nil for other learners
 	needs     func(Shape) int                      // see rowsNeeded
@@ -29,7 +30,6 @@ type Learner struct {
 	scores    bool                                 // it can predict probabilities as well as classes
 	serial    bool                                 // call from one goroutine at a time
 	missing   bool                                 // a feature may be NaN
-	plain     bool                                 // take no shortcut
 }
 
 // NewLearner makes a learner of your own function, for use with every estimator
@@ -41,7 +41,7 @@ func NewLearner(name string, loss Loss, fit func(X [][]float64, y []float64) (Pr
 	if fit == nil {
 		l.err = errors.New("the function that fits is nil")
 	}
-	l.rule.fit = func(_ parallel.Job, s sample) (model, error) {
+	l.fit = func(_ parallel.Job, s sample) (model, error) {
 		predict, err := fit(linalg.Clone(s.X), slices.Clone(s.y))
 		if err != nil {
 			return nil, err
@@ -95,7 +95,7 @@ func (l Learner) Concurrent() Learner {
 // scratch on each training set. The same seed gives the same splits, and so the
 // same estimate up to rounding.
 func (l Learner) Plain() Learner {
-	l.plain = true
+	l.shortcuts = shortcuts{}
 	return l
 }
 
@@ -118,16 +118,15 @@ func (l Learner) Fit(X [][]float64, y []float64) (Predict, error) {
 
 // FitContext is [Learner.Fit], where ctx cancels the fit and the model's predictions.
 func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Predict, error) {
-	s, err := newSample(l, X, y, Options{})
+	j, s, err := l.start(ctx, X, y, Options{})
 	if err != nil {
 		return nil, err
 	}
-	j := parallel.New(ctx, nil)
-	m, err := l.rule.fit(j, s)
+	m, err := l.fit(j, s)
 	if err != nil {
 		return nil, prefix(l.name, err)
 	}
-	features := len(X[0])
+	features := s.features()
 	return func(X [][]float64) ([]float64, error) {
 		if err := checkRows(X, features, l.missing); err != nil {
 			return nil, err
@@ -137,22 +136,21 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 	}, nil
 }
 
-// newSample checks the data, and that l can be fitted to data at all.
-func newSample(l Learner, X [][]float64, y []float64, opt Options) (sample, error) {
+// start checks l and the data, and returns a job for the work on them.
+func (l Learner) start(ctx context.Context, X [][]float64, y []float64, opt Options) (j parallel.Job, s sample, err error) {
 	if err := cmp.Or(l.check(), checkData(X, y, l.missing), opt.check(len(y))); err != nil {
-		return sample{}, err
+		return j, s, err
 	}
-	s := opt.sample(X, y)
+	s = opt.sample(X, y)
 	if l.loss.HasClasses() {
 		s.class, s.classes = linalg.Ranks(slices.Concat(y, l.classes))
 		s.class = s.class[:len(y)]
 	}
-	var err error
 	if s.scores = l.loss.metric().Scores; s.scores {
 		s.y, err = l.loss.binary(s.class, s.classes)
 		s.classes = []float64{0, 1}
 	}
-	return s, cmp.Or(err, checkUnits(X, y))
+	return parallel.New(ctx, opt.Progress, l.serial), s, cmp.Or(err, checkUnits(X, y))
 }
 
 // rowsNeeded is the fewest rows that determine a fit without a penalty, or 0 if any number does.
@@ -164,7 +162,7 @@ func (l Learner) rowsNeeded(shape Shape) int {
 }
 
 func (l Learner) check() error {
-	if l.rule.fit == nil {
+	if l.fit == nil {
 		return errors.New("the learner is empty: make one with NewLearner or ParseLearner")
 	}
 	return prefix(l.name, l.err)

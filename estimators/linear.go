@@ -54,8 +54,44 @@ type linearFit interface {
 }
 
 func (r linear) learner(name string, err error) Learner {
-	return Learner{name: name, loss: Squared, err: err, rule: r.rule(), linear: &r, needs: r.coefficients}
+	l := Learner{name: name, loss: Squared, err: err, linear: &r, needs: r.coefficients}
+	l.fit = func(j parallel.Job, s sample) (model, error) {
+		if r.isometric() && s.features() >= max(wideFeatures, len(s.y)) {
+			if predict := regression.Dual(j, s.X, s.y, r.Penalty); predict != nil {
+				return inChunks(predict), nil
+			}
+		}
+		f, err := r.fit(j, s)
+		if err != nil {
+			return nil, err
+		}
+		return inChunks(f.Predict), nil
+	}
+	// A polynomial is refitted, since a basis that suits all the rows need not suit some of them.
+	m := summarizer{r.moments, func(_ sample, m summary) model { return inChunks(r.Solve(m[0]).Predict) }}
+	if !r.powers {
+		l.shortcuts = m.shortcuts()
+	}
+	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+		f, err := r.fit(j.Part(0.5), s)
+		if err != nil {
+			return nil, err
+		}
+		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
+	}
+	if !r.powers && !r.Origin {
+		l.standardized = m.standardized(1)
+		if r.Penalty == 0 { // units do not matter to a row that the closed form settles
+			l.standardized.leaveOneOut = l.leaveOneOut
+		}
+	}
+	if l.isometric = r.isometric(); l.isometric {
+		l.wide, l.standardized.wide = r.normal(false), r.normal(true)
+	}
+	return l
 }
+
+func (r linear) isometric() bool { return r.terms == allFeatures && !r.Origin && !r.powers }
 
 func (r linear) coefficients(s Shape) int {
 	if r.terms == allFeatures {
@@ -64,79 +100,37 @@ func (r linear) coefficients(s Shape) int {
 	return r.terms + 1
 }
 
-func (r linear) rule() rule {
-	out := rule{fit: func(j parallel.Job, s sample) (model, error) {
-		f, err := r.fit(j, s)
-		if err != nil {
-			return nil, err
-		}
-		return inChunks(linalg.ChunkRows, f.Predict), nil
-	}}
-	// A polynomial is refitted, since a basis that suits all the rows need not suit some of them.
-	if !r.powers {
-		m := summarizer{r.moments, func(_ sample, m summary) model {
-			return inChunks(linalg.ChunkRows, r.Solve(m[0]).Predict)
-		}}
-		if out = m.rule(); !r.Origin {
-			out.isometric, out.standardized = r.terms == allFeatures, m.standardized(1)
-		}
-		if out.isometric {
-			out.wide, out.standardized.wide = r.normal(false), r.normal(true)
-			out.fit = func(j parallel.Job, s sample) (model, error) {
-				if len(s.X[0]) >= max(wideFeatures, len(s.y)) {
-					if predict := regression.Dual(s.X, s.y, r.Penalty); predict != nil {
-						return inChunks(linalg.ChunkRows, predict), nil
-					}
-				}
-				return m.fit(j, s, nil)
-			}
-		}
-	}
-	out.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
-		f, err := r.fit(j.Part(0.5), s)
-		if err != nil {
-			return nil, err
-		}
-		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
-	}
-	if out.standardized != nil && r.Penalty == 0 { // units do not matter to a row that the closed form settles
-		out.standardized.leaveOneOut = out.leaveOneOut
-	}
-	return out
-}
-
 func (r linear) normal(standardized bool) func(parallel.Job, sample) refitter {
-	return func(_ parallel.Job, s sample) refitter {
-		if len(s.X[0]) > len(s.y) { // the dual is smaller
+	return func(j parallel.Job, s sample) refitter {
+		if s.features() > len(s.y) { // the dual is smaller
 			return nil
 		}
-		equations := regression.Normal{Penalty: r.Penalty, Standardized: standardized}.Prepared(s.X, s.y)
-		return func(counts []int) model {
-			if predict := equations.Fit(counts); predict != nil {
-				return inChunks(linalg.ChunkRows, predict)
-			}
-			return nil
-		}
+		refit := regression.Normal(j, linalg.Table{X: s.X, P: s.features(), Y: s.y}, r.Penalty, standardized)
+		return func(counts []int) model { return inChunks(refit(counts)) }
 	}
 }
 
 func (r linear) moments(j parallel.Job, s sample, rows, counts []int) (summary, error) {
-	p := r.coefficients(Shape{Features: len(s.X[0])}) - 1
-	if p > len(s.X[0]) {
-		return nil, fmt.Errorf("the data have only %s", count(len(s.X[0]), "feature"))
+	t := s.table()
+	if t.P, t.Y = r.coefficients(Shape{Features: t.P})-1, s.y; t.P > s.features() {
+		return nil, tooFewFeatures(s)
 	}
-	m, err := linalg.Table{X: s.X, P: p, Y: s.y, Rounding: s.rounding}.Moments(j, rows, counts)
+	m, err := t.Moments(j, rows, counts)
 	return summary{m}, err
 }
 
+func tooFewFeatures(s sample) error {
+	return fmt.Errorf("the data have only %s", count(s.features(), "feature"))
+}
+
 func (r linear) fit(j parallel.Job, s sample) (linearFit, error) {
-	if r.powers && r.terms > 0 && len(s.X[0]) == 0 {
+	if r.powers && r.terms > 0 && s.features() == 0 {
 		return nil, errors.New("the data have no features")
 	}
 	if r.powers {
 		return regression.Polynomial(j, s.X, s.y, r.terms, r.Origin)
 	}
-	m, err := r.moments(j, s, linalg.Indices(len(s.y)), nil)
+	m, err := r.moments(j, s, s.rows(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +148,12 @@ func (l Learner) ThroughOrigin() Learner {
 	}
 	r := *l.linear
 	r.Origin = true
-	l.name, l.rule, l.linear = l.name+" through the origin", r.rule(), &r
-	return l
+	through := r.learner(l.name+" through the origin", l.err)
+	through.loss = l.loss
+	if l.leaveOneOut == nil {
+		return through.Plain()
+	}
+	return through
 }
 
 // Coefficients are those of a linear fit, which predicts Intercept + Σ Slopes[j]·x[j].
@@ -169,14 +167,14 @@ type Coefficients struct {
 // To predict, use [Learner.Fit]: it loses no digits to large offsets, as a sum
 // of these terms can.
 func (l Learner) Coefficients(X [][]float64, y []float64) (Coefficients, error) {
-	s, err := newSample(l, X, y, Options{})
+	j, s, err := l.start(context.Background(), X, y, Options{})
 	if err != nil {
 		return Coefficients{}, err
 	}
 	if l.linear == nil {
 		return Coefficients{}, prefix(l.name, errNotLinear)
 	}
-	f, err := l.linear.fit(parallel.New(context.Background(), nil), s)
+	f, err := l.linear.fit(j, s)
 	if err != nil {
 		return Coefficients{}, prefix(l.name, err)
 	}

@@ -1,11 +1,11 @@
 package estimators
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 	"github.com/fitcheck/fitcheck/estimators/internal/regression"
 )
@@ -20,54 +20,48 @@ func Logistic(penalty float64) Learner {
 	if l.needs = (linear{terms: allFeatures}).coefficients; penalty > 0 {
 		l.name = fmt.Sprint("logistic:", penalty)
 	}
-	l.rule.isometric = true
-	l.rule.fit = func(j parallel.Job, s sample) (model, error) {
-		problem, beta, err := fitLogistic(j, s, penalty)
+	l.isometric = true
+	l.fit = func(j parallel.Job, s sample) (model, error) {
+		fit, err := fitLogistic(j, s, penalty, regression.Final)
 		if err != nil {
 			return nil, err
 		}
-		return s.classifier(problem.LogOdds(beta)), nil
+		return s.classifier(fit.LogOdds()), nil
 	}
 	// The fit to all the rows is only where the steps start, so the rows that a refit lacks leave no trace in it.
-	l.rule.reweighted = func(j parallel.Job, s sample) refitter {
-		problem, start, err := fitLogistic(j, s, penalty)
+	l.reweighted = func(j parallel.Job, s sample) refitter {
+		fit, err := fitLogistic(j, s, penalty, regression.Rough)
 		if err != nil {
 			return nil
 		}
-		refit := problem.Refitter(start)
-		return func(counts []int) model {
-			if beta := refit(counts); beta != nil {
-				return s.classifier(problem.LogOdds(beta))
-			}
-			return nil
-		}
+		refit := fit.Refitter()
+		return func(counts []int) model { return s.classifier(refit(counts)) }
 	}
 	return l
 }
 
-func fitLogistic(j parallel.Job, s sample, penalty float64) (*regression.Logistic, []float64, error) {
+func fitLogistic(j parallel.Job, s sample, penalty, accuracy float64) (*regression.Logistic, error) {
 	switch {
 	case len(s.classes) > 2:
-		return nil, nil, fmt.Errorf("logistic regression is for two classes, and there are %d; use lda", len(s.classes))
+		return nil, fmt.Errorf("logistic regression is for two classes, and there are %d; use lda", len(s.classes))
 	case slices.Min(s.class) == slices.Max(s.class):
-		return nil, nil, fmt.Errorf("the fit is %w on rows of one class", ErrUndefined)
+		return nil, fmt.Errorf("the fit is %w on rows of one class", ErrUndefined)
 	}
-	m, err := linalg.Table{X: s.X, P: len(s.X[0]), Rounding: s.rounding}.Moments(j.Quiet(), linalg.Indices(len(s.y)), nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	problem := regression.NewLogistic(s.X, m, s.class, penalty)
-	beta, err := problem.Fit()
+	fit, err := regression.FitLogistic(j.Quiet(), s.table(), s.class, penalty, accuracy)
 	if err != nil {
 		err = fmt.Errorf("the fit is %w: %w; give it a penalty, as in logistic:%v", ErrUndefined, err, max(1, 10*penalty))
 	}
-	return problem, beta, err
+	return fit, cmp.Or(j.Err(), err)
 }
 
 // classifier turns log odds into the probability of the larger class or, if s asks for none, into the likelier class.
-func (s sample) classifier(logOdds func(dst []float64, X [][]float64)) model {
+// Of nil it makes nil.
+func (s sample) classifier(logOdds regression.Predictor) model {
+	if logOdds == nil {
+		return nil
+	}
 	scores, classes := s.scores, s.classes
-	return inChunks(linalg.ChunkRows, func(dst []float64, X [][]float64) {
+	return inChunks(func(dst []float64, X [][]float64) {
 		logOdds(dst, X)
 		for i, odds := range dst {
 			switch {

@@ -1,6 +1,7 @@
 package estimators
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
@@ -23,22 +24,21 @@ type plan struct {
 // planner draws a plan for the rows of s, looking only at their labels and groups.
 type planner func(s sample, seed uint64) (plan, error)
 
-func (p plan) split(n, k int) Split {
+// trainingRows returns those of split k, among n rows.
+func (p plan) trainingRows(n, k int) []int {
 	if p.train != nil {
-		return Split{p.train(k), p.tests[k]}
+		return p.train(k)
 	}
-	return Split{without(n, p.tests[k]), p.tests[k]}
+	return without(n, p.tests[k])
 }
 
 // without returns the rows below n that are in none of the sets.
 func without(n int, sets ...[]int) []int {
-	out := make([]bool, n)
-	for _, set := range sets {
-		for _, i := range set {
-			out[i] = true
-		}
+	counts := slices.Repeat([]int{1}, n)
+	for _, i := range slices.Concat(sets...) {
+		counts[i] = 0
 	}
-	return slices.DeleteFunc(linalg.Indices(n), func(i int) bool { return out[i] })
+	return linalg.Counted(n, counts)
 }
 
 // stream returns one of a seed's independent streams. Stream 0 shuffles for the
@@ -62,9 +62,6 @@ func inTurn(rows []int, k int) (plan, error) {
 		foldOf[i] = turn % k
 	}
 	folds := make([][]int, k)
-	for f := range folds {
-		folds[f] = make([]int, 0, len(rows)/k+1)
-	}
 	for i, f := range foldOf {
 		folds[f] = append(folds[f], i)
 	}
@@ -90,17 +87,6 @@ func singletons(rows []int) [][]int {
 	return slices.AppendSeq(make([][]int, 0, len(rows)), slices.Chunk(rows, 1))
 }
 
-// resample returns how often each of n rows is drawn into resample b.
-func resample(n int, seed uint64, b int) []int {
-	counts, r := make([]int, n), stream(seed, b+1)
-	for range n {
-		// The bias of this scaling is under n/2⁶⁴.
-		i, _ := bits.Mul64(r.Uint64(), uint64(n))
-		counts[i]++
-	}
-	return counts
-}
-
 // drawn lists each row as often as it is counted.
 func drawn(counts []int) []int {
 	rows := make([]int, 0, len(counts))
@@ -114,10 +100,10 @@ func drawn(counts []int) []int {
 
 // withoutCopies returns the first row of each set of copies, and the sets.
 func (s sample) withoutCopies() (sample, [][]int) {
-	sets := byValue(linalg.Indices(len(s.y)), s.copies)
-	firsts := make([]int, len(sets))
-	for k, set := range sets {
-		firsts[k] = set[0]
+	sets := byValue(s.rows(), s.copies)
+	var firsts []int
+	for _, set := range sets {
+		firsts = append(firsts, set[0])
 	}
 	return s.subset(firsts), sets
 }
@@ -134,11 +120,18 @@ func (p plan) over(sets [][]int) (all plan) {
 	return all
 }
 
-// resampler returns the function that tells how often each row is drawn into resample b.
+// resampler returns the function that tells how often each row is drawn into resample b. Copies are drawn together.
 func (s sample) resampler(seed uint64) func(b int) []int {
-	if s.copies == nil {
-		return func(b int) []int { return resample(len(s.y), seed, b) }
-	}
 	places, sets := linalg.Ranks(s.copies)
-	return func(b int) []int { return linalg.Pick(resample(len(sets), seed, b), places) }
+	return func(b int) []int {
+		counts, r := make([]int, cmp.Or(len(sets), len(s.y))), stream(seed, b+1)
+		for range counts {
+			i, _ := bits.Mul64(r.Uint64(), uint64(len(counts))) // the bias of this scaling is under n/2⁶⁴
+			counts[i]++
+		}
+		if s.copies == nil {
+			return counts
+		}
+		return linalg.Pick(counts, places)
+	}
 }

@@ -3,13 +3,8 @@ package estimators
 import (
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
+	"github.com/fitcheck/fitcheck/estimators/internal/regression"
 )
-
-// rule is how a learner fits.
-type rule struct {
-	fit func(j parallel.Job, s sample) (model, error)
-	shortcuts
-}
 
 // shortcuts give what refitting would, sooner. Each may be nil.
 type shortcuts struct {
@@ -41,22 +36,15 @@ type refitter = func(counts []int) model
 // resampled predicts by a fit on each row as often as it is counted.
 type resampled = func(j parallel.Job, counts []int) ([]float64, error)
 
-// inChunks makes a model that spreads its rows over the cores, so many at a time.
-func inChunks(size int, predict func(dst []float64, X [][]float64)) model {
+// inChunks makes a model that spreads its rows over the cores. Of nil it makes nil.
+func inChunks(predict regression.Predictor) model {
+	if predict == nil {
+		return nil
+	}
 	return func(j parallel.Job, X [][]float64) ([]float64, error) {
 		out := make([]float64, len(X))
-		return out, j.Chunks(len(X), size, func(lo, hi int) { predict(out[lo:hi], X[lo:hi]) })
+		return out, j.Chunks(len(X), linalg.ChunkRows, func(lo, hi int) { predict(out[lo:hi], X[lo:hi]) })
 	}
-}
-
-// counted returns the rows, of n, whose count is not 0. Nil counts every row once.
-func counted(n int, counts []int) []int {
-	rows, k := make([]int, n), 0
-	for i := range rows {
-		rows[k] = i
-		k += min(linalg.Count(counts, i), 1) // a branch here would be mispredicted every third row
-	}
-	return rows[:k]
 }
 
 // transform is a fitted step: it fills a new row from an old one.

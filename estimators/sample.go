@@ -17,6 +17,16 @@ type sample struct {
 	class    []int     // the place of each row's label among them
 }
 
+func (s sample) features() int { return len(s.X[0]) }
+
+// rows returns the indices of all the rows.
+func (s sample) rows() []int { return linalg.Indices(len(s.y)) }
+
+// table returns the features, without the labels.
+func (s sample) table() linalg.Table {
+	return linalg.Table{X: s.X, P: s.features(), Rounding: s.rounding}
+}
+
 // subset returns the given rows, which may repeat.
 func (s sample) subset(rows []int) sample {
 	pick := func(values []float64) []float64 { return linalg.Pick(values, rows) }

@@ -77,7 +77,7 @@ func (s Simulation) Forecast(l Learner, estimators ...Estimator) Cost {
 
 // Run applies all the estimators to the same samples. Its memory does not grow with their number.
 func (s Simulation) Run(ctx context.Context, l Learner, estimators ...Estimator) (*Simulated, error) {
-	p, err := s.population(l)
+	p, err := s.population(ctx, l)
 	if err != nil {
 		return nil, err
 	}
@@ -85,49 +85,32 @@ func (s Simulation) Run(ctx context.Context, l Learner, estimators ...Estimator)
 	if l.loss == Squared {
 		inputs = s.inputs()
 	}
-	width := estimatorSums + 2*len(estimators) // of each estimator's sums
-	firstInput := learnerSums + width*len(estimators)
-	all, err := p.run(ctx, firstInput+2*len(inputs), l.serial, func(j parallel.Job, r *rand.Rand, sums []float64) error {
-		t, err := p.train(j, l, p.draw(r, s.N))
+	first := learnerColumns + len(estimators)*(estimatorColumns+len(estimators)) // the inputs' first column
+	all, err := p.run(first+len(inputs), func(j parallel.Job, r *rand.Rand) ([]float64, error) {
+		train := p.draw(r, s.N)
+		t, err := p.train(j, l, train, train)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		apparent, err := t.score(t.sample)
-		if err != nil {
-			return err
+		estimates, err := t.estimates(r, train, estimators)
+		observed := append(t.observe(), estimates...)
+		for _, in := range inputs {
+			observed = append(observed, t.predicted[in.row]-in.mean)
 		}
-		addTo(sums[sumFitted:], 1, apparent.Mean, t.risk)
-		for i, input := range inputs {
-			excess := t.predicted[input.row] - input.mean
-			addTo(sums[firstInput+2*i:], excess, excess*excess)
-		}
-		opt := p.Options
-		opt.Seed = r.Uint64()
-		own := make([]float64, estimatorSums*len(estimators))
-		err = t.addEstimates(r, opt, own, estimators)
-		for a := range estimators {
-			first, into := own[a*estimatorSums:][:estimatorSums], sums[learnerSums+a*width:]
-			addTo(into, first...)
-			for b := range estimators {
-				second := own[b*estimatorSums:]
-				both := first[sumDefined] * second[sumDefined]
-				addTo(into[estimatorSums+2*b:], both, both*(first[sumSquaredError]-second[sumSquaredError]))
-			}
-		}
-		return err
+		return observed, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := all.learner(l.loss)
-	result.Estimates, result.Best = all.estimators(len(estimators), width)
+	result := all.learner()
+	result.Estimates, result.Best = all.estimators(len(estimators))
 	if inputs != nil {
-		result.Noise, result.Bias2, result.Variance = all.terms(inputs, firstInput)
+		result.Noise, result.Bias2, result.Variance = all.terms(inputs, first)
 	}
 	for i := 0; s.PerInput && i < len(inputs); i++ {
-		at, first := SimulatedInput{X: s.X[inputs[i].row], Probability: inputs[i].weight}, firstInput+2*i
-		at.Noise, at.Bias2, at.Variance = all.terms(inputs[i:i+1], first)
-		at.MeanLabel, at.MeanPrediction = inputs[i].mean, all.ratio(first, sumFitted)
+		at := SimulatedInput{X: s.X[inputs[i].row], Probability: inputs[i].weight, MeanLabel: inputs[i].mean}
+		at.Noise, at.Bias2, at.Variance = all.terms(inputs[i:i+1], first+i)
+		at.MeanPrediction = all.of(first+i, tally.mean)
 		at.MeanPrediction.Value += at.MeanLabel
 		result.Inputs = append(result.Inputs, at)
 	}
@@ -137,46 +120,37 @@ func (s Simulation) Run(ctx context.Context, l Learner, estimators ...Estimator)
 // Select fits every learner on each sample, and chooses the one that scores best on m further rows, or the first of
 // those that tie. The result describes the winner, and its Apparent is the winning score.
 func (s Simulation) Select(ctx context.Context, learners []Learner, m int) (*Simulated, error) {
-	together := best(learners, s.Options, Apparent())
-	p, err := s.population(together)
+	p, err := s.population(ctx, best(learners, s.Options, Apparent()))
 	if err := cmp.Or(err, atLeast(1, m, "the number of validation rows")); err != nil {
 		return nil, err
 	}
-	serial, loss := together.serial, together.loss
-	all, err := p.run(ctx, learnerSums+len(learners), serial, func(j parallel.Job, r *rand.Rand, sums []float64) error {
+	all, err := p.run(learnerColumns+len(learners), func(j parallel.Job, r *rand.Rand) ([]float64, error) {
 		train, validation := p.draw(r, s.N), p.draw(r, m)
-		winner, least, risk := 0, 0.0, 0.0
+		var winner *trial
+		won := make([]float64, len(learners))
 		for i, l := range learners {
-			t, err := p.train(j, l, train)
+			t, err := p.train(j, l, train, validation)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			score, err := t.score(validation)
-			if err != nil {
-				return err
-			}
-			if i == 0 || loss.worseBy(least, score.Mean) > 1e-12*math.Abs(least) { // less than that is rounding
-				winner, least, risk = i, score.Mean, t.risk
+			if i == 0 || l.loss.worseBy(winner.apparent, t.apparent) > 1e-12*math.Abs(winner.apparent) { // not by rounding
+				clear(won)
+				winner, won[i] = t, 1
 			}
 		}
-		addTo(sums[sumFitted:], 1, least, risk)
-		sums[learnerSums+winner]++
-		return nil
+		return append(winner.observe(), won...), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := all.learner(loss)
+	result := all.learner()
 	for i := range learners {
-		result.Chosen = append(result.Chosen, all.ratio(learnerSums+i, sumFitted))
+		result.Chosen = append(result.Chosen, all.of(learnerColumns+i, tally.mean))
 	}
 	return result, nil
 }
 
 // worseBy returns how much worse a is than b.
 func (loss Loss) worseBy(a, b float64) float64 {
-	if loss.HigherIsBetter() {
-		return b - a
-	}
-	return a - b
+	return loss.metric().Regret(a) - loss.metric().Regret(b)
 }

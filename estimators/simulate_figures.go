@@ -44,82 +44,99 @@ type SimulatedEstimate struct {
 	Refused        Figure // the share of samples on which T is undefined; the other figures leave those out
 }
 
-// The sums that a simulation keeps. Those of each estimator follow, and then those of each input.
+// Each sample gives a row of observations, which are NaN where they are undefined. These are its first columns.
+// Those of each estimator follow, and then one for each input.
 const (
-	sumDrawn = iota
-	sumFitted
-	sumApparent
-	sumRisk
-	learnerSums
+	drawnColumn = iota // always 1
+	apparentColumn
+	riskColumn
+	optimismColumn
+	learnerColumns
 )
 
-// The sums for one estimator. For each estimator in turn, two more follow: the count of the samples on which both are
-// defined, and the difference of their squared errors on those.
+// The columns of one estimator. For each estimator in turn, one more holds the difference of their squared errors.
 const (
-	sumDefined = iota
-	sumEstimate
-	sumSquare
-	sumError
-	sumSquaredError
-	sumIntervals
-	sumCovered
-	estimatorSums
+	estimateColumn = iota
+	errorColumn
+	coveredColumn
+	estimatorColumns
 )
 
-// batches holds the sums over all the samples, and for each batch of samples the sums without that batch.
+// A tally sums up a column over some samples.
+type tally struct{ n, sum, squares float64 }
+
+func (t *tally) add(v float64) {
+	if !math.IsNaN(v) {
+		t.n, t.sum, t.squares = t.n+1, t.sum+v, t.squares+v*v
+	}
+}
+
+func (t tally) plus(o tally, times float64) tally {
+	return tally{t.n + times*o.n, t.sum + times*o.sum, t.squares + times*o.squares}
+}
+
+func (t tally) mean() float64       { return t.sum / t.n }
+func (t tally) meanSquare() float64 { return t.squares / t.n }
+func (t tally) variance() float64   { return max(0, t.squares-t.sum*t.mean()) / (t.n - 1) }
+
+// squaredMean has no bias: the square of a mean is too large by the variance of that mean, so that is taken off.
+func (t tally) squaredMean() float64 { return (t.sum*t.sum - t.squares) / (t.n * (t.n - 1)) }
+
+// batches holds the tallies of all the samples, and for each batch of samples those without that batch.
 type batches struct {
-	total   []float64
-	without [][]float64
+	total   []tally
+	without [][]tally
 	refusal error
 }
 
-// figure returns a function of the sums. Its standard error is the jackknife's: with f_b the value without batch b of
-// B, the variance is (B − 1)/B · Σ (f_b − f̄)². Every figure is taken on the same batches, so differences are paired.
-func (all batches) figure(f func(sums []float64) float64) Figure {
-	values, b := make([]float64, len(all.without)), float64(len(all.without))
-	for i, sums := range all.without {
-		values[i] = f(sums)
+// figure returns a function of the tallies. Its standard error is the jackknife's: with f_b the value without batch b
+// of B, the variance is (B − 1)/B · Σ (f_b − f̄)². Every figure is taken on the same batches, so differences are paired.
+func (all batches) figure(f func(tallies []tally) float64) Figure {
+	var values []float64
+	for _, tallies := range all.without {
+		values = append(values, f(tallies))
 	}
-	figure := Figure{f(all.total), stat.PopStdDev(values, nil) * math.Sqrt(b-1)}
+	figure := Figure{f(all.total), stat.PopStdDev(values, nil) * math.Sqrt(float64(len(values)-1))}
 	if figure.StdErr < 1e-13*math.Abs(figure.Value) { // it is only rounding
 		figure.StdErr = 0
 	}
 	return figure
 }
 
-func (all batches) ratio(sum, count int) Figure {
-	return all.figure(func(s []float64) float64 { return s[sum] / s[count] })
+// of returns a statistic of one column.
+func (all batches) of(column int, statistic func(tally) float64) Figure {
+	return all.figure(func(tallies []tally) float64 { return statistic(tallies[column]) })
 }
 
-func (all batches) learner(loss Loss) *Simulated {
+func (all batches) learner() *Simulated {
 	return &Simulated{
-		Apparent: all.ratio(sumApparent, sumFitted), Risk: all.ratio(sumRisk, sumFitted),
-		Optimism: all.figure(func(s []float64) float64 { return loss.worseBy(s[sumRisk], s[sumApparent]) / s[sumFitted] }),
-		Refusal:  all.refusal,
-		Refused:  all.figure(func(s []float64) float64 { return 1 - s[sumFitted]/s[sumDrawn] }),
+		Apparent: all.of(apparentColumn, tally.mean), Risk: all.of(riskColumn, tally.mean),
+		Optimism: all.of(optimismColumn, tally.mean), Refused: all.refused(riskColumn), Refusal: all.refusal,
 	}
 }
 
-func (all batches) estimators(count, width int) (estimates []SimulatedEstimate, best []int) {
-	least := 0
-	lowest := math.Inf(1)
+// refused is the share of the samples on which a column is undefined.
+func (all batches) refused(column int) Figure {
+	return all.figure(func(tallies []tally) float64 { return 1 - tallies[column].n/tallies[drawnColumn].n })
+}
+
+func (all batches) estimators(count int) (estimates []SimulatedEstimate, best []int) {
+	first := func(k int) int { return learnerColumns + k*(estimatorColumns+count) }
+	least, lowest := 0, math.Inf(1)
 	for k := range count {
-		if s := all.total[learnerSums+width*k:]; s[sumSquaredError]/s[sumDefined] < lowest {
-			least, lowest = k, s[sumSquaredError]/s[sumDefined]
+		if mse := all.total[first(k)+errorColumn].meanSquare(); mse < lowest {
+			least, lowest = k, mse
 		}
 	}
 	// The test is two-sided, which allows for having picked the least MSE.
 	t := distuv.StudentsT{Sigma: 1, Nu: float64(len(all.without) - 1)}.Quantile(0.995)
 	for k := range count {
-		at := learnerSums + width*k
+		estimate, miss := first(k)+estimateColumn, first(k)+errorColumn
 		e := SimulatedEstimate{
-			Mean: all.ratio(at+sumEstimate, at+sumDefined), Bias: all.ratio(at+sumError, at+sumDefined),
-			MSE: all.ratio(at+sumSquaredError, at+sumDefined), Coverage: all.ratio(at+sumCovered, at+sumIntervals),
-			Variance: all.figure(func(s []float64) float64 {
-				return sampleVariance(s[at+sumDefined], s[at+sumEstimate], s[at+sumSquare])
-			}),
-			Excess:  all.ratio(at+estimatorSums+2*least+1, at+estimatorSums+2*least),
-			Refused: all.figure(func(s []float64) float64 { return 1 - s[at+sumDefined]/s[sumDrawn] }),
+			Mean: all.of(estimate, tally.mean), Variance: all.of(estimate, tally.variance),
+			Bias: all.of(miss, tally.mean), MSE: all.of(miss, tally.meanSquare),
+			Excess:   all.of(first(k)+estimatorColumns+least, tally.mean),
+			Coverage: all.of(first(k)+coveredColumn, tally.mean), Refused: all.refused(estimate),
 		}
 		if !math.IsNaN(e.MSE.Value) && !(e.Excess.Value > t*e.Excess.StdErr+1e-9*e.MSE.Value) {
 			best = append(best, k)
@@ -129,23 +146,19 @@ func (all batches) estimators(count, width int) (estimates []SimulatedEstimate, 
 	return estimates, best
 }
 
-func sampleVariance(n, sum, squares float64) float64 { return max(0, squares-sum*sum/n) / (n - 1) }
-
-// terms returns the terms of the risk, averaged over some inputs. From first on, each has two sums: those of its
-// prediction minus its mean label, and of the square of that.
+// terms returns the terms of the risk, averaged over some inputs. From first on, each has a column that holds its
+// prediction minus its mean label.
 func (all batches) terms(inputs []input, first int) (noise, bias2, variance Figure) {
-	average := func(term func(in input, n, sum, squares float64) float64) Figure {
-		return all.figure(func(s []float64) float64 {
-			var total, weight float64
+	overInputs := func(term func(input, tally) float64) Figure {
+		return all.figure(func(tallies []tally) float64 {
+			var mean average
 			for i, in := range inputs {
-				total += in.weight * term(in, s[sumFitted], s[first+2*i], s[first+2*i+1])
-				weight += in.weight
+				mean.add(term(in, tallies[first+i]), in.weight)
 			}
-			return total / weight
+			return mean.mean()
 		})
 	}
-	// The square of a mean is too large by the variance of that mean, so that is taken off.
-	return average(func(in input, _, _, _ float64) float64 { return in.noise }),
-		average(func(_ input, n, sum, squares float64) float64 { return (sum*sum - squares) / (n * (n - 1)) }),
-		average(func(_ input, n, sum, squares float64) float64 { return sampleVariance(n, sum, squares) })
+	return overInputs(func(in input, _ tally) float64 { return in.noise }),
+		overInputs(func(_ input, t tally) float64 { return t.squaredMean() }),
+		overInputs(func(_ input, t tally) float64 { return t.variance() })
 }

@@ -8,24 +8,25 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/neighbors"
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // A population is a simulation that has been checked.
 type population struct {
 	Simulation
+	job        parallel.Job
 	rows       sample
 	cumulative []float64 // the running total of the weights, or nil
 }
 
-func (s Simulation) population(l Learner) (_ *population, err error) {
+func (s Simulation) population(ctx context.Context, l Learner) (_ *population, err error) {
 	s.Level, s.Copies = cmp.Or(s.Level, 0.95), nil
 	p := &population{Simulation: s}
-	p.rows, err = newSample(l, s.X, s.Y, s.Options)
+	p.job, p.rows, err = l.start(ctx, s.X, s.Y, s.Options)
 	err = cmp.Or(err, checkLevel(s.Level), atLeast(1, s.N, "the sample size"),
 		atLeast(2, s.Samples, "the number of samples"))
 	if s.Interval != nil && l.loss != ZeroOne {
@@ -75,57 +76,61 @@ type input struct {
 
 // inputs returns the distinct inputs in increasing order.
 func (s Simulation) inputs() (inputs []input) {
-	rows, weights := linalg.Indices(len(s.Y)), s.Weights
+	points, of := neighbors.Distinct(s.X, len(s.X[0]))
+	weights, labels := s.Weights, make([]running, len(points))
 	if weights == nil {
-		weights = slices.Repeat([]float64{1}, len(s.Y))
+		weights = vek.Ones(len(s.Y))
 	}
-	rows = slices.DeleteFunc(rows, func(i int) bool { return weights[i] == 0 })
-	slices.SortStableFunc(rows, func(a, b int) int { return slices.Compare(s.X[a], s.X[b]) })
-	for total := floats.Sum(weights); len(rows) > 0; {
-		same := 1
-		for same < len(rows) && slices.Compare(s.X[rows[0]], s.X[rows[same]]) == 0 { // two gaps (NaN) are equal
-			same++
+	for i, y := range s.Y {
+		labels[of[i]].add(y, weights[i])
+	}
+	total := floats.Sum(weights)
+	for i, point := range of {
+		if label := &labels[point]; label.n > 0 {
+			inputs = append(inputs, input{i, label.n / total, label.first + label.mean, label.squares / label.n})
+			label.n = 0 // it has been listed
 		}
-		y, w := linalg.Pick(s.Y, rows[:same]), linalg.Pick(weights, rows[:same])
-		mean := stat.Mean(y, w)
-		inputs = append(inputs, input{rows[0], floats.Sum(w) / total, mean, stat.MomentAbout(2, y, mean, w)})
-		rows = rows[same:]
 	}
+	slices.SortFunc(inputs, func(a, b input) int { return slices.Compare(s.X[a.row], s.X[b.row]) })
 	return inputs
 }
 
-// run is the loop over samples. It calls add for each, with a random stream of its own and with width sums to add to.
-// Each batch of samples is summed in order on one thread, so no sum depends on the number of threads.
+// run is the loop over samples. It calls observe for each, with a random stream of its own, and tallies the
+// observations in so many columns. Each batch of samples is tallied in order on one thread, so no sum
+// depends on the number of threads.
 func (p *population) run(
-	ctx context.Context, width int, serial bool, add func(j parallel.Job, r *rand.Rand, sums []float64) error,
+	columns int, observe func(j parallel.Job, r *rand.Rand) ([]float64, error),
 ) (all batches, err error) {
-	count := min(p.Samples, 100, max(20, 1e7/width)) // fewer batches keep the sums of many inputs small
+	count := min(p.Samples, 100, max(20, 5e6/columns)) // fewer batches keep the tallies of many inputs small
 	undefined := make([]error, count)
-	all.without, err = parallel.Map(parallel.New(ctx, p.Progress), count, serial,
-		func(j parallel.Job, batch int) ([]float64, error) {
-			sums := make([]float64, width)
-			for i := batch; i < p.Samples; i += count {
-				sums[sumDrawn]++
-				err := cmp.Or(j.Err(), add(j.Quiet().Serial(), rand.New(stream(p.Seed, i)), sums))
-				if errors.Is(err, ErrUndefined) {
-					undefined[batch] = err
-				} else if err != nil {
-					return nil, err
-				}
+	all.without, err = parallel.Map(p.job, count, func(j parallel.Job, batch int) ([]tally, error) {
+		tallies := make([]tally, columns)
+		for i := batch; i < p.Samples; i += count {
+			observed, err := observe(j.Quiet().Serial(), rand.New(stream(p.Seed, i)))
+			if errors.Is(err, ErrUndefined) {
+				undefined[batch] = err
+			} else if err := cmp.Or(err, j.Err()); err != nil {
+				return nil, err
 			}
-			return sums, nil
-		})
+			for c, v := range slices.Insert(observed, drawnColumn, 1) {
+				tallies[c].add(v)
+			}
+		}
+		return tallies, nil
+	})
 	if err != nil {
 		return all, err
 	}
-	all.total = make([]float64, width)
-	for _, sums := range all.without {
-		floats.Add(all.total, sums)
+	all.total = make([]tally, columns)
+	for c := range all.total {
+		for _, batch := range all.without {
+			all.total[c] = all.total[c].plus(batch[c], 1)
+		}
+		for _, batch := range all.without {
+			batch[c] = all.total[c].plus(batch[c], -1)
+		}
 	}
-	for _, sums := range all.without {
-		floats.SubTo(sums, all.total, sums)
-	}
-	if all.refusal = cmp.Or(undefined...); all.total[sumFitted] == 0 {
+	if all.refusal = cmp.Or(undefined...); all.total[riskColumn].n == 0 {
 		return all, fmt.Errorf("no sample could be fitted and scored: %w", all.refusal)
 	}
 	return all, nil

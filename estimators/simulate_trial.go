@@ -15,17 +15,17 @@ import (
 // A trial is a learner that has been fitted on one sample.
 type trial struct {
 	*population
-	job       parallel.Job
-	learner   Learner
-	sample    sample
-	model     model
-	predicted []float64 // for each row of the population; kept only under squared loss
-	risk      float64
+	job            parallel.Job
+	learner        Learner
+	model          model
+	predicted      []float64 // for each row of the population; kept only under squared loss
+	risk, apparent float64
 }
 
-func (p *population) train(j parallel.Job, l Learner, s sample) (_ *trial, err error) {
-	t := &trial{population: p, job: j, learner: l, sample: s}
-	if t.model, err = l.rule.fit(j, s); err != nil {
+// train fits l on one sample, and takes its apparent figure on another, which may be the same.
+func (p *population) train(j parallel.Job, l Learner, s, scored sample) (_ *trial, err error) {
+	t := &trial{population: p, job: j, learner: l}
+	if t.model, err = l.fit(j, s); err != nil {
 		return nil, err
 	}
 	if t.predicted, err = checked(t.model(j, p.X)); err != nil {
@@ -36,7 +36,14 @@ func (p *population) train(j parallel.Job, l Learner, s sample) (_ *trial, err e
 	} else {
 		t.risk = m.Of(p.rows.y, t.predicted, p.Weights).Mean
 	}
-	return t, l.loss.defined(t.risk)
+	score, err := t.score(scored)
+	t.apparent = score.Mean
+	return t, cmp.Or(l.loss.defined(t.risk), err)
+}
+
+// observe returns the learner's observations.
+func (t *trial) observe() []float64 {
+	return []float64{t.apparent, t.risk, t.learner.loss.worseBy(t.risk, t.apparent)}
 }
 
 // score returns the model's metric on some rows.
@@ -50,63 +57,48 @@ func (t *trial) score(s sample) (Score, error) {
 	return newScore(loss, v), loss.defined(v.Mean)
 }
 
-// addEstimates adds each estimator that is defined on the sample to its sums. Test rows are drawn from r.
-func (t *trial) addEstimates(r *rand.Rand, opt Options, sums []float64, estimators []Estimator) error {
-	if len(estimators) == 0 {
-		return nil
+// estimates returns the observations of all the estimators on the sample, and an error if any is undefined.
+func (t *trial) estimates(r *rand.Rand, s sample, estimators []Estimator) (observed []float64, undefined error) {
+	opt := t.Options
+	opt.Seed = r.Uint64()
+	st, err := newStudy(t.job, t.learner, s, opt, estimators)
+	if err != nil {
+		return nil, err
 	}
-	var undefined error
-	onSample := slices.Clone(estimators)
-	for k, e := range estimators {
-		if e.fresh > 0 {
-			onSample[k] = Apparent() // it only keeps the place
+	results := make([]Result, len(estimators))
+	for k := range results {
+		if results[k], err = t.estimate(r, st, k); errors.Is(err, ErrUndefined) {
+			results[k], undefined = Result{Value: math.NaN(), Low: math.NaN()}, cmp.Or(undefined, err)
+		} else if err != nil {
+			return nil, err
 		}
 	}
-	results, err := evaluate(t.job, t.learner, t.sample, opt, t.Level, onSample...)
-	for k, e := range estimators {
-		sums, failure := sums[k*estimatorSums:], err
-		switch {
-		case err == nil:
-			failure = t.addEstimate(r, opt, sums, e, results[k])
-		case errors.Is(err, ErrUndefined) && len(estimators) > 1: // the others may still be defined
-			failure = t.addEstimates(r, opt, sums, estimators[k:k+1])
+	for _, a := range results {
+		miss, covered := a.Value-t.risk, 0.0
+		if slack := 1e-12 * math.Abs(t.risk); a.Low <= t.risk+slack && t.risk-slack <= a.High {
+			covered = 1
+		} else if math.IsNaN(a.Low) {
+			covered = a.Low
 		}
-		if failure != nil && !errors.Is(failure, ErrUndefined) {
-			return failure
+		observed = append(observed, a.Value, miss, covered)
+		for _, b := range results {
+			observed = append(observed, (a.Value-b.Value)*(miss+b.Value-t.risk))
 		}
-		undefined = cmp.Or(undefined, failure)
 	}
-	return undefined
+	return observed, undefined
 }
 
-func (t *trial) addEstimate(r *rand.Rand, opt Options, sums []float64, e Estimator, result Result) (err error) {
-	score := Score{Loss: ZeroOne, Mean: result.Value}
-	if e.fresh > 0 {
+// estimate applies a study's k-th estimator, with the simulation's interval. Further test rows are drawn from r.
+func (t *trial) estimate(r *rand.Rand, st *study, k int) (result Result, err error) {
+	var score Score
+	if e, p := st.asked[k], st.plans[k]; e.fresh > 0 {
 		score, err = t.score(t.draw(r, e.fresh))
-	} else if t.Interval != nil && e.HoldsOut() {
-		var once plan
-		once, err = e.drawOnce(t.sample, opt.Seed)
-		score.Rows = len(slices.Concat(once.tests...))
+		result.Value = score.Mean
+	} else if result, err = st.result(k, t.Level); t.Interval != nil && e.HoldsOut() {
+		score = Score{Loss: ZeroOne, Rows: len(slices.Concat(p.tests...)) / p.repeats, Mean: result.Value}
 	}
 	if err == nil && score.Rows > 0 {
 		result.Low, result.High, err = score.Interval(*cmp.Or(t.Interval, new(IntervalMethod)), t.Level)
 	}
-	if err != nil {
-		return err
-	}
-	miss := score.Mean - t.risk
-	addTo(sums, 1, score.Mean, score.Mean*score.Mean, miss, miss*miss)
-	if !math.IsNaN(result.Low) {
-		sums[sumIntervals]++
-	}
-	if slack := 1e-12 * math.Abs(t.risk); result.Low <= t.risk+slack && t.risk-slack <= result.High {
-		sums[sumCovered]++
-	}
-	return nil
-}
-
-func addTo(sums []float64, terms ...float64) {
-	for i, term := range terms {
-		sums[i] += term
-	}
+	return result, err
 }

@@ -39,25 +39,22 @@ func (l Learner) CheckRank(ctx context.Context, X [][]float64, y []float64) erro
 	if l.checkRank == nil {
 		return l.check()
 	}
-	s, err := newSample(l, X, y, Options{})
+	j, s, err := l.start(ctx, X, y, Options{})
 	if err != nil {
 		return err
 	}
-	return l.checkRank(parallel.New(ctx, nil), s)
+	return l.checkRank(j, s)
 }
 
 func checkClassRanks(j parallel.Job, s sample) error {
-	classes, err := classMoments(j, s, linalg.Indices(len(s.y)), nil)
+	classes, err := classMoments(j, s, s.rows(), nil)
 	if err != nil {
 		return err
 	}
-	var merged linalg.Moments
-	for _, m := range classes {
-		merged = merged.Merge(m)
-	}
-	all := linalg.NewPivotedQR(linalg.Clone(merged.Root), merged.Noise())
+	merged := linalg.Pool(classes)
+	all := merged.Factor()
 	for c, m := range classes {
-		own := linalg.NewPivotedQR(linalg.Clone(m.Root), m.Noise())
+		own := m.Factor()
 		if len(own.Basis) >= len(all.Basis) {
 			continue
 		}

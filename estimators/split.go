@@ -46,7 +46,7 @@ func GroupKFold(k int) Estimator {
 		if s.groups == nil {
 			return plan{}, errors.New("the rows have no groups")
 		}
-		groups := byValue(linalg.Indices(len(s.y)), s.groups)
+		groups := byValue(s.rows(), s.groups)
 		if len(groups) < k {
 			return plan{}, fmt.Errorf("%s cannot fill %d folds, so the estimate is %w",
 				count(len(groups), "group"), k, ErrUndefined)
@@ -88,7 +88,7 @@ func LeaveOneOut() Estimator {
 		if len(s.y) < 2 {
 			return plan{}, errors.New("leaving out the only row leaves none to fit on")
 		}
-		return plan{tests: singletons(linalg.Indices(len(s.y)))}, nil
+		return plan{tests: singletons(s.rows())}, nil
 	}}
 }
 

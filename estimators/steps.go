@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
@@ -19,29 +20,62 @@ import (
 // estimator leaks held-out rows into them. A constant feature is only centred.
 func Standardized(l Learner) Learner {
 	standardized := after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
-		p := len(s.X[0])
-		first, centre := slices.Clone(s.X[0]), make([]float64, p) // the mean is their sum
-		scale, rounding, column := make([]float64, p), make([]float64, p), make([]float64, len(s.X))
-		copy(rounding, s.rounding)
-		for c := range p {
-			centre[c] = centreColumn(column, s.X, c)
-			scale[c] = cmp.Or(floats.Norm(column, 2)/math.Sqrt(float64(len(column))), 1)
-			// Centring removes the offset that showed how coarsely the values were rounded.
-			if slices.ContainsFunc(s.X, func(x []float64) bool { return !linalg.Exact(x[c]) }) {
-				rounding[c] += 2 * linalg.Epsilon * math.Abs(first[c]+centre[c])
-			}
-		}
-		floats.Div(rounding, scale)
-		return transform{width: p, rounding: rounding, fill: func(dst, x []float64) {
-			for c := range dst {
-				dst[c] = (x[c] - first[c] - centre[c]) / scale[c]
-			}
-		}}, nil
+		return standardizer(s), nil
 	})
-	if quick := l.shortcuts().standardized; quick != nil {
-		standardized.rule.shortcuts = *quick
+	if l.standardized != nil {
+		standardized.shortcuts = *l.standardized
 	}
 	return standardized
+}
+
+// standardizer fits the step of [Standardized].
+func standardizer(s sample) transform {
+	p, n := s.features(), float64(len(s.X))
+	first, sums := slices.Clone(s.X[0]), linalg.Zeros(4, p)
+	centre, scale, rounding, z := sums[0], sums[1], sums[2], sums[3] // the mean is first + centre
+	for _, x := range s.X {
+		floats.Add(centre, floats.SubTo(z, x, first))
+	}
+	vek.DivNumber_Inplace(centre, n)
+	for _, x := range s.X {
+		floats.Sub(floats.SubTo(z, x, first), centre)
+		floats.Add(scale, floats.MulTo(z, z, z))
+	}
+	copy(rounding, s.rounding)
+	for c := range scale {
+		// Centring removes the offset that showed how coarsely the values were rounded.
+		if slices.ContainsFunc(s.X, func(x []float64) bool { return !linalg.Exact(x[c]) }) {
+			rounding[c] += 2 * linalg.Epsilon * math.Abs(first[c]+centre[c])
+		}
+		scale[c] = cmp.Or(math.Sqrt(scale[c]/n), 1)
+	}
+	floats.Div(rounding, scale)
+	return transform{width: p, rounding: rounding, fill: func(dst, x []float64) {
+		floats.Sub(floats.SubTo(dst, x, first), centre)
+		floats.Div(dst, scale)
+	}}
+}
+
+// associations returns each feature's R² with the label, in whole billionths so that rounding does not break a tie.
+// With z the standardized feature, that is Σ (z·u)²/n over an orthonormal basis u: the centred label for a regressor,
+// and the indicator of each class for a classifier.
+func associations(s sample) []float64 {
+	sums, lengths := linalg.Zeros(max(1, len(s.classes)), s.features()), make([]float64, max(1, len(s.classes)))
+	t, z, mean := standardizer(s), make([]float64, s.features()), metric.Mean(s.y)
+	for i, x := range s.X {
+		k, u := 0, s.y[i]-mean
+		if s.class != nil {
+			k, u = s.class[i], 1
+		}
+		t.fill(z, x)
+		floats.AddScaled(sums[k], u, z)
+		lengths[k] += u * u
+	}
+	scores := make([]float64, len(z))
+	for k, sum := range sums {
+		floats.AddScaled(scores, 1e9/float64(len(s.X))/cmp.Or(lengths[k], 1), vek.Mul(sum, sum))
+	}
+	return vek.Round(scores)
 }
 
 // Selected returns l fitted on the k features that each explain the most variance
@@ -52,23 +86,16 @@ func Standardized(l Learner) Learner {
 func Selected(k int, l Learner) Learner {
 	name := fmt.Sprintf("%s on the best %s", l.name, count(k, "feature"))
 	return after(name, atLeast(1, k, "the number of features"), l, k, func(s sample) (transform, error) {
-		scores := associations(s, l.loss)
+		scores := associations(s)
 		if k > len(scores) {
-			return transform{}, fmt.Errorf("the data have only %s", count(len(scores), "feature"))
+			return transform{}, tooFewFeatures(s)
 		}
 		kept := linalg.Indices(len(scores))
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 		kept = kept[:k]
 		slices.Sort(kept)
-		t := transform{width: k, kept: kept, fill: func(dst, x []float64) {
-			for i, c := range kept {
-				dst[i] = x[c]
-			}
-		}}
-		if s.rounding != nil {
-			t.rounding = linalg.Pick(s.rounding, kept)
-		}
-		return t, nil
+		fill := func(dst, x []float64) { vek.Gather_Into(dst, x, kept) }
+		return transform{width: k, kept: kept, rounding: linalg.Pick(s.rounding, kept), fill: fill}, nil
 	})
 }
 
@@ -77,7 +104,7 @@ func Selected(k int, l Learner) Learner {
 // It must be the outermost step, as in Imputed(Standardized(l)).
 func Imputed(l Learner) Learner {
 	imputed := after("imputed "+l.name, nil, l, 0, func(s sample) (transform, error) {
-		p := len(s.X[0])
+		p := s.features()
 		first, sums, seen := make([]float64, p), make([]float64, p), make([]float64, p)
 		for _, x := range s.X {
 			for c, v := range x {
@@ -107,12 +134,12 @@ func Imputed(l Learner) Learner {
 func after(name string, err error, l Learner, width int, step func(s sample) (transform, error)) Learner {
 	both := Learner{name: name, loss: l.loss, classes: l.classes, scores: l.scores, serial: l.serial,
 		err: cmp.Or(err, l.check())}
-	both.rule.fit = func(j parallel.Job, s sample) (model, error) {
+	both.fit = func(j parallel.Job, s sample) (model, error) {
 		t, err := step(s)
 		if err != nil {
 			return nil, err
 		}
-		m, err := l.rule.fit(j, t.apply(s))
+		m, err := l.fit(j, t.apply(s))
 		return t.then(m), err
 	}
 	if l.checkRank != nil {
@@ -133,42 +160,4 @@ func after(name string, err error, l Learner, width int, step func(s sample) (tr
 		return l.rowsNeeded(s)
 	}
 	return both
-}
-
-// centreColumn sets dst to column c of X less its mean, and returns the mean less X[0][c].
-func centreColumn(dst []float64, X [][]float64, c int) float64 {
-	for i, x := range X {
-		dst[i] = x[c] - X[0][c]
-	}
-	centre := metric.Mean(dst)
-	floats.AddConst(-centre, dst)
-	return centre
-}
-
-// associations returns each feature's R² with the label, in whole billionths so
-// that rounding does not break a tie.
-func associations(s sample, loss Loss) []float64 {
-	n := len(s.y)
-	var explained func(unit []float64) float64
-	if !loss.HasClasses() {
-		y := make([]float64, n)
-		centreColumn(y, slices.Collect(slices.Chunk(s.y, 1)), 0)
-		length := cmp.Or(floats.Norm(y, 2), 1)
-		explained = func(unit []float64) float64 { return math.Pow(floats.Dot(unit, y)/length, 2) }
-	} else {
-		classes := byValue(linalg.Indices(n), s.y)
-		explained = func(unit []float64) (between float64) {
-			for _, rows := range classes {
-				between += math.Pow(floats.Sum(linalg.Pick(unit, rows)), 2) / float64(len(rows))
-			}
-			return between
-		}
-	}
-	scores, column := make([]float64, len(s.X[0])), make([]float64, n)
-	for c := range scores {
-		centreColumn(column, s.X, c)
-		floats.Scale(1/cmp.Or(floats.Norm(column, 2), 1), column)
-		scores[c] = math.Round(1e9 * explained(column))
-	}
-	return scores
 }

@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
@@ -26,39 +25,33 @@ type covariance struct {
 // newCovariance pools the scatter of some classes.
 func newCovariance(classes ...linalg.Moments) *covariance {
 	var v covariance
+	var roots [][][]float64
 	noise := make([]float64, len(classes[0].Root))
-	roots := make([][][]float64, len(classes))
-	for c, m := range classes {
-		roots[c] = m.Root
+	for _, m := range classes {
+		roots, v.df = append(roots, m.Root), v.df+m.N-1
 		floats.Add(noise, m.Noise())
-		v.df += m.N - 1
 	}
-	a, _ := linalg.Stack(len(noise), roots...)
-	v.PivotedQR = linalg.NewPivotedQR(a, noise)
+	v.PivotedQR = linalg.NewPivotedQR(linalg.Stack(roots...), noise)
 	v.order = slices.Clone(v.Basis)
 	if v.Rest == nil {
 		return &v
 	}
-	rank, inverse := len(v.Basis), v.R.Inverse()
-	for _, c := range []*coupling{&v.t, &v.absT, &v.lifts, &v.absLifts, &v.doubts} {
-		*c = coupling{len(v.Rest), rank, make([]float64, len(v.Rest)*rank)}
-	}
+	inverse := v.R.Inverse()
 	for _, row := range inverse { // into the lengths of its prefixes
-		for k := 1; k < rank; k++ {
+		for k := 1; k < len(row); k++ {
 			row[k] = math.Hypot(row[k-1], row[k])
 		}
 	}
-	for i, d := range v.Rest {
-		v.order = append(v.order, d.Column)
-		copy(v.t.row(i), d.T)
-		copy(v.lifts.row(i), d.T)
-		v.U.SolveGram(v.lifts.row(i))
-		for k, t := range d.T {
-			v.absT.row(i)[k], v.doubts.row(i)[k] = math.Abs(t), d.Noise*math.Abs(inverse[k][len(d.T)-1])
+	for _, d := range v.Rest {
+		lift, doubt := make([]float64, len(v.Basis)), make([]float64, len(d.T))
+		copy(lift, d.T)
+		v.U.SolveGram(lift)
+		for k := range doubt {
+			doubt[k] = d.Noise * math.Abs(inverse[k][len(d.T)-1])
 		}
-		for k, lift := range v.lifts.row(i) {
-			v.absLifts.row(i)[k] = math.Abs(lift)
-		}
+		v.order, v.doubts = append(v.order, d.Column), append(v.doubts, doubt)
+		v.t, v.absT = append(v.t, d.T), append(v.absT, vek.Abs(d.T))
+		v.lifts, v.absLifts = append(v.lifts, lift), append(v.absLifts, vek.Abs(lift))
 	}
 	return &v
 }
@@ -66,39 +59,35 @@ func newCovariance(classes ...linalg.Moments) *covariance {
 // project turns off, which is zero on the basis, into its part orthogonal to the
 // span. It carries the slack through the same steps, together with that which
 // comes from the doubt about each t, and returns a bound on the error's length.
-func (v *covariance) project(off, slack, scratch []float64) (most float64) {
+func (v *covariance) project(off, slack []float64) (most float64) {
 	v.lifts.up(-1, off, off)
 	v.t.down(1, off, off)
-	for k, value := range off {
-		scratch[k] = math.Abs(value)
-	}
-	v.doubts.up(1, scratch, slack)
-	v.doubts.down(1, scratch, slack)
+	size := vek.Abs(off)
+	v.doubts.up(1, size, slack)
+	v.doubts.down(1, size, slack)
 	most = 2 * floats.Norm(slack, 2)
 	v.absT.down(1, slack, slack)
 	v.absLifts.up(1, slack, slack)
 	v.absT.down(1, slack, slack)
 	// Entry by entry the bound swells with the number of features, yet a projection lengthens no error.
-	for k := range slack {
-		slack[k] = min(slack[k], most)
-	}
+	vek.MinimumNumber_Inplace(slack, most)
 	return most
 }
 
-// coupling is a matrix C with a row for each dependent feature and a column for each of the basis.
-type coupling struct {
-	rest, rank int
-	data       []float64
-}
-
-func (c coupling) row(i int) []float64 { return c.data[i*c.rank : (i+1)*c.rank] }
+// coupling is a matrix C with a row for each dependent feature and a column for each of the basis. A row may leave
+// out its last entries, which are then 0.
+type coupling [][]float64
 
 // down adds to dst's dependent entries by·C times x's basis entries.
 func (c coupling) down(by float64, x, dst []float64) {
-	blas64.Implementation().Dgemv(blas.NoTrans, c.rest, c.rank, by, c.data, max(1, c.rank), x, 1, 1, dst[c.rank:], 1)
+	for i, row := range c {
+		dst[len(dst)-len(c)+i] += by * linalg.Dot(row, x[:len(row)])
+	}
 }
 
 // up adds to dst's basis entries by·Cᵀ times x's dependent entries.
 func (c coupling) up(by float64, x, dst []float64) {
-	blas64.Implementation().Dgemv(blas.Trans, c.rest, c.rank, by, c.data, max(1, c.rank), x[c.rank:], 1, 1, dst, 1)
+	for i, row := range c {
+		floats.AddScaled(dst[:len(row)], by*x[len(x)-len(c)+i], row)
+	}
 }

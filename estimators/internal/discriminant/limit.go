@@ -2,7 +2,9 @@ package discriminant
 
 import (
 	"math"
+	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
@@ -21,42 +23,33 @@ type cost struct {
 	error      float64   // a bound on that error's length
 	rank       int
 	rest, size float64 // the last term, and the size of what was added to make it
-	work       [][]float64
-}
-
-func newCost(p int) *cost {
-	space := linalg.Zeros(5, p)
-	return &cost{off: space[0], slack: space[1], work: space[2:]}
+	outside    bool    // x lies off the span
 }
 
 // classify returns the class of least cost at x, or the probability.
 func (m Model) classify(x []float64) (label float64) {
-	best, next := newCost(len(x)), newCost(len(x))
+	var best cost
 	for c := range m.classes {
-		switch m.classes[c].cost(next, x); {
+		switch next := m.classes[c].cost(x); {
 		case c == 1 && m.scores:
 			return probability(next.minus(best))
 		case c == 0 || next.minus(best) < 0:
-			best, next, label = next, best, m.classes[c].label
+			best, label = next, m.classes[c].label
 		}
 	}
 	return label
 }
 
-// cost fills in c, and reports whether x lies off the class's span.
-func (g *gaussian) cost(c *cost, x []float64) (outside bool) {
-	rank := len(g.Basis)
-	off, slack, z := c.work[0], c.work[1], c.work[2][:rank]
+func (g *gaussian) cost(x []float64) cost {
+	space, rank := linalg.Zeros(5, len(x)), len(g.Basis)
+	c := cost{off: space[0], slack: space[1], rank: rank}
+	off, slack, z := space[2], space[3], space[4][:rank] // in the covariance's order
 	for k, column := range g.order {
 		off[k] = (x[column] - g.Shift[column]) - g.Mean[column]
 		slack[k] = 16*linalg.Epsilon*math.Abs(off[k]) + linalg.RoundingBetween(x[column], g.Shift[column])
 	}
-	distance := func() float64 {
-		g.R.SolveT(z)
-		return floats.Dot(z, z)
-	}
 	copy(z, off)
-	squared := distance()
+	squared := g.whiten(slices.Clone(z))
 
 	// Leave in each dependent feature its excess over what the basis predicts.
 	g.t.down(-1, off, off)
@@ -64,32 +57,34 @@ func (g *gaussian) cost(c *cost, x []float64) (outside bool) {
 	reach := 1/math.Sqrt(g.N) + math.Sqrt(squared)
 	for i, d := range g.Rest {
 		if slack[rank+i] += d.Noise * reach; math.Abs(off[rank+i]) > slack[rank+i] {
-			outside = true
+			c.outside = true
 		} else {
 			off[rank+i], slack[rank+i] = 0, 0
 		}
 	}
 	clear(off[:rank])
 	clear(slack[:rank])
-	c.error = 0
-	if outside {
-		c.error = g.project(off, slack, c.work[2])
-		for k, column := range g.Basis {
-			z[k] = (x[column] - g.Shift[column]) - g.Mean[column] - off[k]
-		}
-		squared = distance()
+	if c.outside {
+		c.error = g.project(off, slack)
+		squared = g.whiten(vek.Sub(z, off[:rank]))
 	}
 	for k, column := range g.order {
 		c.off[column], c.slack[column] = off[k], slack[k]
 	}
-	c.rank, c.rest, c.size = rank, g.df*squared+g.constant, g.df*squared+math.Abs(g.constant)+1
-	return outside
+	c.rest, c.size = g.df*squared+g.constant, g.df*squared+math.Abs(g.constant)+1
+	return c
+}
+
+// whiten overwrites z with R⁻ᵀz, and returns its squared length.
+func (g *gaussian) whiten(z []float64) float64 {
+	g.R.SolveT(z)
+	return floats.Dot(z, z)
 }
 
 // minus is c less o in the limit, and 0 at a tie. It compares the terms in 1/ε, log ε and 1 in turn. The first is
 // compared feature by feature, so that a large distance that both classes share
 // does not hide a small one that they do not.
-func (c *cost) minus(o *cost) float64 {
+func (c cost) minus(o cost) float64 {
 	gap, slack, squares := 0.0, 0.0, 0.0
 	for k := range c.off {
 		a, b, e := math.Abs(c.off[k]), math.Abs(o.off[k]), c.slack[k]+o.slack[k]

@@ -19,11 +19,10 @@ func (m Model) ruleOut(costs, X [][]float64) {
 	if !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest != nil }) {
 		return
 	}
-	careful := newCost(len(m.classes[0].Mean))
 	for i, x := range X {
 		lowest := math.MaxInt
 		for c := range m.classes {
-			if g := &m.classes[c]; g.clearlySpans(x) || !g.cost(careful, x) {
+			if g := &m.classes[c]; g.clearlySpans(x) || !g.cost(x).outside {
 				lowest = min(lowest, len(g.Basis))
 			} else {
 				costs[c][i] = math.Inf(1)
@@ -57,13 +56,6 @@ func (m Model) Predict(dst []float64, X [][]float64) {
 	costs := m.costs(X)
 	m.ruleOut(costs, X)
 	for i := range X {
-		// Two classes need no branch that is hard to predict. That saves a tenth of a simulation's time.
-		if len(costs) == 2 && !m.scores {
-			if gap := costs[1][i] - costs[0][i]; math.Abs(gap) > 1e-7*(1+math.Abs(costs[1][i])) {
-				dst[i] = m.classes[math.Float64bits(gap)>>63].label
-				continue
-			}
-		}
 		dst[i] = m.clearWinner(costs, i)
 		if math.IsNaN(dst[i]) {
 			dst[i] = m.classify(X[i])
@@ -72,10 +64,9 @@ func (m Model) Predict(dst []float64, X [][]float64) {
 }
 
 // distances are squared, from each class's mean under its scatter.
-func (m Model) distances(X [][]float64) [][]float64 {
-	out := linalg.Zeros(len(m.classes), len(X))
-	for c, g := range m.classes {
-		g.R.Mahalanobis(out[c], X, g.Moments, g.Basis)
+func (m Model) distances(X [][]float64) (out [][]float64) {
+	for _, g := range m.classes {
+		out = append(out, g.R.Mahalanobis(X, g.Moments, g.Basis))
 	}
 	return out
 }
@@ -94,8 +85,8 @@ func (m Model) costs(X [][]float64) [][]float64 {
 	first := m.classes[0]
 	costs, slopes := linalg.Zeros(len(m.classes), len(X)), make([]float64, len(first.Mean))
 	for c, g := range m.classes[1:] {
-		w := first.whitenMean(g)
-		level := first.df*floats.Dot(w, w) + g.constant - first.constant
+		w := first.gap(g)
+		level := first.df*first.whiten(w) + g.constant - first.constant
 		first.R.Solve(w)
 		for k, column := range first.Basis {
 			slopes[column] = -2 * first.df * w[k]
@@ -105,13 +96,12 @@ func (m Model) costs(X [][]float64) [][]float64 {
 	return costs
 }
 
-// whitenMean returns R⁻ᵀ times the other class's mean less g's.
-func (g gaussian) whitenMean(other gaussian) []float64 {
+// gap returns the other class's mean less g's, on the basis.
+func (g *gaussian) gap(other gaussian) []float64 {
 	w := make([]float64, len(g.Basis))
 	for k, c := range g.Basis {
 		w[k] = g.Gap(other.Moments, c)
 	}
-	g.R.SolveT(w)
 	return w
 }
 
@@ -148,11 +138,10 @@ func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 	for c, g := range m.classes {
 		labels[c] = g.label
 		for k := 0; k < len(m.classes) && m.pooled; k++ {
-			w := g.whitenMean(m.classes[k])
-			apart[c][k] = floats.Dot(w, w)
+			apart[c][k] = g.whiten(g.gap(m.classes[k]))
 		}
 	}
-	return predicted, j.Chunks(len(y), ChunkRows, func(lo, hi int) {
+	return predicted, j.Chunks(len(y), linalg.ChunkRows, func(lo, hi int) {
 		costs := m.distances(X[lo:hi])
 		sure := make([]bool, hi-lo)
 		for i, label := range y[lo:hi] {
@@ -167,9 +156,6 @@ func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 		}
 	})
 }
-
-// ChunkRows is how many rows to predict at once, so that they stay in the cache for all classes.
-const ChunkRows = 1024
 
 // leastShrinkage is as far as one row may shrink a scatter and leave the closed form accurate.
 const leastShrinkage = 1e-3

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
 // A fault in the quick factorization would otherwise show only as lost speed.
@@ -17,8 +19,9 @@ func TestCholeskyIsUsedOnlyWhereItIsAccurate(t *testing.T) {
 			x[0] = r.NormFloat64()
 			x[1] = 1e6 * (x[0] + gap*r.NormFloat64())
 		}
-		d, rows := design{Table{X: X, P: 2}, make([]float64, 2), nil}, Indices(len(X))
-		quick, careful := d.cholesky(rows), d.householder(rows)
+		a, _ := Table{X: X, P: 2}.Design()
+		quick := safeCholesky(Gram(parallel.New(t.Context(), nil, false), a))
+		careful := Triangulate(a)
 		if (quick != nil) != accepted {
 			t.Errorf("columns %v apart: got %v", gap, quick)
 		}

@@ -2,70 +2,75 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/viterin/vek"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
-// Columns returns the columns of the matrix that has the row [1, x − shift] for each x of X, on the given features.
-func Columns(X [][]float64, shift []float64, features []int) [][]float64 {
-	columns := Zeros(len(features)+1, len(X))
-	for i, x := range X {
-		columns[0][i] = 1
-		for k, c := range features {
-			columns[k+1][i] = x[c] - shift[c]
-		}
-	}
-	return columns
-}
-
-// AddGram adds AᵀWA to gram, where A has the given columns and W is diagonal. Only entries gram[k][c] with c ≤ k
-// change. A row of weight 0 costs nothing.
-func AddGram(gram, columns [][]float64, weights []float64) {
-	const blockRows = 2 * BlockRows
-	plain, weighted := Zeros(len(columns), min(len(weights), blockRows)), make([]float64, blockRows)
-	rows, w := make([]int, 0, blockRows), make([]float64, 0, blockRows)
-	for i, weight := range weights {
-		if weight != 0 {
-			rows, w = append(rows, i), append(w, weight)
-		}
-		if len(rows) < blockRows && i < len(weights)-1 {
-			continue
-		}
-		for k, column := range columns {
-			u := plain[k][:len(rows)]
-			for at, row := range rows {
-				u[at], weighted[at] = column[row], column[row]*w[at]
-			}
-			for c, v := range plain[:k+1] {
-				gram[k][c] += floats.Dot(weighted[:len(u)], v[:len(u)])
-			}
-		}
-		rows, w = rows[:0], w[:0]
-	}
-}
-
-// Recounted returns gram, which is AᵀWA, for each row counted counts[row] times, or once if counts is nil.
-// Only the rows whose count is not 1 cost anything.
-func Recounted(gram, columns [][]float64, weights []float64, counts []int) [][]float64 {
-	gram, more := Clone(gram), make([]float64, len(counts))
-	for i, count := range counts {
-		more[i] = float64(count-1) * weights[i]
-	}
-	AddGram(gram, columns, more)
+// Gram returns AᵀA, where A has the given columns. Like every function here, it uses only gram[k][c] with c ≤ k.
+// If j is cancelled, the result is incomplete.
+func Gram(j parallel.Job, columns [][]float64) [][]float64 {
+	gram := Zeros(len(columns), len(columns))
+	addProducts(j, gram, columns, columns)
 	return gram
 }
 
-// Cholesky overwrites gram, of which it reads gram[k][c] for c ≤ k, with the R that has RᵀR = gram. It returns nil
-// unless each column, once the earlier ones are projected out of it, keeps a squared length above share·whole[k][k].
-// Whole is gram itself, or the matrix from which it was updated and whose rounding it has.
+// addProducts adds a[k]·b[c] to gram[k][c]. A few of a stay in the cache while all of b pass by.
+func addProducts(j parallel.Job, gram, a, b [][]float64) {
+	_ = j.Quiet().Chunks(len(a), 24, func(lo, hi int) { // the job's next step reports a cancellation
+		for c, v := range b[:hi] {
+			for k := max(lo, c); k < hi; k++ {
+				gram[k][c] += Dot(a[k], v)
+			}
+		}
+	})
+}
+
+// Recounted returns gram, which is AᵀWA for a diagonal W, with each row of A counted counts[row] times, or once if
+// counts is nil. Only the rows whose count is not 1 cost anything.
+func Recounted(j parallel.Job, gram, columns [][]float64, weights []float64, counts []int) [][]float64 {
+	gram = Clone(gram)
+	var rows []int
+	var more []float64
+	for i, count := range counts {
+		if count != 1 {
+			rows, more = append(rows, i), append(more, float64(count-1)*weights[i])
+		}
+	}
+	plain, weighted := slices.Clone(columns), slices.Clone(columns)
+	for k, column := range columns {
+		plain[k] = Pick(column, rows)
+		weighted[k] = vek.Mul(plain[k], more)
+	}
+	addProducts(j, gram, weighted, plain)
+	return gram
+}
+
+// Cholesky overwrites gram with the R that has RᵀR = gram. It returns nil unless each column, once the earlier ones
+// are projected out of it, keeps a squared length above share·whole[k][k]. Whole is the matrix from which gram was
+// updated and whose rounding it has, or nil for gram itself.
 func Cholesky(gram, whole [][]float64, share float64) Triangle {
+	if whole == nil {
+		whole = gram
+	}
 	for k, column := range gram {
 		Triangle(gram[:k]).SolveT(column)
-		pivot := column[k] - floats.Dot(column[:k], column[:k])
+		pivot := column[k] - Dot(column[:k], column[:k])
 		if !(pivot > share*whole[k][k]) {
 			return nil
 		}
 		column[k] = math.Sqrt(pivot)
 	}
 	return gram
+}
+
+// safeCholesky is [Cholesky], but returns nil unless the normal equations prove harmless: the columns' variance
+// inflation factors, whose sum bounds the growth of the error, must average under 1,000.
+func safeCholesky(gram [][]float64) [][]float64 {
+	if r := Cholesky(gram, nil, 0); r != nil && r.Condition() <= math.Sqrt(1e3*float64(len(r))) {
+		return r
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package linalg
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -17,58 +16,53 @@ func reflect(pivot []float64, k int, others [][]float64) {
 	for len(v) > 1 && v[len(v)-1] == 0 {
 		v = v[:len(v)-1]
 	}
-	below := floats.Dot(v[1:], v[1:])
+	below := Dot(v[1:], v[1:])
 	if below > Negligible {
 		norm := math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
 		v[0] += norm
 		scale := -1 / (norm * v[0])
 		for _, column := range others {
 			c := column[k:][:len(v)]
-			floats.AddScaled(c, scale*floats.Dot(v, c), v)
+			floats.AddScaled(c, scale*Dot(v, c), v)
 		}
 		v[0] = -norm
 	}
 	clear(v[1:])
 }
 
-// Triangulate overwrites the first m rows of a with the R of their QR
-// factorization, and returns how many rows R has.
-func Triangulate(a [][]float64, m int) int {
-	for c := range a {
-		a[c] = a[c][:m]
+// Triangulate overwrites a with the R of its QR factorization, and returns it.
+func Triangulate(a [][]float64) [][]float64 {
+	for k, column := range a {
+		if k < len(column) {
+			reflect(column, k, a[k+1:])
+		}
+		a[k] = column[:min(len(column), len(a))]
 	}
-	rows := min(m, len(a))
-	for k := range rows {
-		reflect(a[k], k, a[k+1:])
-	}
-	for c := range a {
-		a[c] = a[c][:rows]
-	}
-	return rows
+	return a
 }
 
-// Stack returns the rows of some matrices of the given width, and how many there are. It takes the first
-// row of each, then the second, and so on, so that the columns of stacked triangles still end in zeros.
-func Stack(width int, parts ...[][]float64) ([][]float64, int) {
-	parts = slices.DeleteFunc(slices.Clone(parts), func(part [][]float64) bool { return len(part) == 0 })
-	places, height := make([][]int, len(parts)), 0
-	for row, more := 0, true; more; row++ {
-		more = false
-		for k, part := range parts {
+// Stack returns the rows of some matrices of the same width. It takes the first row of each, then the second, and so
+// on, so that the columns of stacked triangles still end in zeros.
+func Stack(parts ...[][]float64) [][]float64 {
+	if len(parts[0]) == 0 {
+		return nil
+	}
+	height := 0
+	for _, part := range parts {
+		height += len(part[0])
+	}
+	out := Zeros(len(parts[0]), height)
+	for row, at := 0, 0; at < height; row++ {
+		for _, part := range parts {
 			if row < len(part[0]) {
-				places[k], height, more = append(slices.Grow(places[k], len(part[0])-row), height), height+1, true
+				for c, column := range part {
+					out[c][at] = column[row]
+				}
+				at++
 			}
 		}
 	}
-	out := Zeros(width, height)
-	for k, part := range parts {
-		for c, column := range out {
-			for row, place := range places[k] {
-				column[place] = part[c][row]
-			}
-		}
-	}
-	return out, height
+	return out
 }
 
 // Triangle is an upper triangular matrix R. Column k has at least k+1 entries.
@@ -85,7 +79,7 @@ func (r Triangle) Solve(b []float64) {
 // SolveT overwrites b with R⁻ᵀb.
 func (r Triangle) SolveT(b []float64) {
 	for k, column := range r {
-		b[k] = (b[k] - floats.Dot(column[:k], b[:k])) / column[k]
+		b[k] = (b[k] - Dot(column[:k], b[:k])) / column[k]
 	}
 }
 
@@ -101,7 +95,7 @@ func (r Triangle) Inverse() [][]float64 {
 	for k, row := range rows {
 		row[k] = 1 / r[k][k]
 		for c := k + 1; c < len(r); c++ {
-			row[c] = -floats.Dot(r[c][k:c], row[k:c]) / r[c][c]
+			row[c] = -Dot(r[c][k:c], row[k:c]) / r[c][c]
 		}
 	}
 	return rows

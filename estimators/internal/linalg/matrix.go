@@ -5,11 +5,8 @@
 package linalg
 
 import (
-	"math"
 	"slices"
 	"sort"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // Zeros returns n zeroed slices of the given length, from one allocation.
@@ -69,8 +66,15 @@ func Count(counts []int, row int) int {
 	return counts[row]
 }
 
-// Norm is the Euclidean length of a vector whose squares do not overflow.
-func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
+// Counted returns the rows, of n, whose [Count] is not 0.
+func Counted(n int, counts []int) []int {
+	rows, k := make([]int, n), 0
+	for i := range rows {
+		rows[k] = i
+		k += min(Count(counts, i), 1) // a branch here would be mispredicted every third row
+	}
+	return rows[:k]
+}
 
 // Ranks returns the values that occur, in ascending order, and the place of each value among them.
 func Ranks(values []float64) (places []int, distinct []float64) {

@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -38,11 +37,7 @@ func (m Moments) Merge(o Moments) Moments {
 		both.Mean[c] += gap * o.N / both.N
 		between[c][0] = gap * math.Sqrt(m.N*o.N/both.N)
 	}
-	root, height := Stack(len(m.Mean), m.Root, o.Root, between)
-	if both.Root = root; height > len(root) {
-		Triangulate(root, height)
-		both.Root = Clone(root)
-	}
+	both.Root = Clone(Triangulate(Stack(m.Root, o.Root, between)))
 	return both
 }
 
@@ -58,8 +53,8 @@ func (m Moments) AboutOrigin() Moments {
 	for c := range centre {
 		centre[c][0] = math.Sqrt(m.N) * (m.Shift[c] + m.Mean[c])
 	}
-	root, _ := Stack(width, centre, m.Root)
-	return Moments{N: m.N, Shift: make([]float64, width), Mean: make([]float64, width), Root: root, rounding: m.rounding}
+	zeros := make([]float64, width)
+	return Moments{m.N, zeros, zeros, Stack(centre, m.Root), m.rounding}
 }
 
 // Noise bounds the length of the error in each column of the Root: the
@@ -75,37 +70,23 @@ func (m Moments) Noise() []float64 {
 	return out
 }
 
-// Standardize returns the moments of some sets of rows with their first p columns divided by the standard
-// deviation over all sets, after a shift, and the function that does the same to a row.
-func Standardize(sets []Moments, p int) (scaled []Moments, apply func(dst, x []float64)) {
-	first := sets[slices.IndexFunc(sets, func(m Moments) bool { return m.N > 0 })]
-	scale := make([]float64, p)
-	for c := range scale {
-		var n, mean, squares float64
-		for _, m := range sets {
-			if m.N > 0 {
-				gap := first.Gap(m, c) - mean
-				squares += floats.Dot(m.Root[c], m.Root[c]) + gap*gap*n*m.N/(n+m.N)
-				n, mean = n+m.N, mean+gap*m.N/(n+m.N)
-			}
-		}
-		scale[c] = cmp.Or(math.Sqrt(squares/n), 1)
-	}
-	apply = func(dst, x []float64) {
-		for c, s := range scale {
-			dst[c] = (x[c] - first.Shift[c]) / s
-		}
-	}
+// Factor finds the rank of m's columns.
+func (m Moments) Factor() PivotedQR { return NewPivotedQR(Clone(m.Root), m.Noise()) }
+
+// Pool returns the moments of all the rows of some sets.
+func Pool(sets []Moments) (all Moments) {
 	for _, m := range sets {
-		if m.N > 0 {
-			m = Moments{m.N, slices.Clone(m.Shift), slices.Clone(m.Mean), Clone(m.Root), slices.Clone(m.rounding)}
-			apply(m.Shift, m.Shift)
-			for c, s := range scale {
-				floats.Scale(1/s, m.Root[c])
-				m.Mean[c], m.rounding[c] = m.Mean[c]/s, m.rounding[c]/s/s
-			}
-		}
-		scaled = append(scaled, m)
+		all = all.Merge(m)
 	}
-	return scaled, apply
+	return all
+}
+
+// Rescaled returns the moments of (x − shift)/scale, on as many columns as there are scales.
+func (m Moments) Rescaled(shift, scale []float64) Moments {
+	m = Moments{m.N, slices.Clone(m.Shift), slices.Clone(m.Mean), Clone(m.Root), slices.Clone(m.rounding)}
+	for c, s := range scale[:min(len(scale), len(m.Root))] { // the zero value has no columns
+		floats.Scale(1/s, m.Root[c])
+		m.Shift[c], m.Mean[c], m.rounding[c] = (m.Shift[c]-shift[c])/s, m.Mean[c]/s, m.rounding[c]/s/s
+	}
+	return m
 }

@@ -33,19 +33,16 @@ type Dependent struct {
 // NewPivotedQR factors the first len(noise) columns of a, and overwrites any others with Qᵀ times themselves.
 func NewPivotedQR(a [][]float64, noise []float64) PivotedQR {
 	if p := len(noise); p > 0 && len(a[0]) >= p {
-		Triangulate(a, len(a[0]))
-		if r := Triangle(a[:p]); r.clearlyFullRank(noise) {
+		if r := Triangle(Triangulate(a)[:p]); r.clearlyFullRank(noise) {
 			return PivotedQR{Basis: Indices(p), R: r}
 		}
 	}
 	var s PivotedQR
 	open := make([]Dependent, len(noise))
-	if len(a) > 0 {
-		for c, t := range Zeros(len(open), min(len(open), len(a[0]))) {
-			open[c] = Dependent{Column: c, T: t[:0]}
-		}
+	for c := range open {
+		open[c].Column = c
 	}
-	others := make([][]float64, 0, len(a))
+	var others [][]float64
 	for k := 0; ; k++ {
 		kept, best, longest := open[:0], 0, 0.0
 		for _, d := range open {
@@ -110,7 +107,7 @@ func (s *PivotedQR) factorRest() {
 			s.U[k][rank+i] = t
 		}
 	}
-	Triangulate(s.U, rank+len(s.Rest))
+	Triangulate(s.U)
 }
 
 // LeastNorm returns the shortest β with Aβ = B·b.
@@ -122,7 +119,7 @@ func (s PivotedQR) LeastNorm(b []float64) []float64 {
 		beta[c] = b[k]
 	}
 	for _, d := range s.Rest {
-		beta[d.Column] = floats.Dot(d.T, b[:len(d.T)])
+		beta[d.Column] = Dot(d.T, b[:len(d.T)])
 	}
 	return beta
 }

@@ -97,7 +97,7 @@ func (ix *Index) LeaveOneOut(j parallel.Job) ([]float64, error) {
 	err := j.Chunks(len(ix.tree.order), queryRows, func(lo, hi int) {
 		v := ix.voter(w, ix.k+1)
 		for i := lo; i < hi; i++ {
-			x := ix.tree.coordinates(i)
+			x := ix.tree.points[i]
 			list := v.nearest(x)
 			for v.absent = ix.first[i]; v.absent < ix.first[i+1]; v.absent++ {
 				byCell[v.absent], _ = v.vote(x, list)

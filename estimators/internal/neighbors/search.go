@@ -3,6 +3,9 @@ package neighbors
 import (
 	"sort"
 
+	"github.com/viterin/vek"
+	"github.com/viterin/vek/vek32"
+
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
@@ -25,13 +28,14 @@ type search struct {
 
 	x, gaps []float64 // gaps holds each feature's distance to the current node's box
 	candidates
-	probe  probe
-	inner  int // how many of found it takes to weigh k, or all of them
-	weight int // of those
+	query, products []float32 // for a sieve
+	inner           int       // how many of found it takes to weigh k, or all of them
+	weight          int       // of those
 }
 
 func (t *kdTree) search(weights prefixSums, k int) *search {
-	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p), probe: t.newProbe(t.leafSize())}
+	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p),
+		query: vek32.Ones(t.p + 1), products: make([]float32, t.leafSize()+31)}
 }
 
 // nearest returns the nearest points that weigh k together, and any that might tie
@@ -45,11 +49,14 @@ func (s *search) nearest(x []float64, bound float64) candidates {
 // visit searches a node whose box lies at the given squared distance.
 func (s *search) visit(at int, squared float64) {
 	node := &s.nodes[at]
-	if s.weights[node.lo] == s.weights[node.hi] {
+	switch {
+	case s.weights[node.lo] == s.weights[node.hi]:
 		return
-	}
-	if node.right == 0 {
-		s.scan(node)
+	case node.sieve != nil:
+		s.sift(node)
+		return
+	case node.right == 0:
+		s.measure(node.lo, node.hi)
 		return
 	}
 	v := s.x[node.feature]
@@ -66,27 +73,18 @@ func (s *search) visit(at int, squared float64) {
 	}
 }
 
-// scan measures those of a leaf's points that pass its sieve.
-func (s *search) scan(leaf *kdNode) {
-	if leaf.sieve == nil {
-		s.measure(leaf.lo, leaf.hi)
-		return
-	}
-	s.probe.multiply(leaf.sieve, s.x)
-	least := s.probe.threshold(s.bound)
-	for i := s.probe.next(0, least); i < leaf.hi-leaf.lo; i = s.probe.next(i+1, least) {
-		s.measure(leaf.lo+i, leaf.lo+i+1)
-		least = s.probe.threshold(s.bound)
-	}
-}
-
 // measure admits the points from lo to hi that count and lie within the bound.
 func (s *search) measure(lo, hi int) {
 	x := s.x
 	for point := lo; point < hi; point++ {
 		squared := 0.0
-		for c, v := range s.coordinates(point)[:len(x)] {
-			squared += (v - x[c]) * (v - x[c])
+		if len(x) < 16 {
+			for c, v := range s.points[point][:len(x)] {
+				squared += (v - x[c]) * (v - x[c])
+			}
+		} else {
+			squared = vek.Distance(x, s.points[point])
+			squared *= squared
 		}
 		if squared <= s.bound && s.weights.of(point) > 0 {
 			s.admit(neighbor{point, squared})

@@ -75,7 +75,7 @@ func (v *voter) vote(x []float64, list candidates) (label float64, ok bool) {
 	v.edge = append(v.edge[:0], list.found[lo:hi]...)
 	if len(v.edge) > 1 {
 		nearer := func(a, b neighbor) int {
-			return compareDistances(x, v.tree.coordinates(a.point), v.tree.coordinates(b.point))
+			return compareDistances(x, v.tree.points[a.point], v.tree.points[b.point])
 		}
 		v.edge = slices.DeleteFunc(v.edge, func(n neighbor) bool { return v.weight(n.point) == 0 })
 		slices.SortFunc(v.edge, nearer)

@@ -11,79 +11,68 @@ import (
 
 // Job is a piece of work that can be cancelled and that reports its progress.
 type Job struct {
-	ctx    context.Context
-	meter  *meter // nil if nobody is watching
-	serial bool
+	context.Context
+	advance func(gain float64) // adds to the fraction done; nil if nobody is watching
+	serial  bool
 }
 
-// meter holds the fraction done of a job that is a share of its parent.
-type meter struct {
-	mu          *sync.Mutex
-	report      func(done float64)
-	parent      *meter
-	share, done float64
-}
-
-// New returns a job that tells progress, if not nil, the fraction done.
-func New(ctx context.Context, progress func(done float64)) Job {
-	if progress == nil {
-		return Job{ctx: ctx}
+// New returns a job that tells progress, if not nil, the fraction done. A serial job stays on the calling goroutine.
+func New(ctx context.Context, progress func(done float64), serial bool) Job {
+	j := Job{ctx, nil, serial}
+	if progress != nil {
+		j.advance = meter(func(done, _ float64) { progress(done) })
 	}
-	return Job{ctx: ctx, meter: &meter{mu: new(sync.Mutex), report: progress}}
+	return j
+}
+
+// meter returns a function that adds up gains as far as 1, and reports each from one goroutine at a time.
+func meter(report func(done, gain float64)) func(gain float64) {
+	var mu sync.Mutex
+	done := 0.0
+	return func(gain float64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if gain = min(gain, 1-done); gain > 0 {
+			done += gain
+			report(done, gain)
+		}
+	}
 }
 
 // Part returns a job that is the given share of j.
 func (j Job) Part(share float64) Job {
-	if j.meter != nil {
-		j.meter = &meter{mu: j.meter.mu, report: j.meter.report, parent: j.meter, share: share}
+	if parent := j.advance; parent != nil {
+		j.advance = meter(func(_, gain float64) { parent(gain * share) })
 	}
 	return j
 }
 
-// Err is not nil once j has been cancelled.
-func (j Job) Err() error { return j.ctx.Err() }
-
 // Quiet returns j without its reports of progress, for work too brief to be worth them.
-func (j Job) Quiet() Job { return Job{ctx: j.ctx, serial: j.serial} }
+func (j Job) Quiet() Job { return Job{j.Context, nil, j.serial} }
 
 // Serial returns j confined to the calling goroutine, for work that is already one of many tasks.
-func (j Job) Serial() Job {
-	j.serial = true
-	return j
-}
+func (j Job) Serial() Job { return Job{j.Context, j.advance, true} }
 
 // Finish counts whatever is left of j as done.
 func (j Job) Finish() {
-	m := j.meter
-	if m == nil {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for gain := 1.0; m.done < 1; m = m.parent {
-		before := m.done
-		m.done = min(1, before+gain)
-		if m.parent == nil {
-			m.report(m.done)
-			return
-		}
-		gain = (m.done - before) * m.share
+	if j.advance != nil {
+		j.advance(1)
 	}
 }
 
-// Each runs n equal tasks, on every core unless serial. Tasks start in order,
+// Each runs n equal tasks, on every core unless j is serial. Tasks start in order,
 // so the error returned, that of the first to fail, does not depend on timing.
-func (j Job) Each(n int, serial bool, task func(j Job, i int) error) error {
+func (j Job) Each(n int, task func(j Job, i int) error) (first error) {
 	var (
-		next   atomic.Int64
-		mu     sync.Mutex
-		failed = n
-		first  error
+		next    atomic.Int64
+		mu      sync.Mutex
+		workers sync.WaitGroup
+		failed  = n
 	)
 	work := func() {
+		defer workers.Done()
 		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
-			part := j.Part(1 / float64(n))
-			err := j.ctx.Err()
+			part, err := j.Part(1/float64(n)), j.Err()
 			if err == nil {
 				err = task(part, i)
 			}
@@ -99,59 +88,46 @@ func (j Job) Each(n int, serial bool, task func(j Job, i int) error) error {
 			part.Finish()
 		}
 	}
-	var helpers sync.WaitGroup
-	if !serial && !j.serial && n > 1 {
-		for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-			helpers.Add(1)
-			go func() {
-				defer helpers.Done()
-				work()
-			}()
-		}
+	workers.Add(1)
+	for k := 1; !j.serial && k < n && k < runtime.GOMAXPROCS(0); k++ {
+		workers.Add(1)
+		go work()
 	}
 	work()
-	helpers.Wait()
+	workers.Wait()
 	return first
 }
 
 // Map is [Job.Each] for tasks that each return a result.
-func Map[T any](j Job, n int, serial bool, task func(j Job, i int) (T, error)) ([]T, error) {
+func Map[T any](j Job, n int, task func(j Job, i int) (T, error)) ([]T, error) {
 	results := make([]T, n)
-	return results, j.Each(n, serial, func(j Job, i int) (err error) {
+	return results, j.Each(n, func(j Job, i int) (err error) {
 		results[i], err = task(j, i)
 		return err
 	})
 }
 
-// Chunks runs task on every core, over consecutive ranges that cover 0, …, n−1.
+// Chunks is [Job.Each] over consecutive ranges that cover 0, …, n−1.
 func (j Job) Chunks(n, size int, task func(lo, hi int)) error {
-	return j.Each((n+size-1)/size, false, func(_ Job, i int) error {
+	return j.Each((n+size-1)/size, func(_ Job, i int) error {
 		task(i*size, min(n, (i+1)*size))
 		return nil
 	})
 }
 
-// InOrder is [Job.Each] for tasks whose results must be added up. It hands them
-// to add one at a time and in order, so that rounding does not depend on timing.
-func InOrder[T any](j Job, n int, serial bool, task func(j Job, i int) (T, error), add func(T)) error {
-	var (
-		mu    sync.Mutex
-		early = map[int]T{}
-		due   int
-	)
-	return j.Each(n, serial, func(j Job, i int) error {
-		result, err := task(j, i)
-		if err != nil {
-			return err
-		}
+// InOrder is [Job.Each] for tasks whose results must be added up. Each task returns the function that adds its
+// result. Those are called one at a time and in order, so that rounding does not depend on timing.
+func (j Job) InOrder(n int, task func(j Job, i int) (add func(), err error)) error {
+	var mu sync.Mutex
+	waiting, due := map[int]func(){}, 0
+	return j.Each(n, func(j Job, i int) error {
+		add, err := task(j, i)
 		mu.Lock()
 		defer mu.Unlock()
-		early[i] = result
-		for result, ok := early[due]; ok; result, ok = early[due] {
-			add(result)
-			delete(early, due)
-			due++
+		for waiting[i] = add; waiting[due] != nil; due++ {
+			waiting[due]()
+			delete(waiting, due)
 		}
-		return nil
+		return err
 	})
 }

@@ -8,7 +8,7 @@ import (
 func TestChunksCoverTheRowsOnce(t *testing.T) {
 	for n := range 10 {
 		seen := make([]int, n)
-		err := New(t.Context(), nil).Chunks(n, 4, func(lo, hi int) {
+		err := New(t.Context(), nil, false).Chunks(n, 4, func(lo, hi int) {
 			if lo >= hi {
 				t.Errorf("%d rows: the chunk from %d to %d", n, lo, hi)
 			}

@@ -1,38 +1,104 @@
 package regression
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
+	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
 
-// Logistic minimises Σ log loss + penalty·‖slopes‖² on some rows, however they are counted. It works on a basis of
-// the features, and spreads the slopes over all of them as [Ridge.Solve] does.
+// Logistic minimises Σ log loss + penalty·‖slopes‖² on some rows, however they are counted. If the features are
+// collinear it works on a basis of them, and spreads the slopes over all of them as [Ridge.Solve] does.
 type Logistic struct {
+	job     parallel.Job
+	penalty float64
 	qr      linalg.PivotedQR
 	shift   []float64
 	columns [][]float64 // 1, and the basis less its shift
+	matrix  []float64   // those columns, one after the other
 	signs   []float64   // −1 for class 0, and 1 for class 1
-	penalty [][]float64 // the penalty's Hessian; nil if there is none
+
+	beta    []float64 // the coefficients of the columns, fitted to all the rows
+	weights []float64 // p(1 − p) of each row, near that fit
 }
 
-// NewLogistic takes the rows, their moments, and their classes as 0 and 1.
-func NewLogistic(X [][]float64, m linalg.Moments, class []int, penalty float64) *Logistic {
-	qr := linalg.NewPivotedQR(linalg.Clone(m.Root), m.Noise())
-	l := &Logistic{qr: qr, shift: m.Shift, columns: linalg.Columns(X, m.Shift, qr.Basis)}
-	l.signs = linalg.Pick([]float64{-1, 1}, class)
-	if penalty > 0 {
-		l.penalty = linalg.Zeros(len(l.columns), len(l.columns))
-		for k, row := range l.penalty[1:] {
-			row[k+1] = 2 * penalty
-			qr.U.SolveGram(row[1:])
-		}
+// How far any row's log odds may be off, relative to their size.
+const (
+	Final = 1e-8
+	Rough = 1e-3 // enough for a start of the refits
+)
+
+// FitLogistic takes the rows, and their classes as 0 and 1. The accuracy is [Final] or [Rough].
+func FitLogistic(j parallel.Job, t linalg.Table, class []int, penalty, accuracy float64) (*Logistic, error) {
+	l := &Logistic{job: j, penalty: penalty, signs: linalg.Pick([]float64{-1, 1}, class)}
+	l.columns, l.shift = t.Design()
+	l.qr.Basis = linalg.Indices(t.P)
+	var root linalg.Triangle
+	if t.P < 2*len(class) { // if the Hessian at 0 is sound, there is no need to look for a basis
+		root = linalg.Cholesky(l.hessian(vek.Repeat(0.25, len(class))), nil, leastKept)
 	}
-	return l
+	if root == nil {
+		m, err := t.Moments(j, linalg.Indices(len(class)), nil)
+		if err != nil {
+			return nil, err
+		}
+		l.qr = m.Factor()
+		l.columns = append(l.columns[:1], linalg.Pick(l.columns[1:], l.qr.Basis)...)
+	}
+	var err error
+	l.matrix = slices.Concat(l.columns...)
+	l.columns = slices.Collect(slices.Chunk(l.matrix, len(class))) // one copy stays in the cache
+	l.beta = make([]float64, len(l.columns))
+	l.weights, err = l.descend(l.beta, nil, root, accuracy)
+	return l, err
+}
+
+// Refitter returns the function that fits on each row as often as it is counted. It starts from the fit to all the
+// rows, with that fit's Hessian updated by the counts. It returns nil if it fails, as when the rows lose a rank.
+func (l *Logistic) Refitter() func(counts []int) Predictor {
+	whole := l.hessian(l.weights)
+	return func(counts []int) Predictor {
+		root := linalg.Cholesky(linalg.Recounted(l.job, whole, l.columns, l.weights, counts), whole, leastKept)
+		if beta := slices.Clone(l.beta); root != nil {
+			if _, err := l.descend(beta, counts, root, Final); err == nil {
+				return l.logOdds(beta)
+			}
+		}
+		return nil
+	}
+}
+
+// LogOdds predicts the log odds of class 1.
+func (l *Logistic) LogOdds() Predictor { return l.logOdds(l.beta) }
+
+func (l *Logistic) logOdds(beta []float64) Predictor {
+	return affine(l.shift, l.qr.LeastNorm(beta[1:]), beta[0])
+}
+
+// pull is the gradient of the penalty.
+func (l *Logistic) pull(beta []float64) []float64 {
+	gradient := vek.MulNumber(beta, 2*l.penalty)
+	gradient[0] = 0
+	l.qr.U.SolveGram(gradient[1:])
+	return gradient
+}
+
+func (l *Logistic) hessian(weights []float64) [][]float64 {
+	roots := vek.Sqrt(weights)
+	scaled := linalg.MapRows(l.columns, len(roots), func(dst, column []float64) { vek.Mul_Into(dst, column, roots) })
+	hessian := linalg.Gram(l.job, scaled)
+	for k, row := range hessian {
+		unit := make([]float64, len(row))
+		unit[k] = 1
+		floats.Add(row, l.pull(unit))
+	}
+	return hessian
 }
 
 // The reasons why a fit fails.
@@ -44,127 +110,91 @@ var (
 
 const (
 	maxSteps   = 300
-	tolerance  = 1e-8  // for the error in any row's log odds, relative to their size
 	leastPivot = 1e-12 // below it, a Hessian counts as singular
 )
 
-// Fit returns the coefficients of the columns.
-func (l *Logistic) Fit() ([]float64, error) { return l.descend(nil, nil, nil) }
-
-// Refitter returns the function that fits on each row as often as it is counted, given the fit to all rows. It starts
-// from there, with that fit's Hessian updated by the counts. It returns nil if it fails, as when the rows counted
-// lose a rank.
-func (l *Logistic) Refitter(beta []float64) func(counts []int) []float64 {
-	weights := make([]float64, len(l.signs))
-	l.combine(weights, beta)
-	for i, odds := range weights {
-		weights[i] = 1 / (2 + 2*math.Cosh(odds)) // p(1 − p)
+// descend moves beta to the minimum by conjugate gradients, with a factored Hessian as the preconditioner. Whenever the
+// steps shrink too slowly it factors a new one, and so takes Newton's step. The more columns there are, the longer it
+// puts that off. It returns each row's weight in the Hessian.
+func (l *Logistic) descend(beta []float64, counts []int, root linalg.Triangle, accuracy float64) ([]float64, error) {
+	d, rowWise := float64(len(beta)), linalg.Zeros(3, len(l.signs))
+	odds, scratch, weights := l.combine(rowWise[0], beta), rowWise[1], rowWise[2]
+	slow, patience := min(0.7, 0.1+d/60), 1.0
+	if l.penalty > 0 { // there is a minimum, so an old Hessian cannot hide that the classes are separated
+		slow, patience = min(0.85, 0.1+d/60), d
 	}
-	whole := l.hessian(weights)
-	return func(counts []int) (refit []float64) {
-		if r := linalg.Cholesky(linalg.Recounted(whole, l.columns, weights, counts), whole, leastKept); r != nil {
-			refit, _ = l.descend(counts, beta, r)
-		}
-		return refit
-	}
-}
-
-func (l *Logistic) hessian(weights []float64) [][]float64 {
-	gram := linalg.Zeros(len(l.columns), len(l.columns))
-	for k, row := range l.penalty {
-		copy(gram[k], row)
-	}
-	linalg.AddGram(gram, l.columns, weights)
-	return gram
-}
-
-// descend takes Newton's steps from start, or from 0 if that is nil. It keeps a factored Hessian for as long as the
-// steps shrink fast enough, and the more columns there are, the dearer is a new one.
-func (l *Logistic) descend(counts []int, start []float64, hessian linalg.Triangle) ([]float64, error) {
-	n, d := len(l.signs), len(l.columns)
-	slow := min(0.7, 0.1+float64(d)/60)
-	rowWise, coefficientWise := linalg.Zeros(3, n), linalg.Zeros(3, d)
-	odds, misses, residuals := rowWise[0], rowWise[1], rowWise[2] // a miss is the probability of the other class
-	beta, gradient, step := coefficientWise[0], coefficientWise[1], coefficientWise[2]
-	copy(beta, start)
-	l.combine(odds, beta)
-	descent, last := 0.0, 0.0 // the slope downhill along the last step, and that step's size
+	step, before := vek.Zeros(len(beta)), beta // the last step, and the gradient before it
+	last, limit := 0.0, 0.0                    // that step's size, and the most for the next
 	for range maxSteps {
-		for i, sign := range l.signs { // in a loop of their own, the calls overlap
-			misses[i] = math.Exp(sign * odds[i])
-		}
-		for i, sign := range l.signs {
-			misses[i] = 1 / (1 + misses[i])
-			residuals[i] = float64(linalg.Count(counts, i)) * sign * misses[i]
-		}
-		for k, column := range l.columns {
-			if gradient[k] = floats.Dot(column, residuals); l.penalty != nil {
-				gradient[k] -= floats.Dot(l.penalty[k], beta)
-			}
-		}
-		if floats.Dot(gradient, step) < -descent/2 { // the last step went far past the minimum: take half of it back
+		gradient := l.gradient(beta, odds, counts, scratch, weights)
+		if floats.Dot(gradient, step) < -floats.Dot(before, step)/2 { // far past the minimum: take half a step back
 			floats.Scale(0.5, step)
-			floats.AddScaled(beta, -1, step)
+			floats.Sub(beta, step)
 			l.combine(odds, beta)
-			descent, hessian = descent/2, nil
 			continue
 		}
-		if hessian == nil {
-			for i, miss := range misses {
-				residuals[i] = math.Abs(residuals[i]) * (1 - miss) // count·p(1 − p)
-			}
-			gram := l.hessian(residuals)
-			if hessian = linalg.Cholesky(gram, gram, leastPivot); hessian == nil {
+		if root == nil {
+			if root = linalg.Cholesky(l.hessian(weights), nil, leastPivot); root == nil {
 				break
 			}
+			clear(step)
 		}
-		copy(step, gradient)
-		hessian.SolveGram(step)
-		change := residuals // they have served
-		l.combine(change, step)
-		floats.Add(beta, step)
-		size := 0.0
+		next, fall := slices.Clone(gradient), vek.Sub(before, gradient)
+		root.SolveGram(next)
+		// The share of the last step is the lesser of Hestenes and Stiefel's, and Dai and Yuan's.
+		share := min(-floats.Dot(next, fall), floats.Dot(next, gradient)) / cmp.Or(floats.Dot(step, fall), 1)
+		floats.AddScaled(next, max(0, share), step)
+
+		change, curvature, size := l.combine(scratch, next), floats.Dot(next, l.pull(next)), 0.0
 		for i, by := range change {
-			if odds[i] += by; math.Abs(by) > size*(1+math.Abs(odds[i])) {
+			if curvature += weights[i] * by * by; math.Abs(by) > size*(1+math.Abs(odds[i])) {
 				size = math.Abs(by) / (1 + math.Abs(odds[i]))
 			}
 		}
-		switch {
-		case size < tolerance || size*size < tolerance*last: // the next step would be about size²/last
-			return beta, nil
-		case last == 0 || size < slow*last:
-		case l.penalty == nil && (l.separates(odds, counts) || l.separates(change, counts)):
+		length := floats.Dot(gradient, next) / cmp.Or(curvature, 1)
+		floats.Add(beta, floats.ScaleTo(step, length, next))
+		floats.AddScaled(odds, length, change)
+		switch size *= math.Abs(length); {
+		case size < accuracy || size < min(10*accuracy, last/10):
+			return weights, nil
+		case last == 0:
+			limit = size * patience
+		case size < limit:
+		case l.penalty == 0 && (l.separates(odds, counts) || l.separates(change, counts)):
 			return nil, errSeparated
 		default:
-			hessian = nil
+			root, limit = nil, size
 		}
-		descent, last = floats.Dot(gradient, step), size
+		before, last, limit = gradient, size, slow*limit
 	}
 	return nil, errFlat
 }
 
-// combine sets dst to the columns times their coefficients.
-func (l *Logistic) combine(dst, coefficients []float64) {
-	clear(dst)
-	for k, column := range l.columns {
-		floats.AddScaled(dst, coefficients[k], column)
+// gradient points downhill from beta, whose log odds are given. It sets each row's residual and weight, times its count.
+func (l *Logistic) gradient(beta, odds []float64, counts []int, residuals, weights []float64) []float64 {
+	for i, sign := range l.signs { // in a loop of their own, the calls overlap
+		residuals[i] = math.Exp(sign * odds[i])
 	}
+	for i, sign := range l.signs {
+		miss := 1 / (1 + residuals[i]) // the probability of the other class
+		counted := float64(linalg.Count(counts, i)) * miss
+		residuals[i], weights[i] = sign*counted, counted*(1-miss)
+	}
+	gradient := l.pull(beta)
+	for k, column := range l.columns {
+		gradient[k] = linalg.Dot(column, residuals) - gradient[k]
+	}
+	return gradient
+}
+
+// combine sets dst to the columns times their coefficients, and returns it.
+func (l *Logistic) combine(dst, coefficients []float64) []float64 {
+	return vek.MatMul_Into(dst, coefficients, l.matrix, len(coefficients))
 }
 
 // separates reports whether log odds favour the class of some row and, but for rounding, disfavour that of none.
 // Any multiple of them then lowers the loss further, so it has no minimum.
 func (l *Logistic) separates(odds []float64, counts []int) bool {
-	least, most := 0.0, 0.0
-	for i, sign := range l.signs {
-		if margin := sign * odds[i]; (margin < least || margin > most) && linalg.Count(counts, i) > 0 {
-			least, most = min(least, margin), max(most, margin)
-		}
-	}
-	return -least < 1e-10*most
-}
-
-// LogOdds returns the function that sets dst[i] to the log odds of class 1 at X[i].
-func (l *Logistic) LogOdds(beta []float64) func(dst []float64, X [][]float64) {
-	slopes := l.qr.LeastNorm(slices.Clone(beta[1:]))
-	return func(dst []float64, X [][]float64) { linalg.Affine(dst, X, l.shift, slopes, beta[0]) }
+	margins := linalg.Pick(vek.Mul(l.signs, odds), linalg.Counted(len(odds), counts))
+	return -vek.Min(margins) < 1e-10*vek.Max(margins)
 }

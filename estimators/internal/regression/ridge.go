@@ -45,8 +45,7 @@ func (r Ridge) Solve(m linalg.Moments) Plane {
 			copy(fit[k], column)
 		}
 		copy(fit[rank], b)
-		a, _ = linalg.Stack(rank+1, penalty, fit)
-		linalg.Triangulate(a, 2*rank)
+		a = linalg.Triangulate(linalg.Stack(penalty, fit))
 		f.r, b = a[:rank], a[rank][:rank]
 	}
 	f.r.Solve(b)
@@ -78,9 +77,8 @@ func (f Plane) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 	}
 	least, predicted := min(1e-3, 1e-6*(1+f.r.Condition())), make([]float64, len(y))
 	return predicted, j.Chunks(len(y), linalg.ChunkRows, func(lo, hi int) {
-		distances := make([]float64, hi-lo)
 		f.Predict(predicted[lo:hi], X[lo:hi])
-		f.r.Mahalanobis(distances, X[lo:hi], f.Moments, f.basis)
+		distances := f.r.Mahalanobis(X[lo:hi], f.Moments, f.basis)
 		for i := lo; i < hi; i++ {
 			free := 1 - base - distances[i-lo]
 			predicted[i] = y[i] - (y[i]-predicted[i])/free

@@ -18,9 +18,6 @@ import (
 	"github.com/fitcheck/fitcheck/internal/watch"
 )
 
-// tracedCells is the size of the tables up to which each statement is recorded, so that a leak's line can be found.
-const tracedCells = 2_000_000
-
 // Audit runs the laws. Its error means that the script could not be judged, and says why.
 func Audit(ctx context.Context, o Options) (r *Result, err error) {
 	r = &Result{Command: o.Command, Seed: o.Seed}
@@ -59,10 +56,11 @@ func (a *audit) judge() error {
 	// is named, the script goes without the other data. If it needs some, it goes without their newer part.
 	var real outcome
 	for _, a.hidden = range a.script.Caches() {
-		if real = a.runAll(job{plan: &observe.Plan{Seed: a.Seed, Trace: tracedCells}})[0]; real.err == nil {
+		if real = a.runAll(job{watched: true})[0]; real.err == nil {
 			break
 		}
 	}
+	a.replay = real.record
 	err := a.watched(real)
 	unseen := errors.Is(err, watch.ErrNothing)
 	undecided := err == nil && (a.result.gravest() == verdict.Undecided || len(a.result.Scores) == 0)
@@ -89,9 +87,8 @@ func (a *audit) watched(real outcome) error {
 		label = ""
 	}
 	report, err := watch.Judge(func(edits ...[]observe.Edit) ([]watch.Run, error) {
-		runs := data.Map(a.runAll(data.Map(edits, func(e []observe.Edit) job {
-			return job{plan: &observe.Plan{Seed: a.Seed, Trace: tracedCells, Edits: e, Replay: real.record}}
-		})...), asRun)
+		jobs := data.Map(edits, func(e []observe.Edit) job { return job{watched: true, tables: e} })
+		runs := data.Map(a.runAll(jobs...), asRun)
 		return runs, a.fatal
 	}, asRun(real), watch.Options{
 		Label: label, Group: a.Group, GroupPattern: a.GroupPattern, Time: a.Time, Tolerate: a.Tolerate, Rand: a.random(2),

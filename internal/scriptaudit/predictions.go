@@ -31,22 +31,28 @@ func (p *predictions) read(out script.Output) (r leak.Record, err error) {
 	if out.Collected == "" {
 		return r, fmt.Errorf("it wrote no file %s in its folder", p.path)
 	}
-	t, ids, err := p.open(out.Collected)
+	// The header is read as row 0, since no name in it is known: those of the ids may differ from the data's.
+	t, err := table.Open(out.Collected, table.Spec{Label: table.DefaultLabel, NoHeader: true, Features: []string{}})
 	if err != nil {
 		return r, errors.New(strings.ReplaceAll(err.Error(), out.Collected, p.path))
 	}
-	t.Name = p.path
-	rows := make([]int, t.Rows()) // of the data, for each line
-	for i := range rows {
+	t.Name, t.Header = p.path, data.Times(len(t.Header), func(j int) string { return t.Cell(0, j) })
+	ids := data.Map(p.ids, func(j int) int { return findLike(t.Header, p.Header[j]) })
+	if k := slices.Index(ids, -1); k >= 0 {
+		return r, fmt.Errorf("%s has no column like %q, which --id names; it has %.200s",
+			p.path, p.Header[p.ids[k]], strings.Join(t.Header, ", "))
+	}
+	fold, rows := findLike(t.Header, "fold"), make([]int, t.Rows()) // rows has the data's row for each line
+	var lines []int
+	for i := 1; i < len(rows); i++ {
 		var known bool
 		if rows[i], known = p.byID[idOf(t, i, ids, nil)]; !known {
 			return r, t.ErrorAt(i, ids[0], fmt.Errorf("no row of %s has the id %.40q", p.Name, t.Cell(i, ids[0])))
 		}
+		if fold < 0 || p.data.Times != nil || t.Cell(i, fold) == t.Cell(1, fold) {
+			lines = append(lines, i)
+		}
 	}
-	fold := findLike(t.Header, "fold")
-	lines := data.Where(len(rows), func(i int) bool {
-		return fold < 0 || p.data.Times != nil || t.Cell(i, fold) == t.Cell(0, fold)
-	})
 	if p.test == nil {
 		p.test, p.folded = data.Take(rows, lines), fold >= 0
 	}
@@ -81,25 +87,6 @@ func series(t *table.Table, j int, lines, rows []int) leak.Series {
 		s.Tolerance = 1.5*step + 1e-7*sizes[len(sizes)/2]
 	}
 	return s
-}
-
-// open reads a file of predictions and finds its ids, whose names may differ from the data's in case and punctuation.
-func (p *predictions) open(path string) (t *table.Table, ids []int, err error) {
-	if t, err = table.Open(path, table.Spec{Label: table.DefaultLabel, NoHeader: true, Features: []string{}}); err != nil {
-		return nil, nil, err
-	}
-	header := data.Times(len(t.Header), func(j int) string { return t.Cell(0, j) })
-	names := data.Take(p.Header, p.ids)
-	find := func(name string) int { return findLike(header, name) }
-	if k := slices.Index(data.Map(names, find), -1); k >= 0 {
-		return nil, nil, fmt.Errorf("%s has no column like %q, which --id names; it has %.200s",
-			path, names[k], strings.Join(header, ", "))
-	}
-	if t, err = table.Open(path, table.Spec{Label: header[find(names[0])], Features: []string{}}); err != nil {
-		return nil, nil, err
-	}
-	header = t.Header // R's row names move the columns by one
-	return t, data.Map(names, find), nil
 }
 
 var punctuation = regexp.MustCompile(`[^\pL\pN]`)

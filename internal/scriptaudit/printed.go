@@ -54,7 +54,7 @@ func (a *audit) printed(real script.Output) error {
 // study runs the script on altered copies of its file, and lets read make a record of what each run leaves.
 func (a *audit) study(read func(script.Output) (leak.Record, error)) leak.Study {
 	return func(edits ...leak.Edit) []leak.Record {
-		jobs := data.Map(edits, func(e leak.Edit) job { return job{edit: e} })
+		jobs := data.Map(edits, func(e leak.Edit) job { return job{file: e} })
 		return data.Map(a.runAll(jobs...), func(o outcome) (r leak.Record) {
 			if o.err == nil {
 				r, o.err = read(o.Output)

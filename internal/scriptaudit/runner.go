@@ -20,8 +20,9 @@ type audit struct {
 	Options
 	ctx    context.Context
 	script *script.Script
-	hidden []string // files that every run goes without
-	file   *file    // nil unless the printed score can be judged
+	hidden []string        // files that every run goes without
+	file   *file           // nil unless the printed score can be judged
+	replay *observe.Record // of the run on the real data, once that is made
 	result *Result
 	fatal  error // ends the audit, as an interrupt does
 
@@ -32,11 +33,15 @@ type audit struct {
 // random returns one of the independent streams of the seed.
 func (a *audit) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(a.Seed, stream)) }
 
-// A job is one run to make. If it has a plan it is watched, and otherwise it gets the file with an edit.
+// A job is one run to make. A watched run gets edits of the tables that it reads, and any other an edit of the file.
 type job struct {
-	plan *observe.Plan
-	edit leak.Edit
+	watched bool
+	tables  []observe.Edit
+	file    leak.Edit
 }
+
+// tracedCells is the size of the tables up to which each statement is recorded, so that a leak's line can be found.
+const tracedCells = 2_000_000
 
 // An outcome is what one run left. Its err says that the script failed, or that the run was not made.
 type outcome struct {
@@ -52,7 +57,7 @@ func (a *audit) runAll(jobs ...job) []outcome {
 	group, ctx := errgroup.WithContext(a.ctx)
 	group.SetLimit(a.Jobs)
 	expected := a.Runs
-	if jobs[0].plan != nil {
+	if jobs[0].watched {
 		expected = max(a.result.Runs+len(jobs), 3) // the real run, and one for each law that edits
 	}
 	for i, j := range jobs {
@@ -83,10 +88,11 @@ func (a *audit) runAll(jobs ...job) []outcome {
 
 func (a *audit) run(ctx context.Context, j job) (o outcome) {
 	in := script.Input{Hide: a.hidden, Collect: a.Predictions, Timeout: a.Timeout}
-	if j.plan != nil {
-		o.record, o.Output, o.err = observe.Run(ctx, a.script, in, *j.plan)
+	if j.watched {
+		plan := observe.Plan{Seed: a.Seed, Trace: tracedCells, Edits: j.tables, Replay: a.replay}
+		o.record, o.Output, o.err = observe.Run(ctx, a.script, in, plan)
 	} else {
-		in.WriteData = a.file.writer(j.edit)
+		in.WriteData = a.file.writer(j.file)
 		o.Output, o.err = a.script.Run(ctx, in)
 	}
 	return o

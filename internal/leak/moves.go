@@ -71,7 +71,12 @@ func (t *Table) Borrow(rows, donors []int, side, reach float64, kinds []Kind, r 
 	for _, j := range t.Features {
 		column := t.Column(j)
 		old, kind := column.Values, column.Kind
-		pool := data.Filter(data.Take(old, donors), known)
+		pool, early := data.Filter(data.Take(old, donors), known), 0
+		// Amounts are text, which a study may number as it appears. So if they can, later rows borrow from early ones.
+		lenders := data.Filter(donors, func(row int) bool { return row < len(old)/4 })
+		if kind == Amount && len(lenders) > 2 {
+			pool, early = data.Filter(data.Take(old, lenders), known), len(old)/4
+		}
 		if len(pool) == 0 || !slices.Contains(kinds, kind) {
 			continue
 		}
@@ -79,7 +84,7 @@ func (t *Table) Borrow(rows, donors []int, side, reach float64, kinds []Kind, r 
 			slices.Reverse(pool)
 		}
 		outside := beyond(old, reach*float64(1+j%3), kind != Measurement)
-		changing := data.Filter(rows, func(row int) bool { return known(old[row]) })
+		changing := data.Filter(rows, func(row int) bool { return known(old[row]) && row >= early })
 		var first map[float64]int // nil unless the values may be codes
 		if kind == Count || kind == Category {
 			first = FirstRows(old)

@@ -103,7 +103,9 @@ func (r *round) checkFeatures(v *evaluation, edited rowSet, up, down *trial) err
 // has changed whatever the label is made from, so it stands for an edit of the labels too.
 func (r *round) checkReach(v *evaluation, after *run, edited rowSet) {
 	t := r.table
-	if t.dated < 0 && t.times == nil && !v.moves(after, inputs) && !v.moves(r.relabelled, inputs) {
+	// A model may well have no features, or only the date.
+	if len(v.fit.X.Columns) > 0 && t.dated < 0 && t.times == nil &&
+		!v.moves(after, inputs) && !v.moves(r.relabelled, inputs) {
 		r.doubt(leak.HeldOutFeatures, "no edit of %s reaches the features of the score at %v, "+
 			"which may come from a cache", t.read.Source, v.predict.At)
 	}

@@ -63,7 +63,7 @@ formula_inputs <- function(formula, data, rows = NULL) {
   value <- function(expr) eval(expr, data, environment(formula))
   y <- value(formula[[2]])
   terms <- attr(stats::terms(formula, data = data, simplify = FALSE), "term.labels")
-  variables <- unlist(lapply(terms, function(term) variables_in(str2lang(term))))
+  variables <- as.list(unlist(lapply(terms, function(term) variables_in(str2lang(term))))) # none in y ~ 1
   names(variables) <- vapply(variables, function(v) if (is.name(v)) as.character(v) else deparse1(v), "")
   columns <- lapply(variables[!duplicated(names(variables))], value)
   columns <- Filter(function(column) !is.function(column) && NROW(column) == NROW(y), columns)

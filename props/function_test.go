@@ -165,3 +165,56 @@ func TestAFunctionsFindingIsPinned(t *testing.T) {
 	}
 	props.Pin(t, props.Function("mean", "numbers, weights -> number", stat.Mean), "zero-weights", string(saved))
 }
+
+func TestAdviceIsTriedFirst(t *testing.T) {
+	zTest := func(v []float64, sd float64) (z, p float64) {
+		z = stat.Mean(v, nil) / sd / 8
+		return z, math.Erfc(math.Abs(z))
+	}
+	r := result(t, "units", props.Function("z", "numbers -> number, p", zTest).WithSetting("sd", 1.0))
+	if r.Verdict != props.Fail || !strings.Contains(r.Finding.Cause, "if a setting") {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+	noMode := func([]float64) []float64 { return nil }
+	r = result(t, "row-order", props.Function("mode", "numbers -> per-row", noMode))
+	if r.Verdict != props.Error || !strings.Contains(r.Reason, "No declaration fits") {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+}
+
+// The mean of many values of 0.1 is not quite 0.1, so their variance is not quite 0.
+func TestAnAnswerMadeOfRoundingIsNoted(t *testing.T) {
+	skewness := func(v []float64) float64 { return stat.Moment(3, v, nil) / math.Pow(stat.Moment(2, v, nil), 1.5) }
+	guarded := func(v []float64) float64 {
+		if slices.Min(v) == slices.Max(v) {
+			return math.NaN()
+		}
+		return skewness(v)
+	}
+	s := props.Function("skewness", "numbers -> number", skewness)
+	if r := result(t, "units", s); r.Verdict != props.Pass || !strings.Contains(r.Note, `number^0"; rounding hides`) {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+	s.Strict = true
+	if r := result(t, "units", s); r.Verdict != props.Fail {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+	s = props.Function("skewness", "numbers -> number^0", guarded)
+	if r := result(t, "units", s); r.Verdict != props.Pass || r.Note != "" {
+		t.Errorf("got %s: %s", r.Verdict, r)
+	}
+}
+
+func TestEveryIntervalHasItsEndsInOrder(t *testing.T) {
+	for radius, want := range map[float64]props.Verdict{1: props.Pass, -1: props.Fail} {
+		s := props.Function("band", "numbers -> per-row, interval", func(v []float64) (_, low, high []float64) {
+			for _, x := range v {
+				low, high = append(low, x-radius), append(high, x+radius)
+			}
+			return v, low, high
+		})
+		if r := result(t, "within-range", s); r.Verdict != want {
+			t.Errorf("radius %v: got %s: %s", radius, r.Verdict, r)
+		}
+	}
+}

@@ -50,6 +50,16 @@ func Under(convention string) string {
 	return fmt.Sprintf(" (convention: %s; your answer matches no accepted convention)", convention)
 }
 
+// Nearest returns the right answer to show beside a wrong one: the first, which is the textbook's, unless another is
+// much nearer.
+func Nearest[T any](right []T, distance func(T) float64) T {
+	want := slices.MinFunc(right, func(a, b T) int { return cmp.Compare(distance(a), distance(b)) })
+	if 2*distance(want) > distance(right[0]) {
+		return right[0]
+	}
+	return want
+}
+
 // Match returns the conventions under which got, the value of what, is right.
 // Otherwise it returns a miss against the nearest, with the slips that give got.
 func (d Digits) Match(what string, got float64, right []Candidate, slips ...Candidate) ([]string, error) {
@@ -62,11 +72,7 @@ func (d Digits) Match(what string, got float64, right []Candidate, slips ...Cand
 	if matched != nil {
 		return matched, nil
 	}
-	distance := func(c Candidate) float64 { return math.Abs(got - frac.Float(c.Value)) }
-	want := slices.MinFunc(right, func(a, b Candidate) int { return cmp.Compare(distance(a), distance(b)) })
-	if 2*distance(want) > distance(right[0]) {
-		want = right[0] // no convention is much nearer than the textbook's
-	}
+	want := Nearest(right, func(c Candidate) float64 { return math.Abs(got - frac.Float(c.Value)) })
 	miss := &Finding{
 		Got: what + " " + frac.Decimal(got), Want: frac.String(want.Value), Miss: Distance(got, frac.Float(want.Value)),
 		Cause: "the " + what + " is not what its definition gives",

@@ -106,9 +106,11 @@ func (s *subject) invoke(c data.Case, in call.Invocation) (answer, error) {
 		return nil, errors.New("it returns " + got)
 	case s.answered:
 		return nil, check.Broken(got, "as many as on other inputs", "there is not one value for each of the declared results")
+	case len(numbers) == 0:
+		return nil, call.Fault("it returns no number. No declaration fits a result whose length depends on the values")
 	default:
-		return nil, call.Fault(fmt.Sprintf("its answer has another length than its declaration gives. One that fits is %q",
-			join(s.in, s.fitting(c, len(numbers), places))))
+		return nil, call.Fault(fmt.Sprintf("its answer has another length than its declaration gives. One that fits is %q, "+
+			"unless the length depends on the values, which none can say", join(s.in, s.fitting(c, len(numbers), places))))
 	}
 	if !slices.ContainsFunc(numbers, data.Finite) {
 		err = errUndefined
@@ -121,7 +123,7 @@ func (s *subject) fitting(c data.Case, numbers int, places []place) []string {
 	results, declared := s.out, len(places)
 	for _, shape := range resultWords[1:5] {
 		if n := len(s.owners(c, shape)); n > 1 && numbers%n == 0 && numbers <= 3*n && max(n, declared) > 3 {
-			return slices.Repeat([]string{shape}, max(numbers/n, 1))
+			return slices.Repeat([]string{shape}, numbers/n)
 		}
 	}
 	if declared > numbers {

@@ -2,7 +2,6 @@ package function
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -19,18 +18,18 @@ const fineLevels = 1 << 14
 
 // A table is a way to draw cases.
 type table struct {
-	name, on string
-	rows     gen.Range
-	levels   int  // of each vector
-	sorted   bool // by the first column, as real files are
+	name, on    string
+	least, most int  // rows
+	levels      int  // of each vector
+	sorted      bool // by the first column, as real files are
 }
 
 var (
-	dozens = table{"dozens of rows", data.Ordinary, gen.Between(20, 40), fineLevels, false}
-	ties   = table{"many ties", data.Ordinary, gen.Between(24, 60), 4, false}
-	sorted = table{"sorted rows", data.Ordinary, gen.Between(20, 30), 16, true}
-	small  = table{"a small sample", data.Degenerate, gen.Between(6, 11), 16, false}
-	large  = table{"hundreds of rows", data.Ordinary, gen.Between(130, 300), fineLevels, false}
+	dozens = table{"dozens of rows", data.Ordinary, 20, 40, fineLevels, false}
+	ties   = table{"many ties", data.Ordinary, 24, 60, 4, false}
+	sorted = table{"sorted rows", data.Ordinary, 20, 30, 16, true}
+	small  = table{"a small sample", data.Degenerate, 6, 11, 16, false}
+	large  = table{"hundreds of rows", data.Ordinary, 130, 300, fineLevels, false}
 	usual  = []table{dozens, ties, sorted, small, large}
 )
 
@@ -43,7 +42,7 @@ func (s *subject) drawing(t table) gen.Draw {
 }
 
 func (s *subject) example(t table, seed uint64) data.Case {
-	return s.draw(&gen.Source{Rand: rand.New(rand.NewPCG(seed, 1)), Shape: s.Shape}, t)
+	return s.draw(gen.Seeded(seed, s.Shape), t)
 }
 
 // draw makes columns that are correlated, as labels and predictions are. Each class and each group has some rows.
@@ -53,7 +52,7 @@ func (s *subject) draw(r *gen.Source, t table) data.Case {
 	if s.takes("features") {
 		width += r.Features(gen.Between(2, 3))
 	}
-	counts := map[string]int{"binary": 2, "classes": min(classes, 4), "groups": min(groups, t.rows.Lo/3)}
+	counts := map[string]int{"binary": 2, "classes": min(classes, 4), "groups": min(groups, t.least/3)}
 	row := func(i int) []float64 {
 		shared := r.NormFloat64()
 		return data.Times(width, func(j int) float64 {
@@ -80,7 +79,7 @@ func (s *subject) draw(r *gen.Source, t table) data.Case {
 	}
 	c := data.Case{Seed: r.Uint64()}
 	for part := range 1 + s.samples {
-		X := gen.Shuffle(r, data.Times(r.Rows(t.rows.Within(2*width+2, 0)), row))
+		X := gen.Shuffle(r, data.Times(r.Rows(gen.Between(t.least, t.most).Within(2*width+2, 0)), row))
 		if t.sorted {
 			slices.SortFunc(X, slices.Compare)
 		}

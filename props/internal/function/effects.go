@@ -92,8 +92,9 @@ func (s *subject) noteUnlessStrict(err error) error {
 	if s.Strict || check.Crashed(err) {
 		return err
 	}
-	if f := check.Found(err); f != nil && s.Note == "" {
-		s.Note = fmt.Sprintf("%s: got %s, want %s", f.Cause, f.Got, f.Want)
+	if f := check.Found(err); f != nil && s.flaw == "" {
+		s.flaw = fmt.Sprintf("%s: got %s, want %s", f.Cause, f.Got, f.Want)
+		s.Note = s.flaw
 	}
 	return nil
 }
@@ -147,10 +148,8 @@ var smallIntegers = law{
 	Kinds: func(s *subject) []gen.Kind {
 		whole := func(name string, most float64) gen.Kind {
 			return gen.Ordinary(name, func(r *gen.Source) data.Case {
-				c := s.rewritten(s.draw(r, sorted), func(v float64) float64 { return math.Round(most * (v + 6) / 23) },
+				return s.rewritten(s.draw(r, sorted), func(v float64) float64 { return math.Round(most * (v + 6) / 23) },
 					measured...)
-				c.Rule = name
-				return c
 			})
 		}
 		return []gen.Kind{whole("uint8", 250), whole("int32", 200_000)}
@@ -161,14 +160,14 @@ var smallIntegers = law{
 		if _, _, err := s.compare(change{from: c, to: c, noExcuse: true}); check.Found(err) != nil {
 			return s.noteUnlessStrict(check.ErrSkip) // the answer is random
 		}
-		in, most := s.invocation(c), map[string]float64{"uint8": math.MaxUint8, "int32": math.MaxInt32}[c.Rule]
+		in, most := s.invocation(c), map[string]float64{"uint8": math.MaxUint8, "int32": math.MaxInt32}[c.Kind]
 		for i, a := range in.Arrays {
 			values := slices.Concat(append(a.Matrix, a.Vector)...)
 			if data.Multiples(values, 1) && slices.Min(values) >= 0 && slices.Max(values) <= most {
-				in.Arrays[i].Type = c.Rule
+				in.Arrays[i].Type = c.Kind
 			}
 		}
-		_, _, err := s.compare(change{from: c, once: "with the arguments as " + c.Rule, noExcuse: true,
+		_, _, err := s.compare(change{from: c, once: "with the arguments as " + c.Kind, noExcuse: true,
 			digits: 4, // a library may work in float32 or float16 on such input
 			cause:  "small integers give another answer", ask: func() (answer, error) { return s.invoke(c, in) }})
 		return s.noteUnlessStrict(err)

@@ -60,13 +60,13 @@ func (s *subject) advice(data.Case) string {
 		}
 	}
 	for _, try := range tries {
-		other, err := *s, error(nil)
-		other.declaration, err = parse(join(try, s.out))
+		text, other, err := join(try, s.out), *s, error(nil)
+		other.declaration, err = parse(text)
 		for seed := uint64(0); err == nil && seed < 10; seed++ {
 			_, err = other.ask(other.example(usual[seed%2], seed))
 		}
 		if err == nil && !slices.Equal(try, in) {
-			return fmt.Sprintf("It takes the inputs of the declaration %q.", join(try, s.out))
+			return fmt.Sprintf("It takes the inputs of the declaration %q.", text)
 		}
 	}
 	return "If it needs another shape of data, declare min_rows, max_rows, min_features, max_features or max_classes."

@@ -120,23 +120,14 @@ var codeNames = law{
 	Cases: 24,
 	Check: func(s *subject, c data.Case) error {
 		c = s.numbered(c)
-		to, rename := c, func(codes []float64) func(float64) float64 {
-			return func(code float64) float64 {
-				if c.On == data.Degenerate {
-					return 7 + 3*code
-				}
-				return codes[(slices.Index(codes, code)+1)%len(codes)]
-			}
-		}
-		classes := s.codes(c, "classes")
-		to = s.rewritten(to, rename(s.codes(c, "groups")), "groups")
-		to = s.rewritten(to, rename(classes), "classes")
+		to := s.recoded(s.recoded(c, "groups"), "classes")
+		before, after := s.codes(c, "classes"), s.codes(to, "classes")
 		return s.holds(change{from: c, to: to, once: "once the codes are others",
 			cause: "the answer depends on how classes or groups are coded; declare binary if 1 is the positive class, " +
 				"and waive code-names if the classes have an order",
 			restore: func(got value, want float64) float64 {
 				// A predicted class follows its code, and a tie may go to another.
-				if slices.Contains(classes, want) && slices.Contains(s.codes(to, "classes"), got.number) {
+				if slices.Contains(before, want) && slices.Contains(after, got.number) {
 					return want
 				}
 				return got.number
@@ -144,10 +135,21 @@ var codeNames = law{
 	},
 }
 
+// recoded gives each class or group the code of the next. In a degenerate case it makes up new codes.
+func (s *subject) recoded(c data.Case, kind string) data.Case {
+	codes := s.codes(c, kind)
+	return s.rewritten(c, func(code float64) float64 {
+		if c.On == data.Degenerate {
+			return 7 + 3*code
+		}
+		return codes[(slices.Index(codes, code)+1)%len(codes)]
+	}, kind)
+}
+
 // codes lists the distinct values in the columns of a kind.
 func (s *subject) codes(c data.Case, kind string) (all []float64) {
-	for j := range s.kinds {
-		if s.kinds[j] == kind {
+	for j, k := range s.kinds {
+		if k == kind {
 			all = append(all, data.Column(slices.Concat(c.X, c.TestX), j)...)
 		}
 	}

@@ -2,7 +2,6 @@ package function
 
 import (
 	"math"
-	"math/big"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -47,27 +46,27 @@ const mostSamples = 760
 func (s *subject) populations(c data.Case, null, clusters bool) (all []population) {
 	p := population{subject: s, seed: c.Seed, null: null, clusters: clusters}
 	random := p.random()
-	anyDiscrete := slices.ContainsFunc(random, func(j int) bool { return discrete(s.kind(j)) })
+	anyDiscrete := slices.ContainsFunc(data.Map(random, s.kind), discrete)
 	odds := 5.0 // that the two coordinates agree
 	if null {
 		odds = 1
 	}
 	square := design{{-1, -1, odds}, {-1, 1, 1}, {1, -1, 1}, {1, 1, odds}}
-	designs := []design{threePoints, fivePoints}
+	first, second := threePoints, fivePoints
 	switch {
 	case len(random) > 3:
 		return nil
 	case len(random) > 1 && anyDiscrete:
-		designs = []design{square, square}
+		first, second = square, square
 	case len(random) > 1:
-		designs = []design{square, append(square, point{0, 0, 2})}
+		first, second = square, append(square, point{0, 0, 2})
 	case anyDiscrete || s.samples > 2:
-		designs = []design{twoPoints, twoPoints}
+		first, second = twoPoints, twoPoints
 	case s.samples > 0:
-		designs = []design{twoPoints, threePoints}
+		first, second = twoPoints, threePoints
 	}
 	n := min(24, s.Shape.MostRows()-s.samples)
-	for _, p.design = range designs {
+	for _, p.design = range []design{first, second} {
 		for ; ; n-- { // the samples differ in size, so that one count cannot pass for another
 			p.n = data.Times(1+s.samples, func(part int) int { return min(n+part*(n+2)/3, s.Shape.MostRows()) })
 			count := 1
@@ -103,12 +102,13 @@ func (p population) width() int {
 func (p population) row(at point) []float64 {
 	x, z := slices.Repeat([]float64{1}, p.width()), []float64{at.x, at.y, at.x * at.y}
 	for i, j := range p.random() {
-		switch x[j] = z[i]; {
-		case discrete(p.kind(j)):
+		x[j] = z[i]
+		switch kind := p.kind(j); {
+		case discrete(kind):
 			x[j] = max(x[j], 0)
-		case p.kind(j) == "probabilities":
+		case kind == "probabilities":
 			x[j] = 0.5 - x[j]*7/16/p.design[0].x // from 1/16 to 15/16, to be fair to worst-case bounds
-		case p.kind(j) == "positive" || p.kind(j) == "numbers" && !p.null:
+		case kind == "positive" || kind == "numbers" && !p.null:
 			x[j] += 5
 		}
 	}
@@ -163,20 +163,20 @@ func (p population) everySample() (*distribution, error) {
 	}
 	d, points := &distribution{limit: limit}, counting(len(weights))
 	source, err := exact.NewPopulation(frac.Rows(data.AsRows(points), points), frac.Each(weights))
-	var visit func(counts [][]float64, probability *big.Rat)
-	visit = func(counts [][]float64, probability *big.Rat) {
+	var visit func(counts [][]float64, probability float64)
+	visit = func(counts [][]float64, probability float64) {
 		if len(counts) < len(p.n) {
 			for sample, q := range source.Samples(p.n[len(counts)]) {
-				visit(append(counts, data.Floats(sample)), frac.Mul(probability, q))
+				visit(append(counts, data.Floats(sample)), probability*frac.Float(q))
 			}
 		} else if d.samples++; err == nil {
 			var got answer
 			if got, err = p.answer(p.sample(counts)); got != nil {
-				d.answers, d.probabilities = append(d.answers, got), append(d.probabilities, frac.Float(probability))
+				d.answers, d.probabilities = append(d.answers, got), append(d.probabilities, probability)
 			}
 		}
 	}
-	if visit(nil, frac.Int(1)); err != nil || floats.Sum(d.probabilities) < 0.75 {
+	if visit(nil, 1); err != nil || floats.Sum(d.probabilities) < 0.75 {
 		return nil, err
 	}
 	return d, nil

@@ -33,7 +33,8 @@ type statistic = func(answer) float64
 // number reads the first number of a result, or of its high end.
 func number(result, end int) statistic {
 	return func(a answer) float64 {
-		return a[slices.IndexFunc(a, func(v value) bool { return v.result == result && v.end == end })].number
+		v, _ := a.at(place{result, 0, end})
+		return v
 	}
 }
 
@@ -55,8 +56,15 @@ func (d *distribution) chance(is func(answer) bool) (p float64) {
 // A figure is what a law has worked out over the samples of one population.
 type figure struct {
 	text, want string
-	far        bool // so far from what it should be that any subject fails
-	off        bool // off at all, so that a strict subject fails
+	off        bool // by more than the subject is allowed
+}
+
+// allowed returns the one of two limits that the subject is held to.
+func (s *subject) allowed(usual, strict float64) float64 {
+	if s.Strict {
+		return strict
+	}
+	return usual
 }
 
 // A measure works out a figure for result i. It returns nil if the population does not suit.
@@ -66,8 +74,7 @@ type measure func(p population, d *distribution, i int) *figure
 func bySampling(word, cause string, m measure, l law) law {
 	l.Assumptions += " The function ignores the order of the rows, and suits data with many ties."
 	l.Applies = func(s *subject) bool {
-		first := s.results[0].word
-		return s.gives(word) && (word == "p" || first != "per-row" && first != "per-group" && first != "se")
+		return s.gives(word) && (word == "p" || !slices.Contains(words("per-row per-group se"), s.results[0].word))
 	}
 	// There is a case for each of the first few values of the settings.
 	l.Cases, l.Kinds = 1, func(s *subject) []gen.Kind {
@@ -108,7 +115,7 @@ func (s *subject) judgeSampling(c data.Case, word, cause string, m measure) (fin
 				first = check.Broken(s.Note, f.want, cause)
 				first.Input = "each row is drawn from these\n" + s.show(p.inProportion(1))
 			}
-			if !f.far && (!s.Strict || !f.off) {
+			if !f.off {
 				return nil
 			} else if confirms || s.Strict {
 				finding, s.Note = first, first.Got
@@ -136,12 +143,12 @@ var coverage = bySampling("interval", "the interval holds the true value too sel
 		excess := width / (2 * distuv.UnitNormal.Quantile((1+level)/2) * math.Sqrt(spread))
 		if data.Finite(excess) && excess > 3 && p.results[0].word != "per-query" { // that may be for a fresh label
 			text := fmt.Sprintf("a mean width of %.3g times what the level needs", excess)
-			return &figure{text, "about 1; for a worst-case bound, waive sampling-coverage", true, true}
+			return &figure{text, "about 1; for a worst-case bound, waive sampling-coverage", true}
 		}
 		return &figure{
 			fmt.Sprintf("coverage %.3f at the level %v", covered, level),
 			fmt.Sprintf("about %v; declare another level as in interval:0.9", level),
-			covered < level-0.15, covered < level-1e-9,
+			covered < level-p.allowed(0.15, 1e-9),
 		}
 	}, law{
 		Name: "sampling-coverage",
@@ -165,14 +172,16 @@ func (p population) level(interval int) float64 {
 }
 
 var size = bySampling("p", "the test rejects too often where there is nothing to find",
-	func(_ population, d *distribution, i int) *figure {
+	func(p population, d *distribution, i int) *figure {
 		const alpha = 0.05
-		p := number(i, 0)
-		if p(d.limit) < 0.2 {
+		pValue := number(i, 0)
+		if pValue(d.limit) < 0.2 {
 			return nil // the population is not one of this test's null hypothesis
 		}
-		size := d.chance(func(a answer) bool { return p(a) <= alpha })
-		return &figure{fmt.Sprintf("size %.3f at α = %v", size, alpha), "at most about α", size > 2*alpha, size > alpha}
+		size := d.chance(func(a answer) bool { return pValue(a) <= alpha })
+		return &figure{
+			fmt.Sprintf("size %.3f at α = %v", size, alpha), "at most about α", size > alpha*p.allowed(2, 1),
+		}
 	}, law{
 		Name: "sampling-size",
 		Statement: "Over every sample of a small population with nothing to find, a test rejects at α = 0.05 with " +
@@ -191,7 +200,7 @@ var standardError = bySampling("se", "the standard error is not the spread of th
 		ratio := square / spread
 		return &figure{
 			fmt.Sprintf("a mean se² of %.3g times the true variance", ratio), "about 1",
-			ratio > 2.5 || ratio < 1/2.5, math.Abs(ratio-1) > p.Tolerance.Margin(1e-6),
+			max(ratio, 1/ratio) > p.allowed(2.5, 1+p.Tolerance.Margin(1e-6)),
 		}
 	}, law{
 		Name: "sampling-variance",

@@ -19,6 +19,7 @@ type subject struct {
 	byAppearance bool // results for groups are read in the order in which those first appear, not in that of their codes
 
 	units [][]float64 // the powers of the unit that each result has followed so far
+	flaw  string      // the first finding that is only a note
 }
 
 type law = run.Law[*subject]
@@ -68,9 +69,9 @@ func showArray(a call.Array) string {
 	if a.Matrix == nil {
 		return data.ShowAll(a.Vector)
 	}
-	shown := data.Map(a.Matrix[:min(len(a.Matrix), 20)], data.ShowAll)
-	if len(a.Matrix) > 20 {
-		shown = append(shown, fmt.Sprintf("… %d rows in all", len(a.Matrix)))
+	shown := data.Map(a.Matrix, data.ShowAll)
+	if len(shown) > 20 {
+		shown = append(shown[:20], fmt.Sprintf("… %d rows in all", len(shown)))
 	}
-	return "[" + strings.Join(shown, " ") + "]"
+	return fmt.Sprint(shown)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
+	"github.com/fitcheck/fitcheck/props/internal/frac"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
@@ -42,7 +43,7 @@ func unitChanges(s *subject) (kinds []gen.Kind) {
 		return gen.Edited(s.drawing(t), func(r *gen.Source, c *data.Case) {
 			c.Rule, c.Rate = rule, gen.Pick(r, factors...)
 			if offset := float64(r.IntN(20)); c.Rate == 0.1 { // which tenths round up varies with their size
-				c.Rewrite(s.column(s.unitKind()), func(v float64) float64 { return v + offset })
+				c.Move(s.column(s.unitKind()), 1, offset)
 			}
 		})
 	}
@@ -70,13 +71,14 @@ func checkUnits(s *subject, c data.Case) error {
 		return check.ErrSkip
 	}
 	s.seeded = true
-	unitOf := func(result int) float64 { return s.results[result].power }
+	assumed := slices.Clone(s.results) // whose units convert the answer back
 	ch := change{
 		from: c, to: s.rewritten(c, scaling(c.Rate), s.unitKind()),
-		once:  fmt.Sprintf("once the unit changes by the factor %v and the result is converted back", c.Rate),
-		cause: "the answer depends on the unit in a way that is not declared",
+		once: fmt.Sprintf("once the unit changes by the factor %v and the result is converted back", c.Rate),
+		cause: "the answer depends on the unit in a way that is not declared; if a setting or a constant " +
+			"in the function has the unit, waive units",
 		restore: func(got value, want float64) float64 {
-			if d := unitOf(got.result); !math.IsNaN(d) {
+			if d := assumed[got.result].power; !math.IsNaN(d) {
 				return got.number / math.Pow(c.Rate, d)
 			}
 			return want
@@ -93,28 +95,51 @@ func checkUnits(s *subject, c data.Case) error {
 		}
 	}
 	want, got, err := s.compare(ch)
-	if got == nil || c.Rule == aFeature || ch.noExcuse {
+	switch {
+	case err == nil && ch.noExcuse:
+		return s.noteUnlessStrict(s.constantInTenths(c))
+	case got == nil || c.Rule == aFeature || ch.noExcuse:
 		return err
 	}
 	// Each result is then tried in each unit, to tell the author which it has.
 	seen := data.Times(len(s.results), func(i int) []float64 {
 		return data.Filter(powers, func(d float64) bool {
-			unitOf = func(int) float64 { return d }
+			assumed[i].power = d
 			return s.differ(ch, want, data.Filter(got, func(v value) bool { return v.result == i }), nil) == nil
 		})
 	})
-	if f := check.Found(err); f != nil && s.withUnits(seen) != "" {
-		f.Slips = []string{fmt.Sprintf("the unit is not the declared one; if that is meant, declare %q", s.withUnits(seen))}
+	if f, text := check.Found(err), s.withUnits(seen); f != nil && text != "" {
+		advised, _ := parse(text)
+		if assumed = advised.results; s.differ(ch, want, got, nil) == nil {
+			f.Slips = []string{fmt.Sprintf("the unit is not the declared one; if that is meant, declare %q", text)}
+		}
 	}
 	if c.On != data.Extreme {
 		for i, before := range s.units {
 			seen[i] = data.Filter(seen[i], func(d float64) bool { return slices.Contains(before, d) })
 		}
-		if s.units, s.Note = seen, ""; s.withUnits(seen) != "" {
-			s.Note = fmt.Sprintf("the units are those of %q", s.withUnits(seen))
+		s.units, s.Note = seen, s.flaw
+		if text := s.withUnits(seen); text != "" {
+			s.Note = strings.TrimSuffix(fmt.Sprintf("the units are those of %q; %s", text, s.flaw), "; ")
 		}
 	}
 	return err
+}
+
+// constantInTenths finds an answer that is made of rounding errors: one for values that are all 0.1, from a function
+// that has none where they are all 1.
+func (s *subject) constantInTenths(c data.Case) error {
+	askOn := func(v float64) (answer, error) {
+		return s.ask(s.rewritten(c, func(float64) float64 { return v }, s.unitKind()))
+	}
+	if _, err := askOn(1); err == nil || check.Crashed(err) {
+		return err
+	}
+	if got, err := askOn(0.1); err == nil {
+		return check.Broken(frac.Decimal(got[0].number)+" where all values are 0.1", "no answer, as where all are 1",
+			"rounding hides that the values are constant")
+	}
+	return nil
 }
 
 // withUnits is the declaration with each unit that is the only one possible, or "" if that changes nothing.

@@ -2,7 +2,6 @@ package interval
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/call"
@@ -20,9 +19,8 @@ type (
 
 // pairedTest is the meaning of a comparison's claim.
 type pairedTest struct {
-	test       Test
+	test       func(differences []float64) (right, slips check.Candidates)
 	step, most float64 // the losses are multiples of step, from 0 to most
-	large      bool    // the subject need not list every flip, and so can take many rows
 }
 
 func (t pairedTest) rows(lo, hi int) gen.Draw { return gen.Paired(gen.Between(lo, hi), t.step, t.most) }
@@ -34,8 +32,8 @@ var Comparison = run.Role[pairedTest, comparisonFunc]{
 	Results:   []string{"the p-value"},
 	Features:  []string{"losses a", "losses b"},
 	Claims: []run.Claim[pairedTest]{
-		run.Is("mcnemar", pairedTest{test: McNemar, step: 1, most: 1, large: true}),
-		run.Is("permutation", pairedTest{test: Permutation, step: 0.25, most: 4}),
+		run.Is("mcnemar", pairedTest{McNemar, 1, 1}),
+		run.Is("permutation", pairedTest{Permutation, 0.25, 4}),
 	},
 	Laws: []run.Law[*comparisonSubject]{pValue, testSize},
 	Complete: func(s *comparisonSubject) error {
@@ -47,20 +45,17 @@ var Comparison = run.Role[pairedTest, comparisonFunc]{
 // compare returns the subject's p-value, with the right ones and those of known slips.
 // It skips losses that never differ.
 func compare(s *comparisonSubject, c data.Case) (got float64, right, slips check.Candidates, err error) {
-	t := s.Meaning
-	proper := func(v float64) bool { return 0 <= v && v <= t.most && math.Mod(v, t.step) == 0 }
-	// Each difference of 0, 0.1 and 0.2 is an exact multiple of the float 0.1, so ties are exact, but sums are rounded.
-	losses, scale := slices.Concat(c.X...), 1.0
-	tenths := t.step < 1 && data.All(losses, func(v float64) bool { return v == 0 || v == 0.1 || v == 0.2 })
-	if tenths {
-		scale = 10
+	losses, step := slices.Concat(c.X...), s.Meaning.step
+	if step < 1 && data.Largest(losses) <= 0.2 {
+		step = 0.1 // each difference is then an exact multiple of the float 0.1, so ties are exact, but sums are rounded
 	}
 	a, b := data.Column(c.X, 0), data.Column(c.X, 1)
-	if c.Repeat > 1 || !tenths && !data.All(losses, proper) || slices.Equal(a, b) {
+	if c.Repeat > 1 || slices.Equal(a, b) || !data.Multiples(losses, step) ||
+		slices.Min(losses) < 0 || slices.Max(losses) > s.Meaning.most {
 		return 0, nil, nil, check.ErrSkip
 	}
 	got, err = s.On(c)(a, b)
-	right, slips = t.test(data.Map(c.X, func(x []float64) float64 { return scale * (x[0] - x[1]) }))
+	right, slips = s.Meaning.test(data.Map(c.X, func(x []float64) float64 { return (x[0] - x[1]) / step }))
 	return got, right, slips, err
 }
 
@@ -72,17 +67,17 @@ var pValue = run.Law[*comparisonSubject]{
 	Kinds: func(s *comparisonSubject) []gen.Kind {
 		t := s.Meaning
 		kinds := []gen.Kind{gen.Ordinary("a dozen rows", t.rows(8, 12)), gen.Degenerate("a tiny sample", t.rows(1, 7))}
-		if t.large {
+		if s.Claim == "mcnemar" { // it need not list every flip
 			return append(kinds, gen.Ordinary("many rows", t.rows(30, 400)), gen.Ordinary("many rows", t.rows(2400, 3000)))
 		}
 		return append(kinds, gen.Ordinary("losses in tenths", gen.Paired(gen.Between(6, 12), 0.1, 0.2)))
 	},
-	Match: func(s *comparisonSubject, c data.Case) ([]string, error) {
+	Check: func(s *comparisonSubject, c data.Case) error {
 		got, right, slips, err := compare(s, c)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return s.Tolerance.Match("p-value", got, right, slips...)
+		return s.Match("p-value", got, right, slips...)
 	},
 }
 

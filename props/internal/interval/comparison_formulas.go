@@ -11,17 +11,15 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 )
 
-// Test gives the two-sided p-value of paired differences under each convention, in one order, and
-// after each known slip.
-// The differences are multiples of 1/4, and not all zero.
-type Test func(differences []float64) (right, slips check.Candidates)
+// A test gives the two-sided p-value of paired differences under each convention, in one order, and after each known
+// slip. The differences are whole numbers, and not all zero.
 
 // Permutation is the share of all sign flips whose sum is at least as far from 0 as the one seen.
 func Permutation(differences []float64) (right, slips check.Candidates) {
-	seen, sizes := 0, map[int]int{} // in quarters
+	seen, sizes := 0, map[int]int{}
 	for _, d := range differences {
-		seen += int(4 * d)
-		sizes[int(4*math.Abs(d))]++
+		seen += int(d)
+		sizes[int(math.Abs(d))]++
 	}
 	delete(sizes, 0)
 	ways := map[int]*big.Int{0: big.NewInt(1)} // to reach each sum

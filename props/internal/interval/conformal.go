@@ -5,11 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/call"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
-	"github.com/fitcheck/fitcheck/props/internal/frac"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 	"github.com/fitcheck/fitcheck/props/internal/run"
 )
@@ -38,8 +36,7 @@ var Conformal = run.Role[run.NoClaim, conformalFunc]{
 }
 
 func conformalCoverage(s *conformalSubject, c data.Case) error {
-	level, err := exact.ParseNumber(data.Show(c.Level)) // 0.8 is 4/5
-	if err != nil || len(c.X) == 0 || c.Repeat > 1 || c.Level == 0 {
+	if len(c.X) == 0 || c.Repeat > 1 || c.Level == 0 {
 		return check.ErrSkip
 	}
 	scores := data.Column(c.X, 0)
@@ -51,8 +48,8 @@ func conformalCoverage(s *conformalSubject, c data.Case) error {
 	ranks, margin := append(slices.Sorted(slices.Values(scores)), math.Inf(1)), s.Tolerance.Margin(0)*data.Largest(scores)
 	most := data.Count(ranks, func(v float64) bool { return v <= cutoff+margin })
 	least := min(data.Count(ranks, func(v float64) bool { return v < cutoff-margin })+1, most)
-	needed := frac.Mul(level, frac.Int(len(ranks)))
-	right := slices.IndexFunc(data.UpTo(len(ranks)+1), func(k int) bool { return frac.Int(k).Cmp(needed) >= 0 })
+	needed := data.Round(c.Level*float64(len(ranks)), 12) // so that 0.8 of 10 is 8, and no more
+	right := int(math.Ceil(needed))
 	miss := func(covered int, cause string) error {
 		return check.Broken(
 			fmt.Sprintf("the cut-off %s, which covers %d of the %d ranks of a fresh score", data.Show(cutoff), covered,
@@ -63,7 +60,7 @@ func conformalCoverage(s *conformalSubject, c data.Case) error {
 	case most < right:
 		return miss(most, "the coverage is below the level: the cut-off is the ⌈level·(n + 1)⌉-th score, "+
 			"or infinite if that is past n")
-	case frac.Int(least-2).Cmp(needed) > 0:
+	case float64(least-2) > needed:
 		return miss(least, "the coverage is above the level by more than two ranks")
 	}
 	return nil

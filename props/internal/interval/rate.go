@@ -18,17 +18,11 @@ import (
 
 type (
 	rateFunc    = func(errors, m int, level float64) (low, high float64, err error)
-	rateSubject = run.Typed[rateInterval, rateFunc]
+	rateSubject = run.Typed[RateFormula, rateFunc]
 )
 
-// rateInterval is the meaning of an interval's claim.
-type rateInterval struct {
-	formula RateFormula
-	large   gen.Range // numbers of test rows
-}
-
 // ForRate is the role of an interval for an error rate.
-var ForRate = run.Role[rateInterval, rateFunc]{
+var ForRate = run.Role[RateFormula, rateFunc]{
 	Name: "interval",
 	Arguments: []call.Argument{
 		{Name: "errors", Of: func(c data.Case) any { return c.Errors }},
@@ -37,17 +31,14 @@ var ForRate = run.Role[rateInterval, rateFunc]{
 	},
 	Results:   []string{"low", "high"},
 	NoColumns: true,
-	Claims: []run.Claim[rateInterval]{
-		run.Is("wald", rateInterval{Wald, gen.Between(100_000, 3_000_000)}),
-		run.Is("wilson", rateInterval{Wilson, gen.Between(100_000, 3_000_000)}),
-		// This is past the largest binomial coefficient in float64. Exact tails cost m².
-		run.Is("clopper-pearson", rateInterval{ClopperPearson, gen.Between(1030, 1300)}),
+	Claims: []run.Claim[RateFormula]{
+		run.Is("wald", Wald), run.Is("wilson", Wilson), run.Is("clopper-pearson", ClopperPearson),
 	},
 	Laws: []run.Law[*rateSubject]{intervalFormula, intervalCoverage},
 }
 
 // endMargin is the error allowed in an end that was found by iteration.
-func endMargin(digits check.Digits) float64 { return digits.Margin(1e-6) }
+const endMargin = 1e-6
 
 func properCounts(s *rateSubject, c data.Case) bool {
 	return c.M > 0 && s.Shape.AllowsRows(c.M) && 0 <= c.Errors && c.Errors <= c.M && c.Level > 0
@@ -58,25 +49,30 @@ var intervalFormula = run.Law[*rateSubject]{
 	Statement: "An interval has the ends that its formula gives, with no errors and with all errors too.",
 	Assumptions: "A Wald interval may be clipped to [0, 1], a Wilson interval may take the Poisson bound at one " +
 		"error, and z may be rounded to three or four decimals.",
-	Kinds: func(s *rateSubject) []gen.Kind { return gen.Counts(s.Meaning.large) },
-	Match: func(s *rateSubject, c data.Case) ([]string, error) {
+	Kinds: func(s *rateSubject) []gen.Kind {
+		if s.Claim == "clopper-pearson" { // exact tails cost m², and this is past the largest binomial in float64
+			return gen.Counts(gen.Between(1030, 1300))
+		}
+		return gen.Counts(gen.Between(100_000, 3_000_000))
+	},
+	Check: func(s *rateSubject, c data.Case) error {
 		if !properCounts(s, c) {
-			return nil, check.ErrSkip
+			return check.ErrSkip
 		}
 		low, high, err := s.On(c)(c.Errors, c.M, c.Level)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		all := s.Meaning.formula(c.Level)
-		matched := data.Filter(all, func(r Rate) bool {
-			return r.EndsAt(c.Errors, c.M, -1, low, endMargin(s.Tolerance)) &&
-				r.EndsAt(c.Errors, c.M, +1, high, endMargin(s.Tolerance))
-		})
-		if len(matched) == 0 {
-			right := data.Map(all, func(r Rate) Ends { return r.Ends(c.Errors, c.M) })
-			return nil, Missed(Ends{Low: low, High: high}, right, "the ends are not those of the "+s.Claim+" interval")
+		got, all := Ends{"", low, high}, s.Meaning(c.Level)
+		for _, r := range all {
+			if r.Has(got, c.Errors, c.M, s.Tolerance.Margin(endMargin)) {
+				s.Conventions = append(s.Conventions, r.Convention)
+			}
 		}
-		return data.Map(matched, func(r Rate) string { return r.Convention }), nil
+		if s.Conventions != nil {
+			return nil
+		}
+		return missed(s.Claim, got, data.Map(all, func(r Rate) Ends { return r.Ends(c.Errors, c.M) }))
 	},
 }
 
@@ -98,17 +94,17 @@ var intervalCoverage = run.Law[*rateSubject]{
 		covered := make([]bool, c.M+1)
 		for k := range covered {
 			low, high, err := s.On(c)(k, c.M, c.Level)
-			if err != nil || min(math.Abs(low-c.Rate), math.Abs(high-c.Rate)) <= endMargin(s.Tolerance) {
+			if err != nil || min(math.Abs(low-c.Rate), math.Abs(high-c.Rate)) <= s.Tolerance.Margin(endMargin) {
 				return cmp.Or(err, check.ErrSkip)
 			}
 			covered[k] = low < c.Rate && c.Rate < high
 		}
-		coverage := func(covers exact.Interval) *big.Rat {
-			p, _ := exact.Coverage(covers, c.M, frac.Of(c.Rate)) // m and the rate are proper
+		coverage := func(r Rate) *big.Rat {
+			p, _ := exact.Coverage(r.Covers, c.M, frac.Of(c.Rate)) // m and the rate are proper
 			return p
 		}
-		got := coverage(func(k, _ int, _ *big.Rat) bool { return covered[k] })
-		right := data.Map(s.Meaning.formula(c.Level), func(r Rate) *big.Rat { return coverage(r.Covers) })
+		got := coverage(Rate{Covers: func(k, _ int, _ *big.Rat) bool { return covered[k] }})
+		right := data.Map(s.Meaning(c.Level), coverage)
 		if slices.ContainsFunc(right, func(want *big.Rat) bool { return got.Cmp(want) == 0 }) {
 			return nil
 		}

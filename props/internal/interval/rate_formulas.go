@@ -17,7 +17,7 @@ type Rate struct {
 }
 
 // RateFormula lists an interval's conventions at a level, which must lie between 0 and 1.
-type RateFormula func(level float64) []Rate
+type RateFormula = func(level float64) []Rate
 
 // quantile is a critical value, as computed or as a table prints it.
 type quantile struct {
@@ -50,17 +50,16 @@ func Wilson(level float64) (all []Rate) {
 		covers, _ := exact.Wilson(frac.Of(z.value))
 		all = append(all, Rate{z.name, covers})
 	}
-	plain := all[0].Covers
 	// Agresti and Coull's repair: with one error, or all but one, the outer end is the Poisson bound.
 	return append(all, Rate{"a Poisson bound at one error", func(k, m int, p *big.Rat) bool {
-		rate, edge := big.NewRat(int64(k), int64(m)), -math.Log(level)/float64(m)
-		switch side := p.Cmp(rate); {
+		edge := -math.Log(level) / float64(m)
+		switch side := p.Cmp(big.NewRat(int64(k), int64(m))); {
 		case k == 1 && side < 0:
 			return frac.Float(p) >= edge
 		case k == m-1 && side > 0:
 			return frac.Float(p) <= 1-edge
 		}
-		return plain(k, m, p)
+		return all[0].Covers(k, m, p)
 	}})
 }
 
@@ -70,25 +69,29 @@ func ClopperPearson(level float64) []Rate {
 	return []Rate{{"", covers}}
 }
 
-// EndsAt reports whether the end in a direction, −1 or +1, for k errors in m is within the margin of a place.
-// The interval holds k/m, so it is enough to test a point on each side of the end.
-func (r Rate) EndsAt(k, m int, direction, place, margin float64) bool {
+// Has reports whether the ends for k errors in m are within the margin of those given. The interval holds k/m, so it is
+// enough to test a point on each side of an end.
+func (r Rate) Has(ends Ends, k, m int, margin float64) bool {
 	rate := big.NewRat(int64(k), int64(m))
-	inside, outside := frac.Of(place-direction*margin), frac.Of(place+direction*margin)
-	beyond := func(p *big.Rat) bool { return float64(p.Cmp(rate)) == direction }
-	return beyond(outside) && !r.Covers(k, m, outside) && (!beyond(inside) || r.Covers(k, m, inside))
+	endsAt := func(place float64, direction int) bool {
+		step := float64(direction) * margin
+		inside, outside := frac.Of(place-step), frac.Of(place+step)
+		return outside.Cmp(rate) == direction && !r.Covers(k, m, outside) &&
+			(inside.Cmp(rate) != direction || r.Covers(k, m, inside))
+	}
+	return endsAt(ends.Low, -1) && endsAt(ends.High, +1)
 }
 
 // Ends finds both ends by bisection, to show in a finding.
 func (r Rate) Ends(k, m int) Ends {
-	var ends [2]float64
-	for i, direction := range []float64{-1, 1} {
-		ends[i] = float64(k) / float64(m)
-		for step := 2.0; step > 1e-9; step /= 2 {
-			if r.Covers(k, m, frac.Of(ends[i]+direction*step)) {
-				ends[i] += direction * step
+	end := func(step float64) float64 {
+		place := float64(k) / float64(m)
+		for ; math.Abs(step) > 1e-9; step /= 2 {
+			if r.Covers(k, m, frac.Of(place+step)) {
+				place += step
 			}
 		}
+		return place
 	}
-	return Ends{r.Convention, ends[0], ends[1]}
+	return Ends{r.Convention, end(-2), end(2)}
 }

@@ -30,28 +30,32 @@ var FromValues = run.Role[SampleFormula, sampleFunc]{
 		Assumptions: "There are two values or more. The variance has the divisor n − 1. " +
 			"Any standard quantile rule is accepted, and t or z from a table.",
 		Kinds: func(*sampleSubject) []gen.Kind { return gen.Values },
-		Match: sampleIntervalFormula,
+		Check: sampleIntervalFormula,
 	}},
 }
 
-func sampleIntervalFormula(s *sampleSubject, c data.Case) ([]string, error) {
+func sampleIntervalFormula(s *sampleSubject, c data.Case) error {
 	if len(c.X) < 2 || c.Repeat > 1 || c.Level == 0 {
-		return nil, check.ErrSkip
+		return check.ErrSkip
 	}
 	values := data.Column(c.X, 0)
 	low, high, err := s.On(c)(values, c.Level)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	got := Ends{Low: low, High: high}
 	right, slips := s.Meaning(values, c.Level)
-	near := func(want Ends) bool {
-		return got.Distance(want) <= endMargin(s.Tolerance)*(want.High-want.Low)+
-			s.Tolerance.Margin(1e-12)*data.Largest(values)
+	got := Ends{"", low, high}
+	matching := func(candidates []Ends) (names []string) {
+		for _, want := range candidates {
+			if got.Distance(want) <= s.Tolerance.Margin(endMargin)*(want.High-want.Low)+
+				s.Tolerance.Margin(1e-12)*data.Largest(values) {
+				names = append(names, want.Name)
+			}
+		}
+		return names
 	}
-	if matched := data.Filter(right, near); len(matched) > 0 {
-		return data.Map(matched, func(e Ends) string { return e.Name }), nil
+	if s.Conventions = matching(right); s.Conventions != nil {
+		return nil
 	}
-	names := data.Map(data.Filter(slips, near), func(e Ends) string { return e.Name })
-	return nil, Missed(got, right, "the ends are not those of the "+s.Claim+" interval", names...)
+	return missed(s.Claim, got, right, matching(slips)...)
 }

@@ -1,7 +1,6 @@
 package interval
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -26,17 +25,15 @@ func (e Ends) Distance(other Ends) float64 {
 	return max(math.Abs(e.Low-other.Low), math.Abs(e.High-other.High))
 }
 
-// Missed returns the finding that got differs from the nearest right interval.
-func Missed(got Ends, right []Ends, cause string, slips ...string) error {
-	want := slices.MinFunc(right, func(a, b Ends) int { return cmp.Compare(got.Distance(a), got.Distance(b)) })
-	if 2*got.Distance(want) > got.Distance(right[0]) {
-		want = right[0] // no convention is much nearer than the textbook's
-	}
+// missed returns the finding that got differs from the nearest right interval.
+func missed(claim string, got Ends, right []Ends, slips ...string) error {
+	want := check.Nearest(right, got.Distance)
 	miss := &check.Finding{
 		Got: "the interval " + got.String(), Want: want.String(),
-		Miss: fmt.Sprintf("%.2g at one end", got.Distance(want)), Cause: cause, Slips: slips,
+		Miss: fmt.Sprintf("%.2g at one end", got.Distance(want)), Slips: slips,
+		Cause: "the ends are not those of the " + claim + " interval",
 	}
-	if len(right) > 1 && want.Name != "" {
+	if want.Name != "" {
 		miss.Want += check.Under(want.Name)
 	}
 	return miss

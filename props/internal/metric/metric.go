@@ -59,7 +59,7 @@ var metricValue = run.Law[*metricSubject]{
 	Statement:   "A metric equals its exact value. A whole weight counts as that many rows.",
 	Assumptions: "The value is defined. Each convention of released libraries is accepted.",
 	Kinds:       predicted[metricFunc],
-	Match: func(s *metricSubject, c data.Case) ([]string, error) {
+	Check: func(s *metricSubject, c data.Case) error {
 		return checkScore(s.Prepared, c, func(all data.Case) (float64, error) {
 			return s.On(all)(all.Y, data.Column(all.X, 0))
 		})

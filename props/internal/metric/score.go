@@ -25,31 +25,32 @@ func value(m check.Measure, y, predictions, weights []float64) *big.Rat {
 }
 
 // checkScore compares the answer of ask with the exact score. The predictions are the case's first feature.
-func checkScore(s *run.Prepared, c data.Case, ask func(data.Case) (float64, error)) ([]string, error) {
+func checkScore(s *run.Prepared, c data.Case, ask func(data.Case) (float64, error)) error {
 	if len(c.Y) == 0 || !s.Weights && c.Weights != nil || !predictsClasses(s, c) {
-		return nil, check.ErrSkip
+		return check.ErrSkip
 	}
 	name, predictions := "mean loss", data.Column(c.X, 0)
 	want := s.Score(c.Y, predictions, c.Weights)
 	if want == nil || !want[0].Defined() {
-		return nil, check.ErrSkip
+		return check.ErrSkip
 	}
 	if s.Formula != nil {
 		name, want = s.Formula.Name, append(want, check.TopLabel(s.Formula, c.Y, predictions, c.Weights)...)
 	}
 	got, err := ask(c.Expanded())
 	if err != nil && !check.IsNotFinite(err) {
-		return nil, err
+		return err
 	}
 	if matched, ok := want.Match(got, s.Tolerance.Slack(want[0].Float64())); ok {
-		return []string{matched.Convention}, nil
+		s.Conventions = []string{matched.Convention}
+		return nil
 	}
 	if err != nil {
 		f := check.Broken(fmt.Sprint(name, " ", got), frac.String(want[0].Low), check.NotFinite)
 		if slices.Contains(c.Weights, 0) {
 			f.Slips = []string{check.NotFinite + " where a row has the weight 0"}
 		}
-		return nil, f
+		return f
 	}
 	slips := scoringSlips(s.Measure, c)
 	rightOn := func(equivalent data.Case, slip string) {
@@ -70,7 +71,7 @@ func checkScore(s *run.Prepared, c data.Case, ask func(data.Case) (float64, erro
 	for _, v := range data.Filter(want, metric.Value.Defined) {
 		right.Add(v.Convention, v.Low)
 	}
-	return s.Tolerance.Match(name, got, right, slips...)
+	return s.Match(name, got, right, slips...)
 }
 
 func inUnitInterval(values []float64) bool { return slices.Min(values) >= 0 && slices.Max(values) <= 1 }

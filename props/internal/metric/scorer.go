@@ -74,31 +74,31 @@ var testErrorValue = run.Law[*scorer]{
 	Assumptions: "The variance may be divided by m or by m − 1. A metric is defined.",
 	Kinds:       predicted[scorerFunc],
 	Cases:       48,
-	Match: func(s *scorer, c data.Case) ([]string, error) {
+	Check: func(s *scorer, c data.Case) error {
 		var got Score
-		conventions, err := checkScore(s.Prepared, c, func(all data.Case) (_ float64, err error) {
+		err := checkScore(s.Prepared, c, func(all data.Case) (_ float64, err error) {
 			got, err = scoreModel(s, all)
 			return got.Mean, err
 		})
 		switch {
-		case err != nil || s.RowLoss == nil && got.StdErr == nil,
-			c.Rows() == 1: // one row has no variance under the divisor m − 1
-			return conventions, err
-		case s.RowLoss == nil:
-			return conventions, boundedStandardError(s, *got.StdErr, c)
-		case got.StdErr == nil:
-			return []string{"no standard error"}, nil
+		case err != nil || c.Rows() == 1: // one row has no variance under the divisor m − 1
+		case got.StdErr != nil && s.RowLoss != nil:
+			err = standardError(s, *got.StdErr, c)
+		case got.StdErr != nil:
+			err = boundedStandardError(s, *got.StdErr, c)
+		case s.RowLoss != nil:
+			s.Conventions = []string{"no standard error"}
 		}
-		return standardError(s, *got.StdErr, c)
+		return err
 	},
 }
 
 // standardError accepts each way in which libraries count weighted rows, and either divisor for the variance.
-func standardError(s *scorer, got float64, c data.Case) (matched []string, err error) {
+func standardError(s *scorer, got float64, c data.Case) error {
 	copies, weights := float64(max(c.Repeat, 1)), call.Weights.Of(c).([]float64)
 	present := copies * float64(floats.Count(func(w float64) bool { return w > 0 }, weights))
 	if present < 2 {
-		return nil, nil
+		return nil
 	}
 	losses, m := rowLosses(s, c), copies*floats.Sum(weights)
 	mean := frac.Mean(losses, weights)
@@ -106,6 +106,7 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 	squaredWeights := data.Map(weights, func(w float64) float64 { return w * w })
 	variance, effective := stat.Mean(squares, weights), m*m/(copies*floats.Sum(squaredWeights))
 
+	s.Conventions = nil
 	var right, slips check.Candidates
 	accept := func(name string, spread, rows float64) { // spread is the square of the standard error, with the divisor m
 		for divisor, want := range []float64{spread, spread * rows / (rows - 1)} {
@@ -113,7 +114,7 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 			// A variance from the mean square is good to rounding in that square.
 			rounding := s.Tolerance.Margin(1e-9)*want + s.Tolerance.Margin(1e-12)*frac.Float(frac.Square(mean))/m
 			if got >= 0 && math.Abs(got*got-want) <= rounding {
-				matched = append(matched, name)
+				s.Conventions = append(s.Conventions, name)
 			}
 			right.Add(name, frac.Of(math.Sqrt(want)))
 		}
@@ -128,11 +129,11 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 			accept(", weights as precisions", variance/rows, rows)
 		}
 	}
-	if matched != nil {
-		return matched, nil
+	if s.Conventions != nil {
+		return nil
 	}
 	if !data.Finite(got) {
-		return nil, check.Broken(fmt.Sprint("standard error ", got), frac.String(right[0].Value),
+		return check.Broken(fmt.Sprint("standard error ", got), frac.String(right[0].Value),
 			"the standard error is not a finite number")
 	}
 	deviation := math.Sqrt(variance)
@@ -140,7 +141,7 @@ func standardError(s *scorer, got float64, c data.Case) (matched []string, err e
 	slips.Add("a root is taken once too often: the standard deviation stands for the variance",
 		frac.Of(math.Sqrt(deviation/m)))
 	slips.Add("the standard deviation is not divided by √m", frac.Of(deviation))
-	return s.Tolerance.Match("standard error", got, right, slips...)
+	return s.Match("standard error", got, right, slips...)
 }
 
 // boundedStandardError checks only that a metric's standard error is within its range, as it has no one formula. A mean
@@ -156,8 +157,7 @@ func boundedStandardError(s *scorer, got float64, c data.Case) error {
 		}
 	}
 	if got < 0 || got > most+s.Tolerance.Slack(most) {
-		return check.Broken(
-			"standard error "+frac.Decimal(got), "from 0 to "+frac.Decimal(most),
+		return check.Broken("standard error "+frac.Decimal(got), "from 0 to "+frac.Decimal(most),
 			"the standard error is outside the range of the metric itself")
 	}
 	return nil
@@ -187,10 +187,9 @@ var testErrorUnbiased = run.Law[*scorer]{
 		}
 		risk, spread := frac.Moments(rowLosses(s, c))
 		mean, variance := frac.Moments(answers)
-		_, biased := s.Tolerance.Match("mean over all test sets", frac.Float(mean), check.Candidates{{Value: risk}},
-			check.Sum(risk, float64(c.M)))
-		_, uneven := s.Tolerance.Match("variance over all test sets", frac.Float(variance),
-			check.Candidates{{Value: frac.Quo(spread, frac.Int(c.M))}})
-		return cmp.Or(biased, uneven)
+		return cmp.Or(
+			s.Match("mean over all test sets", frac.Float(mean), check.Candidates{{Value: risk}}, check.Sum(risk, float64(c.M))),
+			s.Match("variance over all test sets", frac.Float(variance),
+				check.Candidates{{Value: frac.Quo(spread, frac.Int(c.M))}}))
 	},
 }

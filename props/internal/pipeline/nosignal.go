@@ -73,7 +73,7 @@ func noSignal(s *study, c data.Case) (err error) {
 		return check.CannotTell(err.Error())
 	}
 	var means []float64
-	for k, l := range []labels{{s.Units[0], true}, {s.Units[0], false}, {s.Units[1], true}} {
+	for k, l := range []labels{{s.Units[0], true}, s.independent(), {s.Units[1], true}} {
 		test, err := s.testOptimism(l, k > 0)
 		if err == nil && k == 0 && s.Share == 0.5 {
 			err = s.checkDirection(test)

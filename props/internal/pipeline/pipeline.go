@@ -20,7 +20,7 @@ import (
 
 type (
 	pipelineFunc = func(X [][]float64, y []float64, train, test []int) ([]float64, error)
-	subject      = run.Typed[run.NoClaim, pipelineFunc]
+	typed        = run.Typed[run.NoClaim, pipelineFunc]
 )
 
 // Pipeline is the role of a function that prepares features, fits on the training rows and predicts the test rows.
@@ -30,16 +30,23 @@ var Pipeline = run.Role[run.NoClaim, pipelineFunc]{
 	Missing:   true,
 	Options:   []string{"loss"},
 	Varies:    []string{"groups", "time"},
-	Laws: append([]run.Law[*subject]{
+	Laws: run.Via(func(s *typed) *subject { return &subject{s, map[string]leak.Trial{}} },
 		heldOutLaw(leak.HeldOutLabels, "A held-out label never changes a prediction. "+
 			"With time, no label changes a prediction for its own time or an earlier one.",
 			"The training rows hold every class."),
 		heldOutLaw(leak.HeldOutFeatures, "One held-out row's features never change another's prediction. "+
 			"With groups, that goes for groups; with time, for earlier predictions.",
 			"Of predicted classes only the earlier are compared."),
-	}, run.Via(func(s *subject) *study {
-		return &study{Prepared: s.Prepared, report: func(c data.Case) (float64, error) { return heldOutLoss(s, c) }}
-	}, noSignalLaw)...),
+		run.Via(func(s *subject) *study { return &study{Prepared: s.Prepared, report: s.heldOutLoss} }, noSignalLaw)[0]),
+}
+
+// subject is a pipeline as one law sees it.
+type subject struct {
+	*typed
+
+	// moved has, for each case, the trial in which a prediction moved most. Reruns look at that prediction alone,
+	// since a random subject's largest difference moves about even where all its predictions shift.
+	moved map[string]leak.Trial
 }
 
 func heldOutLaw(name, statement, assumptions string) run.Law[*subject] {
@@ -50,7 +57,7 @@ func heldOutLaw(name, statement, assumptions string) run.Law[*subject] {
 			"and a false alarm has probability below 1e-9.",
 		Kinds: func(s *subject) []gen.Kind { return gen.Pipelines(s.Classes(), s.Time) },
 		Cases: 40,
-		Start: func(s *subject) run.Check { return heldOut(s, name) },
+		Check: func(s *subject, c data.Case) error { return s.heldOut(name, c) },
 	}
 }
 
@@ -98,37 +105,30 @@ func merged(s *subject, c data.Case) *pipelineStudy {
 	return p
 }
 
-// heldOut returns the check of one of the two held-out laws.
-func heldOut(s *subject, law string) run.Check {
-	// first has, for each case, the trial in which a prediction moved most. Reruns look at that prediction alone,
-	// since a random subject's largest difference moves about even where all its predictions shift.
-	first := map[string]leak.Trial{}
-	return func(c data.Case) ([]string, error) {
-		if len(c.Y) == 0 || len(c.TestY) == 0 {
-			return nil, check.ErrSkip
-		}
-		p, classes := merged(s, c), data.Levels(c.Y)
-		if !s.Accepts(p.all) || s.Classes() && (classes < 2 || classes < data.Levels(p.all.Y)) {
-			return nil, check.ErrSkip
-		}
-		h := leak.HeldOut{Law: law, Table: p.table(), Study: p.records}
-		t, rerun := first[c.Key()]
-		if rerun {
-			t = h.Repeat(t, rand.New(rand.NewPCG(uint64(s.Work), 0)))
-		} else {
-			t = p.search(h)
-		}
-		if check.IsNotFinite(t.Err) {
-			t.Err = check.ErrSkip // a sound model can overflow on a row that is moved far out
-		}
-		if p.fatal != nil || t.Moved == nil {
-			return nil, cmp.Or(p.fatal, t.Err)
-		}
-		if !rerun {
-			first[c.Key()] = t
-		}
-		return nil, p.miss(h, t)
+// heldOut checks one of the two held-out laws.
+func (s *subject) heldOut(law string, c data.Case) error {
+	if len(c.Y) == 0 || len(c.TestY) == 0 {
+		return check.ErrSkip
 	}
+	p, classes := merged(s, c), data.Levels(c.Y)
+	if !s.Accepts(p.all) || s.Classes() && (classes < 2 || classes < data.Levels(p.all.Y)) {
+		return check.ErrSkip
+	}
+	h := leak.HeldOut{Law: law, Table: p.table(), Study: p.records}
+	t, rerun := s.moved[c.Key()]
+	if rerun {
+		t = h.Repeat(t, rand.New(rand.NewPCG(uint64(s.Work), 0)))
+	} else {
+		t = p.search(h)
+	}
+	if check.IsNotFinite(t.Err) {
+		t.Err = check.ErrSkip // a sound model can overflow on a row that is moved far out
+	}
+	if p.fatal != nil || t.Moved == nil {
+		return cmp.Or(p.fatal, t.Err)
+	}
+	s.moved[c.Key()] = t
+	return p.miss(h, t)
 }
 
 func (p *pipelineStudy) table() *leak.Table {
@@ -212,7 +212,7 @@ func (p *pipelineStudy) miss(h leak.HeldOut, t leak.Trial) error {
 }
 
 // heldOutLoss is a pipeline's mean loss on half of a table: every other row, the odd groups, or the later half.
-func heldOutLoss(s *subject, c data.Case) (loss float64, _ error) {
+func (s *subject) heldOutLoss(c data.Case) (loss float64, _ error) {
 	var halves [2][]int
 	for row := range c.X {
 		half := row % 2

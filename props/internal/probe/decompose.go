@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"math/big"
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
@@ -24,7 +23,7 @@ func (r Record) Decompose(answer Terms, digits check.Digits) error {
 	inputs, _ := r.rows(r.c.TestX) // equal inputs have one number
 	var first error
 	for _, fits := range r.readings() {
-		matches := func(name string, got float64, want *big.Rat) error {
+		matches := func(name string, got float64, want fraction) error {
 			_, err := digits.Match(name, got, check.Candidates{{Value: want}},
 				check.Sum(want, float64(len(fits))), check.Sum(want, float64(len(inputs))))
 			return err
@@ -43,7 +42,7 @@ func (r Record) Decompose(answer Terms, digits check.Digits) error {
 
 // terms returns the noise, the bias² and the variance of some fits, as means over the test rows. As they are exact,
 // their sum is the mean squared error.
-func (r Record) terms(fits []*Fit, inputs []int) (_, _, _ *big.Rat) {
+func (r Record) terms(fits []*Fit, inputs []int) (_, _, _ fraction) {
 	labels := map[int][]float64{}
 	for i, input := range inputs {
 		labels[input] = append(labels[input], r.c.TestY[i])

@@ -15,6 +15,9 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 )
 
+// A fraction is an exact score, or nil where that is undefined.
+type fraction = *big.Rat
+
 // Scores are the errors of some fits on the rows of a sample.
 type Scores struct {
 	check.Measure
@@ -32,7 +35,7 @@ type Formula = func(Scores) (right, slips check.Candidates)
 func defined(c check.Candidate) bool { return c.Value != nil }
 
 // Recompute checks an estimate against its formula. A mismatch is skipped if some convention is undefined here.
-func (r Record) Recompute(got float64, formula Formula, digits check.Digits) ([]string, error) {
+func (r Record) Recompute(got float64, formula Formula, digits check.Digits) (matched []string, err error) {
 	scores := Scores{r.measure, r.Fits, r.c.Y, r.predictions, false}
 	all, slips := formula(scores)
 	if other := scores; other.Formula != nil && strings.HasPrefix(other.Formula.Name, "ece:") {
@@ -58,8 +61,7 @@ func (r Record) Recompute(got float64, formula Formula, digits check.Digits) ([]
 	if len(right) == 0 {
 		return nil, errUndefined
 	}
-	var matched []string
-	var err error = check.Broken(fmt.Sprint(got), frac.String(right[0].Value), check.NotFinite)
+	err = check.Broken(fmt.Sprint(got), frac.String(right[0].Value), check.NotFinite)
 	if data.Finite(got) {
 		matched, err = digits.Match("estimate", got, right, slips...)
 	}
@@ -72,19 +74,19 @@ func (r Record) Recompute(got float64, formula Formula, digits check.Digits) ([]
 const errUndefined = check.Skip("the estimate is undefined on the subject's test sets")
 
 // of scores a fit on rows, which may repeat.
-func (s Scores) of(f *Fit, rows []int) *big.Rat {
+func (s Scores) of(f *Fit, rows []int) fraction {
 	return s.score(data.Take(s.Y, rows), s.Predict(f, rows))
 }
 
-func (s Scores) onSample(f *Fit) *big.Rat { return s.of(f, data.UpTo(len(s.Y))) }
-func (s Scores) onItself(f *Fit) *big.Rat { return s.of(f, f.Split().Train) }
+func (s Scores) onSample(f *Fit) fraction { return s.of(f, data.UpTo(len(s.Y))) }
+func (s Scores) onItself(f *Fit) fraction { return s.of(f, f.Split().Train) }
 
 // whole is the fit on the sample itself.
 func (s Scores) whole() *Fit        { return NewFit(slices.Repeat([]int{1}, len(s.Y))) }
-func (s Scores) apparent() *big.Rat { return s.onSample(s.whole()) }
+func (s Scores) apparent() fraction { return s.onSample(s.whole()) }
 
 // score is nil where a metric is undefined, or its conventions differ.
-func (s Scores) score(y, predictions []float64) *big.Rat {
+func (s Scores) score(y, predictions []float64) fraction {
 	if s.RowLoss != nil {
 		return meanLoss(data.Times(len(y), func(i int) float64 { return s.RowLoss(y[i], predictions[i]) }))
 	}
@@ -98,18 +100,18 @@ func (s Scores) score(y, predictions []float64) *big.Rat {
 }
 
 // meanLoss is exact, since a probe's losses add up without rounding.
-func meanLoss(losses []float64) *big.Rat {
+func meanLoss(losses []float64) fraction {
 	return frac.Quo(frac.Of(floats.Sum(losses)), frac.Int(len(losses)))
 }
 
 // mean is nil if a value is, or if there is none.
-func mean(values []*big.Rat) *big.Rat { return frac.Mean(values, nil) }
+func mean(values []fraction) fraction { return frac.Mean(values, nil) }
 
 // heldOut holds the scores of the fits that lack any row, on the rows that they lack.
 type heldOut struct {
 	tests  [][]int
-	perFit []*big.Rat
-	pooled *big.Rat
+	perFit []fraction
+	pooled fraction
 	byRow  map[int][]float64 // the predictions for each row
 }
 
@@ -133,7 +135,7 @@ func (s Scores) heldOut() heldOut {
 }
 
 // against is the mean loss of several predictions of one label.
-func (s Scores) against(label float64, predictions []float64) *big.Rat {
+func (s Scores) against(label float64, predictions []float64) fraction {
 	return s.score(slices.Repeat([]float64{label}, len(predictions)), predictions)
 }
 
@@ -159,12 +161,12 @@ func Validation(s Scores) (right, slips check.Candidates) {
 	if mean(h.perFit) == nil {
 		return right, nil
 	}
-	root := func(v *big.Rat) *big.Rat { return frac.Of(math.Sqrt(math.Abs(frac.Float(v)))) }
+	root := func(v fraction) fraction { return frac.Of(math.Sqrt(math.Abs(frac.Float(v)))) }
 	if s.RowLoss == nil && s.Formula.Name == "rmse" {
 		right.Add("root of the mean of fold means", root(mean(data.Map(h.perFit, frac.Square))))
 	}
 	meanRoot := mean(data.Map(h.perFit, root))
-	slips.Add("it is the best fold's score", slices.MinFunc(h.perFit, (*big.Rat).Cmp))
+	slips.Add("it is the best fold's score", slices.MinFunc(h.perFit, fraction.Cmp))
 	slips.Add("it is the last fold's score", h.perFit[len(h.perFit)-1])
 	slips.Add("a root is taken once too often, in each fold", meanRoot)
 	slips.Add("the folds' roots are averaged, and then squared", frac.Square(meanRoot))
@@ -214,7 +216,7 @@ func Err1(s Scores) (right, slips check.Candidates) {
 }
 
 // blends calls blend with each accepted weight and each form of Err1.
-func (s Scores) blends(blend func(name string, w, err, err1 *big.Rat)) {
+func (s Scores) blends(blend func(name string, w, err, err1 fraction)) {
 	err := s.apparent()
 	if forms, _ := Err1(s); err != nil && data.All(forms, defined) {
 		for _, e := range forms {
@@ -226,7 +228,7 @@ func (s Scores) blends(blend func(name string, w, err, err1 *big.Rat)) {
 
 // Point632 is 0.368·err + 0.632·Err1.
 func Point632(s Scores) (right, slips check.Candidates) {
-	s.blends(func(name string, w, err, err1 *big.Rat) {
+	s.blends(func(name string, w, err, err1 fraction) {
 		right.Add(name, exact.Point632(w, err, err1))
 		slips.Add("the two weights have changed places", exact.Point632(w, err1, err))
 	})
@@ -236,16 +238,17 @@ func Point632(s Scores) (right, slips check.Candidates) {
 // Point632Plus needs a loss, for γ: its mean over all pairs of a label and a prediction.
 func Point632Plus(s Scores) (right, slips check.Candidates) {
 	predictions := s.Predict(s.whole(), data.UpTo(len(s.Y)))
-	gamma := mean(data.Map(s.Y, func(label float64) *big.Rat { return s.against(label, predictions) }))
-	s.blends(func(name string, w, err, err1 *big.Rat) {
-		capped := slices.MinFunc([]*big.Rat{err1, gamma}, (*big.Rat).Cmp)
+	gamma := mean(data.Map(s.Y, func(label float64) fraction { return s.against(label, predictions) }))
+	s.blends(func(name string, w, err, err1 fraction) {
+		capped := slices.MinFunc([]fraction{err1, gamma}, fraction.Cmp)
 		right.Add(name, exact.Point632Plus(w, err, err1, gamma))
 		right.Add(name+", Err1 capped at γ throughout", exact.Point632Plus(w, err, capped, gamma))
 		slips.Add("it is the plain .632 estimate", exact.Point632(w, err, err1))
-		for _, e := range []*big.Rat{err1, capped} {
-			gap := frac.Float(frac.Sub(e, err))
-			ratio := gap / frac.Float(frac.Sub(gamma, err))
-			if v := frac.Float(err) + gap*frac.Float(w)/(1-(1-frac.Float(w))*ratio); data.Finite(v) {
+		apparent, weight := frac.Float(err), frac.Float(w)
+		for _, e := range []fraction{err1, capped} {
+			gap := frac.Float(e) - apparent
+			ratio := gap / (frac.Float(gamma) - apparent)
+			if v := apparent + gap*weight/(1-(1-weight)*ratio); data.Finite(v) {
 				slips.Add("a clamp is missing: the relative overfitting R must stay within [0, 1]", frac.Of(v))
 			}
 		}

@@ -19,16 +19,14 @@ import (
 // ErrUnused skips a case: without a record there is nothing to recompute.
 var ErrUnused error = check.Skip("the subject never used the model that it was given")
 
-// accuracy is how often a probe is right about rows that it was fitted on, and about others.
-type accuracy struct{ seen, unseen float64 }
-
 // Names name the probes. They cover each order of the training error, the held-out
 // error and the no-information rate, and so each branch of the .632+ estimator.
 var Names = []string{
 	"the model overfits", "the model only memorises", "the model is best on new rows", "the model is worse than a guess",
 }
 
-var accuracies = []accuracy{{0.9, 0.55}, {1, 0}, {0.6, 0.95}, {0.1, 0.3}}
+// accuracies say how often each probe is right about new rows, and about those that it was fitted on.
+var accuracies = [][]float64{{0.55, 0.9}, {0, 1}, {0.95, 0.6}, {0.3, 0.1}}
 
 // Probe is a learning rule that records its calls. It knows every row's label, and
 // answers by a hash of the training rows and the row asked, so that two different
@@ -36,15 +34,15 @@ var accuracies = []accuracy{{0.9, 0.55}, {1, 0}, {0.6, 0.95}, {0.1, 0.3}}
 type Probe struct {
 	c        data.Case
 	measure  check.Measure
-	accuracy accuracy
+	accuracy []float64
 	classes  []float64
 	index    map[string]int // rows by their features: the sample's, then the test rows
 
 	mu         sync.Mutex
 	fits       []*Fit
-	unknown    bool           // it was shown a row that it does not know
-	relabelled int            // fits whose labels were not the rows' own
-	shuffled   *check.Finding // the first of those that no recoding explains
+	unknown    bool  // it was shown a row that it does not know
+	relabelled bool  // some fit's labels were not the rows' own
+	shuffled   error // the finding on the first such fit that no recoding explains
 }
 
 // Fit is one fitted model.
@@ -95,7 +93,7 @@ func New(c data.Case, measure check.Measure) (*Probe, error) {
 			return nil, check.ErrSkip
 		}
 	}
-	if len(c.X) < 2 || c.Repeat > 1 || !data.Multiples(slices.Concat(c.Y, c.TestY), 0.25) || measure.Classes() &&
+	if len(c.Y) < 2 || c.Repeat > 1 || !data.Multiples(slices.Concat(c.Y, c.TestY), 0.25) || measure.Classes() &&
 		len(p.classes) < 2 {
 		return nil, check.ErrSkip
 	}
@@ -110,16 +108,14 @@ func key(x []float64) string {
 	return string(key)
 }
 
-var errUnknownRow = errors.New("the model was shown a row that is not in the data")
-
-func (p *Probe) rows(X [][]float64) ([]int, error) {
-	rows := make([]int, len(X))
-	for i, x := range X {
-		var known bool
-		if rows[i], known = p.index[key(x)]; !known {
+func (p *Probe) rows(X [][]float64) (rows []int, _ error) {
+	for _, x := range X {
+		row, known := p.index[key(x)]
+		if !known {
 			p.unknown = true
-			return nil, errUnknownRow
+			return nil, errors.New("the model was shown a row that is not in the data")
 		}
+		rows = append(rows, row)
 	}
 	return rows, nil
 }
@@ -134,7 +130,7 @@ func (p *Probe) Fit(X [][]float64, y []float64) (call.Predict, error) {
 		return nil, err
 	case len(X) != len(y):
 		return nil, check.Broken(fmt.Sprintf("a fit on %d rows and %d labels", len(X), len(y)), "one label a row", outOfStep)
-	case !data.All(rows, func(row int) bool { return row < len(p.c.X) }):
+	case len(rows) > 0 && slices.Max(rows) >= len(p.c.X):
 		return nil, check.Broken("a fit on a test row", "fits on rows of the sample", "test rows leak into the fit")
 	}
 	f := NewFit(split.Counts(len(p.c.X), rows))
@@ -160,18 +156,19 @@ const outOfStep = "rows and labels are out of step"
 // but arrived with different ones, which no transform of the labels could cause. A fifth of the labels must have moved,
 // since clipping a lone feature puts a few rows on others.
 func (p *Probe) noteLabels(rows []int, y []float64) {
-	p.relabelled++
-	moved := data.Where(len(y), func(i int) bool { return y[i] != p.c.Y[rows[i]] })
-	if 5*len(moved) < len(y) || !data.All(y, func(label float64) bool { return slices.Contains(p.classes, label) }) {
+	p.relabelled = true
+	own := data.Take(p.c.Y, rows)
+	moved := data.Where(len(y), func(i int) bool { return y[i] != own[i] })
+	if 5*len(moved) < len(y) || data.Levels(slices.Concat(y, p.classes)) > len(p.classes) {
 		return
 	}
 	recoded := map[float64]float64{}
 	for i, row := range rows {
-		if before, seen := recoded[p.c.Y[row]]; seen && before != y[i] && y[i] != p.c.Y[row] && p.shuffled == nil {
+		if before, seen := recoded[own[i]]; seen && before != y[i] && y[i] != own[i] && p.shuffled == nil {
 			p.shuffled = check.Broken(fmt.Sprintf("a fit with the label %s for row %d", data.Show(y[i]), row),
-				data.Show(p.c.Y[row]), outOfStep)
+				data.Show(own[i]), outOfStep)
 		}
-		recoded[p.c.Y[row]] = y[i]
+		recoded[own[i]] = y[i]
 	}
 }
 
@@ -185,11 +182,7 @@ func (p *Probe) prediction(f *Fit, row int) float64 {
 	if row >= len(p.c.Y) {
 		return float64(r.IntN(81)-40) / 8
 	}
-	label, chance := p.c.Y[row], p.accuracy.unseen
-	if f.Counts[row] > 0 {
-		chance = p.accuracy.seen
-	}
-	right := r.Float64() < chance
+	label, right := p.c.Y[row], r.Float64() < p.accuracy[min(f.Counts[row], 1)]
 	switch {
 	case !p.measure.Classes() && right:
 		return label + float64(r.IntN(7)-3)/8

@@ -36,7 +36,7 @@ func (p *Probe) Record() (Record, error) {
 		return r, ErrTransformed
 	case p.shuffled != nil && len(r.Parts()) == 0:
 		return r, p.shuffled
-	case p.relabelled > 0:
+	case p.relabelled:
 		return r, errRelabelled
 	case len(r.Fits) == 0:
 		return r, ErrUnused
@@ -65,9 +65,8 @@ func (r Record) TestOnAsked() error {
 
 // readings lists the sets of fits that may have been the resamples. A fit on the whole
 // sample may be for the training error or, in a small sample, a resample like any other.
-func (r Record) readings() [][]*Fit {
+func (r Record) readings() (all [][]*Fit) {
 	resamples := r.Parts()
-	var all [][]*Fit
 	if len(resamples) > 0 {
 		all = append(all, resamples)
 	}

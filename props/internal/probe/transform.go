@@ -10,10 +10,12 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/check"
 )
 
+// An Estimator is the subject that a probe is given to.
+type Estimator = func(model call.Fit, X [][]float64, y []float64) (float64, error)
+
 // TransformedFirst examines a subject that shows the probe rows that it does not know. That is a leak if one transform,
-// fitted on all rows, serves every fit. The call of subject fails only if its process does. The rows of c must be in
-// general position.
-func TransformedFirst(c data.Case, resamples bool, subject func(call.Fit, data.Case) error) error {
+// fitted on all rows, serves every fit. The rows of c must be in general position.
+func TransformedFirst(c data.Case, resamples bool, subject Estimator) error {
 	leastFits := 2 // so that one lacks the row that is moved
 	if resamples {
 		leastFits = 50 // 0.64⁵⁰ < 1e-9
@@ -23,7 +25,7 @@ func TransformedFirst(c data.Case, resamples bool, subject func(call.Fit, data.C
 	var seen [4]map[string]bool
 	for i, c := range []data.Case{c, moved, c, moved} {
 		rows, fits, err := rowsSeen(c, subject)
-		if err != nil {
+		if check.Crashed(err) { // after a refusal, the rows seen so far still tell
 			return err
 		}
 		// Honest fits that differ in their rows show different transforms, and so more than n rows in all.
@@ -46,25 +48,23 @@ func TransformedFirst(c data.Case, resamples bool, subject func(call.Fit, data.C
 }
 
 // rowsSeen runs a subject on a model that only notes the rows that it is shown, and counts the fits that lack a row.
-func rowsSeen(c data.Case, subject func(call.Fit, data.Case) error) (seen map[string]bool, fits int, err error) {
+func rowsSeen(c data.Case, subject Estimator) (_ map[string]bool, fits int, err error) {
 	var mu sync.Mutex
-	seen = map[string]bool{}
-	lacking := map[string]bool{} // the distinct training sets that lack a row
-	note := func(X [][]float64, fit bool) ([]float64, error) {
+	seen, lacking := map[string]bool{}, map[string]bool{} // rows, and the distinct training sets that lack one
+	predict := func(X [][]float64) ([]float64, error) {
 		mu.Lock()
 		defer mu.Unlock()
-		rows := map[string]bool{}
-		for _, x := range X {
-			rows[key(x)] = true
-		}
-		if maps.Copy(seen, rows); fit && len(rows) < len(c.X) {
-			lacking[fmt.Sprint(rows)] = true
-		}
+		maps.Copy(seen, data.Set(data.Map(X, key)))
 		return make([]float64, len(X)), nil
 	}
-	err = subject(func(X [][]float64, _ []float64) (call.Predict, error) {
-		_, err := note(X, true)
-		return func(X [][]float64) ([]float64, error) { return note(X, false) }, err
-	}, c)
+	_, err = subject(func(X [][]float64, _ []float64) (call.Predict, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		rows := data.Set(data.Map(X, key))
+		if maps.Copy(seen, rows); len(rows) < len(c.X) {
+			lacking[fmt.Sprint(rows)] = true
+		}
+		return predict, nil
+	}, c.X, c.Y)
 	return seen, len(lacking), err
 }

@@ -46,22 +46,24 @@ var Decomposition = run.Role[withNoise, decompositionFunc]{
 // decomposed have test inputs outside the sample. For a subject that
 // reports noise they repeat unevenly, in any order, and may share a first feature.
 func decomposed(s *decomposer) []gen.Kind {
-	sample := func(rows, inputs gen.Range) gen.Draw {
-		return gen.Edited(gen.Probed(metric.Numbers, rows, ""), func(r *gen.Source, c *data.Case) {
+	sample := func(least int, inputs gen.Range) gen.Draw {
+		return gen.Edited(gen.Probed(metric.Numbers, gen.Between(least, least+5), ""), func(r *gen.Source, c *data.Case) {
 			for i := range r.In(inputs) {
 				x, times := slices.Repeat([]float64{float64(i)}, c.Width()), 1
 				x[0] = float64(len(c.X) + i/c.Width())
 				if s.Meaning {
 					times += r.IntN(4)
 				}
-				c.TestX = append(c.TestX, data.CloneRows(slices.Repeat([][]float64{x}, times))...)
+				for range times {
+					c.TestX = append(c.TestX, slices.Clone(x))
+				}
 			}
 			c.TestX, c.TestY = gen.Shuffle(r, c.TestX), r.Targets(len(c.TestX), false)
 		})
 	}
 	return []gen.Kind{
-		gen.Ordinary("dozens of rows", sample(gen.Between(probe.BeyondChance, probe.BeyondChance+5), gen.Between(2, 9))),
-		gen.Degenerate("a tiny sample", sample(gen.Between(3, 8), gen.Between(1, 4))),
+		gen.Ordinary("dozens of rows", sample(probe.BeyondChance, gen.Between(2, 9))),
+		gen.Degenerate("a tiny sample", sample(3, gen.Between(1, 4))),
 	}
 }
 
@@ -87,8 +89,7 @@ var termsAddUp = run.Law[*decomposer]{
 		got, _, err := decompose(s, c)
 		if sum := got.Noise + got.Bias2 + got.Variance; err == nil && !s.Tolerance.Near(sum, got.Total) {
 			return &check.Finding{
-				Got: fmt.Sprintf("noise %s + bias² %s + variance %s = %s", frac.Decimal(got.Noise),
-					frac.Decimal(got.Bias2), frac.Decimal(got.Variance), frac.Decimal(sum)),
+				Got:  fmt.Sprintf("noise %.10g + bias² %.10g + variance %.10g = %.10g", got.Noise, got.Bias2, got.Variance, sum),
 				Want: "the total, " + frac.Decimal(got.Total), Miss: check.Distance(sum, got.Total),
 				Cause: "the terms do not add up",
 			}

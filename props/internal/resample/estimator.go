@@ -3,6 +3,7 @@ package resample
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/fitcheck/fitcheck/internal/call"
@@ -14,75 +15,55 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/split"
 )
 
-type (
-	estimatorFunc  = func(model call.Fit, X [][]float64, y []float64) (float64, error)
-	typedEstimator = run.Typed[estimation, estimatorFunc]
-)
+type typedEstimator = run.Typed[split.Scheme, probe.Estimator]
 
-// estimation is the meaning of an estimator's claim.
-type estimation struct {
-	scheme   split.Scheme
-	formula  probe.Formula
-	apparent bool // the formula holds the training error
-}
-
-// validation makes a splitter's claim into that of an estimator which scores the test sets.
-func validation(claim run.Claim[split.Scheme]) run.Claim[estimation] {
-	return run.Claim[estimation]{Form: claim.Form, Read: func(argument string) (estimation, error) {
-		scheme, err := claim.Read(argument)
-		if scheme.Is(split.Bootstrap) {
-			return estimation{scheme, probe.Err1, false}, err
-		}
-		return estimation{scheme, probe.Validation, false}, err
-	}}
-}
-
-var resampling = split.Scheme{Design: split.Bootstrap}
-
-// Estimator is the role of a function that estimates a learning rule's error from one sample.
-var Estimator = run.Role[estimation, estimatorFunc]{
+// Estimator is the role of a function that estimates a learning rule's error from one sample. With a splitter's claim,
+// it scores the test sets.
+var Estimator = run.Role[split.Scheme, probe.Estimator]{
 	Name:      "estimator",
 	Arguments: []call.Argument{call.Model, call.X, call.Y},
 	Results:   []string{"the estimate"},
 	Options:   []string{"loss", "metric", "gap"},
-	Claims: append(data.Map(Splitter.Claims, validation),
-		run.Is("apparent", estimation{split.Scheme{Design: split.Whole}, probe.Apparent, true}),
-		run.Is("loo", estimation{split.Scheme{Design: split.Folds}, probe.Validation, false}),
-		run.Is("optimism-bootstrap", estimation{resampling, probe.Optimism, true}),
-		run.Is("loo-bootstrap", estimation{resampling, probe.Err1, false}),
-		run.Is("632", estimation{resampling, probe.Point632, true}),
-		run.Is("632plus", estimation{split.Scheme{Design: split.Bootstrap, Quadratic: true}, probe.Point632Plus, true}),
+	Claims: append(slices.Clip(Splitter.Claims),
+		run.Is("apparent", split.Scheme{Design: split.Whole}),
+		run.Is("loo", split.Scheme{Design: split.Folds}),
+		run.Is("optimism-bootstrap", resampling),
+		run.Is("loo-bootstrap", resampling),
+		run.Is("632", resampling),
+		run.Is("632plus", split.Scheme{Design: split.Bootstrap, Quadratic: true}),
 	),
 	Laws: run.Via(asEstimator, trainingRows, estimateRecomputed,
 		run.Via(func(s *estimator) *splitter { return s.splitter }, fairResamples)[0]),
 	Complete: func(t *typedEstimator) error {
 		s := asEstimator(t)
-		switch s.setVaries(); {
-		case s.Quadratic && t.RowLoss == nil:
+		switch {
+		case s.Quadratic && s.RowLoss == nil:
 			return errors.New("632plus needs a loss, for its no-information rate")
-		case s.Stratified && !t.Classes():
+		case s.Stratified && !s.Classes():
 			return errors.New("a stratified claim needs a loss or a metric of classes; kfold:K accepts binned labels")
-		case t.Gap > 0 && !s.InTime():
-			return errors.New("gap is for the claims forward and purged-kfold")
 		}
-		return nil
+		return s.complete()
 	},
+}
+
+// withTrainingError has the formulas that hold the training error, by their claims. The others score held-out rows.
+var withTrainingError = map[string]probe.Formula{
+	"apparent": probe.Apparent, "optimism-bootstrap": probe.Optimism, "632": probe.Point632, "632plus": probe.Point632Plus,
 }
 
 // estimator is a subject with that role. Its splits are those of its fits.
 type estimator struct {
 	*splitter
-	estimation
-	on         func(data.Case) estimatorFunc
+	on         func(data.Case) probe.Estimator
 	transforms func() error // asks the subject once
 }
 
 func asEstimator(t *typedEstimator) *estimator {
-	s := &estimator{splitter: newSplitter(t.Prepared, t.Meaning.scheme), estimation: t.Meaning, on: t.On}
-	s.transforms = sync.OnceValue(func() error { return transforms(s) })
+	s := &estimator{splitter: newSplitter(t.Prepared, t.Meaning), on: t.On}
+	s.transforms = sync.OnceValue(s.findTransform)
 	s.splitsOf = func(c data.Case) ([]split.Split, error) {
-		_, record, err := estimate(s, c)
-		return record.Splits(), err
+		e, err := s.estimate(c)
+		return e.Splits, err
 	}
 	return s
 }
@@ -101,8 +82,8 @@ func probed(s *estimator) []gen.Kind {
 // observe runs a subject on a probe. A fault that the probe saw is reported ahead of the subject's own error.
 func observe(s *run.Prepared, c data.Case, subject func(call.Fit) error) (probe.Record, error) {
 	p, err := probe.New(c, s.Measure)
-	if err != nil || len(c.Y) == 0 {
-		return probe.Record{}, check.ErrSkip
+	if err != nil {
+		return probe.Record{}, err
 	}
 	err = subject(p.Fit)
 	record, unreadable := p.Record()
@@ -113,60 +94,59 @@ func observe(s *run.Prepared, c data.Case, subject func(call.Fit) error) (probe.
 	return record, unreadable
 }
 
-// estimate returns an estimator's answer with the probe's record.
-func estimate(s *estimator, c data.Case) (got float64, record probe.Record, err error) {
-	if z := s.sample(c); z.Short() || z.fewGroups() {
-		return 0, record, check.ErrSkip
+// An estimate is an estimator's answer, with the probe's record and the splits that it shows.
+type estimate struct {
+	sample
+	got    float64
+	record probe.Record
+}
+
+func (s *estimator) estimate(c data.Case) (e estimate, err error) {
+	if e.sample = s.sample(c); e.Short() || e.fewGroups() {
+		return e, check.ErrSkip
 	}
-	record, err = observe(s.Prepared, c, func(model call.Fit) (err error) {
-		got, err = s.on(c)(model, c.X, c.Y)
+	e.record, err = observe(s.Prepared, c, func(model call.Fit) (err error) {
+		e.got, err = s.on(c)(model, c.X, c.Y)
 		return err
 	})
 	if s.InTime() {
-		err = cmp.Or(err, record.TestOnAsked())
+		err = cmp.Or(err, e.record.TestOnAsked())
 	}
-	if s.Is(split.Bootstrap) && len(record.Fits) > 0 && len(record.Parts()) == 0 &&
-		len(c.X) < probe.BeyondChance && !check.Crashed(err) {
+	switch e.Splits = e.record.Splits(); {
+	case s.Is(split.Bootstrap) && len(e.record.Fits) > 0 && len(e.Splits) == 0 && e.N < probe.BeyondChance &&
+		!check.Crashed(err):
 		err = check.ErrSkip // in a tiny sample every resample can hold every row
-	}
-	if s.Formula != nil && check.IsNotFinite(err) {
+	case s.Formula != nil && check.IsNotFinite(err):
 		err = nil // the metric may be undefined on a test set
 	}
-	return got, record, err
+	return e, err
 }
 
 // ifRowsUnchanged lets a check fail only a subject that hands the probe its rows unchanged. On whole numbers
 // a transformed row can land on another, so a failure is followed by a run on rows in general position.
-func ifRowsUnchanged(
-	judge func(s *estimator, c data.Case, got float64, record probe.Record) ([]string, error),
-) func(*estimator, data.Case) ([]string, error) {
-	return func(s *estimator, c data.Case) (conventions []string, _ error) {
-		got, record, err := estimate(s, c)
+func ifRowsUnchanged(judge func(estimate) error) func(*estimator, data.Case) error {
+	return func(s *estimator, c data.Case) error {
+		e, err := s.estimate(c)
 		if err == nil {
-			conventions, err = judge(s, c, got, record)
+			err = judge(e)
 		}
 		if check.Found(err) == nil && !errors.Is(err, probe.ErrTransformed) {
-			return conventions, err
+			return err
 		}
-		return nil, cmp.Or(s.transforms(), err)
+		return cmp.Or(s.transforms(), err)
 	}
 }
 
-func transforms(s *estimator) error {
+func (s *estimator) findTransform() error {
 	n := min(max(5*s.Least()+probe.BeyondChance, s.Shape.MinRows), s.Shape.MostRows())
 	c := gen.Scattered(n, min(max(2, s.Shape.MinFeatures), gen.Limit(s.Shape.MaxFeatures)))
 	c.Groups = data.Floats(data.UpTo(n))
 	for i := 0; s.Grouped && !s.Groups && i < n; i++ {
 		c.X[i][0] = c.Groups[i]
 	}
-	switch _, _, err := estimate(s, c); {
+	switch _, err := s.estimate(c); {
 	case errors.Is(err, probe.ErrTransformed) && s.Is(split.Whole, split.Folds, split.Bootstrap):
-		return probe.TransformedFirst(c, s.Is(split.Bootstrap), func(model call.Fit, c data.Case) error {
-			if _, err := s.on(c)(model, c.X, c.Y); check.Crashed(err) {
-				return err
-			}
-			return nil // the rows seen so far still tell
-		})
+		return probe.TransformedFirst(c, s.Is(split.Bootstrap), s.on(c))
 	case errors.As(err, new(check.CannotTell)) || check.Crashed(err):
 		return err
 	}
@@ -180,50 +160,48 @@ var trainingRows = run.Law[*estimator]{
 	Kinds:       probed,
 	Cases:       56,
 	AnyTable:    true,
-	Match: ifRowsUnchanged(func(s *estimator, c data.Case, _ float64, record probe.Record) ([]string, error) {
-		return nil, fitsAsClaimed(s, c, record)
-	}),
+	Check:       ifRowsUnchanged(estimate.fitsAsClaimed),
 }
 
-func fitsAsClaimed(s *estimator, c data.Case, record probe.Record) error {
-	z := s.sample(c)
-	switch z.Splits = record.Splits(); {
-	case s.apparent && len(z.Splits) == len(record.Fits):
+func (e estimate) fitsAsClaimed() error {
+	s := e.subject
+	switch {
+	case withTrainingError[s.Claim] != nil && len(e.Splits) == len(e.record.Fits):
 		return check.Broken("no fit on the whole sample", "one, for the training error",
 			"the training error comes from the wrong fit")
 	case s.Is(split.Whole):
 		return nil
-	case len(z.Splits) == 0:
+	case len(e.Splits) == 0:
 		return check.Broken("only fits on all rows", "fits that lack the rows they are scored on",
 			"held-out rows leak into the fit")
 	case s.Is(split.Bootstrap):
-		return z.OutOfBag()
+		return e.OutOfBag()
 	}
-	units, err := z.N, cmp.Or(z.Disjoint(), record.Unscored())
+	units, err := e.N, cmp.Or(e.Disjoint(), e.record.Unscored())
 	if s.Grouped {
-		units, err = data.Levels(z.Groups), cmp.Or(err, z.Together())
+		units, err = data.Levels(e.Groups), cmp.Or(err, e.Together())
 	}
 	if s.Is(split.Folds, split.Purged) {
-		err = cmp.Or(err, z.Partition(cmp.Or(s.K, units)))
+		err = cmp.Or(err, e.Partition(cmp.Or(s.K, units)))
 	}
 	if s.timed() && !s.Is(split.Purged) {
-		err = cmp.Or(err, z.PastBeforeFuture())
+		err = cmp.Or(err, e.PastBeforeFuture())
 	}
 	switch {
-	case err != nil || z.Tied():
+	case err != nil || e.Tied():
 		return err
 	case s.InTime():
-		return z.Gaps()
-	case s.Stratified:
-		return z.Sizes()
+		return e.Gaps()
+	}
+	if err = e.Sizes(); err == nil || s.Stratified {
+		return err
 	}
 	// An estimator may stratify without saying so, by its classes or by ranges of its labels.
-	stratified := *z.Sample
-	stratified.Stratified = true
-	if z.Sizes() == nil || s.Classes() && s.M == 0 && stratified.Sizes() == nil || s.K > 0 && z.Binned() {
+	stratified := *e.Sample
+	if stratified.Stratified = true; s.Classes() && s.M == 0 && stratified.Sizes() == nil || s.K > 0 && e.Binned() {
 		return nil
 	}
-	return z.allowCoinTosses(z.Sizes())
+	return e.allowCoinTosses(err)
 }
 
 var estimateRecomputed = run.Law[*estimator]{
@@ -233,10 +211,20 @@ var estimateRecomputed = run.Law[*estimator]{
 		"A metric is defined on each test set.",
 	Kinds:    probed,
 	AnyTable: true,
-	Match: ifRowsUnchanged(func(s *estimator, c data.Case, got float64, record probe.Record) ([]string, error) {
-		if !s.Is(split.Whole) && len(record.Parts()) == 0 {
-			return nil, fitsAsClaimed(s, c, record)
-		}
-		return record.Recompute(got, s.formula, s.Tolerance)
-	}),
+	Check:    ifRowsUnchanged(estimate.recompute),
+}
+
+func (e estimate) recompute() (err error) {
+	s := e.subject
+	if !s.Is(split.Whole) && len(e.Splits) == 0 {
+		return e.fitsAsClaimed()
+	}
+	formula := withTrainingError[s.Claim]
+	if formula == nil && s.Is(split.Bootstrap) {
+		formula = probe.Err1
+	} else if formula == nil {
+		formula = probe.Validation
+	}
+	s.Conventions, err = e.record.Recompute(e.got, formula, s.Tolerance)
+	return err
 }

@@ -38,38 +38,36 @@ var Shortcut = run.Role[run.NoClaim, shortcutFunc]{
 // shortcutSamples are in general position, so that no tie is left to rounding, but for
 // the one feature that breaks a closed form: a row of leverage one, or a class or a rank that a fold can lose.
 func shortcutSamples(s *shortcut) []gen.Kind {
-	sample := func(rows gen.Range, twist func(c *data.Case, row int)) gen.Draw {
+	sample := func(least, most int) gen.Draw {
 		return func(r *gen.Source) data.Case {
-			n := r.Rows(rows)
-			c := data.Case{X: gen.Matrix(n, r.Features(gen.Between(2, 4)), r.Whole(999)), Y: r.Targets(n, s.Classes())}
-			twist(&c, r.IntN(n))
-			return c
+			n := r.Rows(gen.Between(least, most))
+			return data.Case{X: gen.Matrix(n, r.Features(gen.Between(2, 4)), r.Whole(999)), Y: r.Targets(n, s.Classes())}
 		}
 	}
-	none := func(*data.Case, int) {}
+	// twisted edits a sample, about a row drawn at random.
+	twisted := func(twist func(c *data.Case, row int)) gen.Draw {
+		return gen.Edited(sample(12, 30), func(r *gen.Source, c *data.Case) { twist(c, r.IntN(len(c.X))) })
+	}
 	// Only so many rows have the last feature, so a training set without them loses a rank.
-	dummy := func(rows int) func(*data.Case, int) {
-		return func(c *data.Case, row int) {
+	dummy := func(rows int) gen.Draw {
+		return twisted(func(c *data.Case, row int) {
 			c.Rewrite(c.Width()-1, func(float64) float64 { return 0 })
 			for i := range rows {
 				c.X[(row+i)%len(c.X)][c.Width()-1] = 1
 			}
-		}
+		})
 	}
-	some := gen.Between(12, 30)
 	return []gen.Kind{
-		gen.Ordinary("dozens of rows", sample(gen.Between(24, 36), none)),
-		gen.Degenerate("a row of leverage one", sample(some, dummy(1))),
-		gen.Degenerate("a rank that a fold can lose", sample(some, dummy(2))),
-		gen.Degenerate("a class of one row", sample(some, func(c *data.Case, row int) { c.Y[row] = slices.Max(c.Y) + 1 })),
-		gen.Degenerate("a copied column", sample(some, func(c *data.Case, _ int) {
+		gen.Ordinary("dozens of rows", sample(24, 36)),
+		gen.Degenerate("a row of leverage one", dummy(1)),
+		gen.Degenerate("a rank that a fold can lose", dummy(2)),
+		gen.Degenerate("a class of one row", twisted(func(c *data.Case, row int) { c.Y[row] = slices.Max(c.Y) + 1 })),
+		gen.Degenerate("a copied column", twisted(func(c *data.Case, _ int) {
 			c.Derive(c.Width()-1, func(x []float64) float64 { return x[0] })
 		})),
-		gen.Degenerate("a tiny sample", sample(gen.Between(4, 11), none)),
-		gen.Extreme("an outlier", sample(some, func(c *data.Case, row int) { c.X[row][0] = 1e7 })),
-		gen.Extreme("far offsets", sample(some, func(c *data.Case, _ int) {
-			c.Rewrite(0, func(v float64) float64 { return v + 1e6 })
-		})),
+		gen.Degenerate("a tiny sample", sample(4, 11)),
+		gen.Extreme("an outlier", twisted(func(c *data.Case, row int) { c.X[row][0] = 1e7 })),
+		gen.Extreme("far offsets", twisted(func(c *data.Case, _ int) { c.Move(0, 1, 1e6) })),
 	}
 }
 
@@ -82,14 +80,15 @@ func shortcutEqualsRefit(s *shortcut, c data.Case) error {
 		return err
 	}
 	got, err := s.On(c)(c.X, c.Y, false)
-	miss := &check.Finding{Got: frac.Decimal(got), Want: frac.Decimal(want) + ", by refitting"}
+	miss := check.Broken(frac.Decimal(got), frac.Decimal(want)+", by refitting",
+		"the shortcut does not give what the plain refit gives")
 	switch {
 	case check.Decisive(err):
 		return err
 	case err != nil:
 		miss.Got, miss.Cause = err.Error(), "the shortcut refuses a sample that the plain refit takes"
 	case math.Abs(got-want) > s.Tolerance.Margin(1e-6)*math.Abs(want)+1e-9:
-		miss.Miss, miss.Cause = check.Distance(got, want), "the shortcut does not give what the plain refit gives"
+		miss.Miss = check.Distance(got, want)
 	default:
 		return nil
 	}

@@ -5,6 +5,7 @@ package resample
 import (
 	"errors"
 	"math/big"
+	"strings"
 	"sync"
 
 	"github.com/fitcheck/fitcheck/internal/call"
@@ -27,36 +28,33 @@ var Splitter = run.Role[split.Scheme, splitterFunc]{
 	Arguments: []call.Argument{call.X, call.Y},
 	Options:   []string{"shuffled", "gap"},
 	Claims: []run.Claim[split.Scheme]{
-		withFolds("kfold:K", 2, split.Scheme{Design: split.Folds}),
-		withFolds("stratified-kfold:K", 2, split.Scheme{Design: split.Folds, Stratified: true}),
-		withFolds("group-kfold:K", 2, split.Scheme{Design: split.Folds, Grouped: true}),
-		withShare("holdout:S", split.Scheme{}),
+		withFolds("kfold:K", 2, split.Folds),
+		withFolds("stratified-kfold:K", 2, split.Folds),
+		withFolds("group-kfold:K", 2, split.Folds),
+		withShare("holdout:S"),
 		run.Counted("holdout:M", 1, func(m int) split.Scheme { return split.Scheme{Design: split.Holdout, M: m} }),
-		withShare("stratified-holdout:S", split.Scheme{Stratified: true}),
-		withShare("group-holdout:S", split.Scheme{Grouped: true}),
-		run.Is("bootstrap", split.Scheme{Design: split.Bootstrap}),
+		withShare("stratified-holdout:S"),
+		withShare("group-holdout:S"),
+		run.Is("bootstrap", resampling),
 		run.Is("forward", split.Scheme{Design: split.Forward}),
-		withFolds("forward:K", 1, split.Scheme{Design: split.Forward}),
-		withFolds("purged-kfold:K", 2, split.Scheme{Design: split.Purged}),
+		withFolds("forward:K", 1, split.Forward),
+		withFolds("purged-kfold:K", 2, split.Purged),
 	},
 	Laws: run.Via(asSplitter, outOfBag, disjointSides, foldsPartition, splitSizes, groupsStayTogether,
 		pastBeforeFuture, gapKept, fairResamples, fairShuffles),
 	Complete: completeSplitter,
 }
 
-func withFolds(form string, least int, scheme split.Scheme) run.Claim[split.Scheme] {
-	return run.Counted(form, least, func(k int) split.Scheme {
-		scheme := scheme
-		scheme.K = k
-		return scheme
-	})
+var resampling = split.Scheme{Design: split.Bootstrap}
+
+func withFolds(form string, least int, design split.Design) run.Claim[split.Scheme] {
+	return run.Counted(form, least, func(k int) split.Scheme { return split.Scheme{Design: design, K: k} })
 }
 
-func withShare(form string, scheme split.Scheme) run.Claim[split.Scheme] {
-	return run.Numbered(form, "a share from 0.01 to 0.99", func(share *big.Rat) (split.Scheme, bool) {
-		scheme := scheme
-		scheme.Design, scheme.Share = split.Holdout, frac.Float(share)
-		return scheme, 0.01 <= scheme.Share && scheme.Share <= 0.99
+func withShare(form string) run.Claim[split.Scheme] {
+	return run.Numbered(form, "a share from 0.01 to 0.99", func(number *big.Rat) (split.Scheme, bool) {
+		share := frac.Float(number)
+		return split.Scheme{Design: split.Holdout, Share: share}, 0.01 <= share && share <= 0.99
 	})
 }
 
@@ -68,21 +66,18 @@ type splitter struct {
 	tossesCoins func() error // asks the subject once
 }
 
-// newSplitter completes the claimed scheme from the options.
+// newSplitter completes a scheme from the first word of the claim, and from the options.
 func newSplitter(p *run.Prepared, scheme split.Scheme) *splitter {
-	scheme.Gap = p.Gap
-	scheme.Grouped = scheme.Grouped || p.Groups && scheme.Is(split.Folds, split.Holdout)
+	scheme.Gap, scheme.Stratified = p.Gap, strings.HasPrefix(p.Claim, "stratified-")
+	scheme.Grouped = strings.HasPrefix(p.Claim, "group-") || p.Groups && scheme.Is(split.Folds, split.Holdout)
 	s := &splitter{Prepared: p, Scheme: scheme}
-	s.tossesCoins = sync.OnceValue(func() error {
-		return s.TossesCoins(s.Shape.MostRows(), func(n int) (int, error) {
-			splits, err := s.splitsOf(gen.Numbered(n, s.Shape.MinFeatures, 1))
-			if len(splits) == 0 || err != nil {
-				return 0, err
-			}
-			return len(splits[0].Test), nil
-		})
-	})
+	s.tossesCoins = sync.OnceValue(func() error { return s.TossesCoins(s.Shape.MostRows(), s.onNumbered(1)) })
 	return s
+}
+
+// onNumbered has the subject split numbered rows, whose labels the seed orders.
+func (s *splitter) onNumbered(seed uint64) split.Splitter {
+	return func(n int) ([]split.Split, error) { return s.splitsOf(gen.Numbered(n, s.Shape.MinFeatures, seed)) }
 }
 
 func asSplitter(t *typedSplitter) *splitter {
@@ -100,11 +95,10 @@ func asSplitter(t *typedSplitter) *splitter {
 
 func completeSplitter(t *typedSplitter) error {
 	s := asSplitter(t)
-	if s.Gap > 0 && !s.InTime() || s.Shuffled && s.InTime() {
-		return errors.New("gap is for the claims forward and purged-kfold, and shuffled for the others")
+	if s.Shuffled && s.InTime() {
+		return errors.New("the claims forward and purged-kfold cannot be shuffled")
 	}
 	s.Measure = check.Losses[check.ZeroOne]
-	s.setVaries()
 	if s.Grouped && (s.Stratified || s.Is(split.Folds)) {
 		s.Unchecked = append(s.Unchecked, "groups: the sizes and class shares of the test sets are not checked")
 	}
@@ -113,7 +107,7 @@ func completeSplitter(t *typedSplitter) error {
 	} else if !s.Shuffled && s.shuffles() {
 		s.Unchecked = append(s.Unchecked, "a shuffle is not checked without the option shuffled")
 	}
-	return nil
+	return s.complete()
 }
 
 func (s *splitter) timed() bool { return s.InTime() || s.Time && s.Is(split.Holdout) }
@@ -121,13 +115,18 @@ func (s *splitter) timed() bool { return s.InTime() || s.Time && s.Is(split.Hold
 // shuffles reports whether a shuffle comes before the split.
 func (s *splitter) shuffles() bool { return !s.Is(split.Bootstrap) && !s.timed() }
 
-func (s *splitter) setVaries() {
+// complete does for a splitter and an estimator what both need.
+func (s *splitter) complete() error {
+	if s.Gap > 0 && !s.InTime() {
+		return errors.New("gap is for the claims forward and purged-kfold")
+	}
 	if s.Grouped {
 		s.Varies = append(s.Varies, "groups")
 	}
 	if s.timed() {
 		s.Varies = append(s.Varies, "time")
 	}
+	return nil
 }
 
 func (s *splitter) columns() gen.Columns {

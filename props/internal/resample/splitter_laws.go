@@ -20,19 +20,20 @@ type splitLaw = run.Law[*splitter]
 func onSplits(law splitLaw, rule func(sample) error) splitLaw {
 	law.Kinds = func(s *splitter) []gen.Kind { return gen.Splits(s.Scheme, s.columns()) }
 	law.Cases, law.AnyTable = cmp.Or(law.Cases, 200), true
-	law.Match = func(s *splitter, c data.Case) (_ []string, err error) {
+	law.Check = func(s *splitter, c data.Case) (err error) {
 		c = c.Expanded()
 		z := s.sample(c)
 		if len(c.Y) == 0 || data.Levels(z.Time) < s.WithoutGap().Least() || z.fewGroups() ||
 			s.Grouped && !data.Multiples(z.Groups, 1) {
-			return nil, check.ErrSkip
+			return check.ErrSkip
 		}
 		if z.Splits, err = s.splitsOf(c); len(z.Splits) == 0 && z.Short() && !check.Crashed(err) {
-			return nil, check.ErrSkip
+			return check.ErrSkip
 		} else if err == nil {
 			err = rule(z)
 		}
-		return []string{z.Convention}, err
+		s.Conventions = []string{z.Convention}
+		return err
 	}
 	return law
 }
@@ -130,21 +131,10 @@ var fairResamples = splitLaw{
 		}
 	},
 	Cases: 1,
-	Check: func(s *splitter, c data.Case) error {
-		collect := func(n, calls, enough int) (split.Resamples, error) {
-			rows := gen.Numbered(n, s.Shape.MinFeatures, c.Seed)
-			return split.Collect(n, calls, enough, func() ([]split.Split, error) { return s.splitsOf(rows) })
-		}
-		least, most := max(probe.BeyondChance, s.Shape.MinRows), min(s.Shape.MostRows(), s.MostRows())
-		first, err := collect(least, 400, 1000)
-		if n := least + 290; err == nil && n <= most { // past the rows that a byte counts
-			_, err = collect(n, 40, 60)
-		}
-		if err != nil {
-			return err
-		}
-		s.Bound = first.Bound()
-		return first.NeverDrawn(most, func(n int) (split.Resamples, error) { return collect(n, 1, 1) })
+	Check: func(s *splitter, c data.Case) (err error) {
+		s.Bound, err = s.onNumbered(c.Seed).FairResamples(
+			max(probe.BeyondChance, s.Shape.MinRows), min(s.Shape.MostRows(), s.MostRows()))
+		return err
 	},
 }
 

@@ -3,6 +3,7 @@ package split
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -35,99 +36,95 @@ const leastLeftOut, mostLeftOut = 0.35, 0.38
 
 const uneven = "rows are not drawn evenly and with replacement"
 
-// Resamples counts how often each row of one sample is left out.
-// Repeats are dropped, as a seeded subject repeats itself.
-type Resamples struct {
-	Len int // the number of distinct resamples
-	out []int
+// A Splitter splits a sample of n rows in two equal classes, the same one at each call.
+type Splitter func(n int) ([]Split, error)
+
+// FairResamples checks that each row is left out as often as it should be, on samples of least to most rows.
+// It says what a pass rules out.
+func (f Splitter) FairResamples(least, most int) (bound string, err error) {
+	out, count, err := f.leftOut(least, 400, 1000)
+	if n := least + 290; err == nil && n <= most { // past the rows that a byte counts
+		_, _, err = f.leftOut(n, 40, 60)
+	}
+	switch bias := visibleBias(count); {
+	case err != nil:
+		return "", err
+	case count < 11:
+		bound = fmt.Sprintf("only %d distinct resamples, too few to check any one row", count)
+	case bias < 0.6:
+		bound = fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", count, bias)
+	default:
+		bound = fmt.Sprintf("only %d distinct resamples, which rule out little but a row that is never drawn", count)
+	}
+	return bound, f.neverDrawn(out, count, most)
 }
 
-// Collect repeats a call that resamples n rows, until it has resamples enough or they repeat too. It then tests each
-// row, and each half of the rows. Chernoff's bound holds for a half too, as the rows of one resample are negatively
-// associated.
-func Collect(n, calls, enough int, resample func() ([]Split, error)) (r Resamples, err error) {
-	r.out = make([]int, n)
-	seen := map[string]bool{}
-	for before := -1; r.Len > before && r.Len < enough && calls > 0; calls-- {
-		splits, err := resample()
+// leftOut counts how often each of n rows is left out of so many distinct resamples. It calls until it has enough, or
+// they repeat, as those of a seeded subject do. It then tests each row, and each half of the rows. Chernoff's bound
+// holds for a half too, as the rows of one resample are negatively associated.
+func (f Splitter) leftOut(n, calls, enough int) (out []int, count int, err error) {
+	lacking := map[string][]int{} // the rows that each distinct resample lacks
+	for before := -1; count > before && count < enough && calls > 0; calls-- {
+		splits, err := f(n)
 		if err != nil {
-			return r, err
+			return nil, 0, err
 		}
-		here := map[string]bool{}
+		here := map[string][]int{}
 		for _, one := range splits {
 			counts := Counts(n, one.Train)
-			key := string(data.Map(counts, func(count int) byte { return byte(count) }))
-			if here[key] = true; !seen[key] {
-				seen[key] = true
-				for _, row := range Lacking(counts) {
-					r.out[row]++
-				}
-			}
+			here[fmt.Sprint(counts)] = Lacking(counts)
 		}
 		if len(splits) > 2 && len(here) == 1 {
-			return r, check.Broken(fmt.Sprintf("%d equal resamples of %d rows", len(splits), n), "independent ones",
+			return nil, 0, check.Broken(fmt.Sprintf("%d equal resamples of %d rows", len(splits), n), "independent ones",
 				"every resample is the same")
 		}
-		before, r.Len = r.Len, len(seen)
+		maps.Copy(lacking, here)
+		before, count = count, len(lacking)
+	}
+	out = Counts(n, slices.Collect(maps.Values(lacking))...)
+	test := func(rows string, counts []int) {
+		sum, trials := floats.Sum(data.Floats(counts)), len(counts)*count
+		if err == nil && surprising(int(sum), trials, leastLeftOut, mostLeftOut) {
+			err = &check.Finding{
+				Input: fmt.Sprintf("%d rows in two equal classes, resampled %d times", n, count),
+				Got:   fmt.Sprintf("%s left out %v times in %d, a share of %.3f", rows, sum, trials, sum/float64(trials)),
+				Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37", Cause: uneven,
+			}
+		}
 	}
 	for row := range n {
-		err = cmp.Or(err, r.fair(fmt.Sprint("row ", row), r.out[row:row+1]))
+		test(fmt.Sprint("row ", row), out[row:row+1])
 	}
-	return r, cmp.Or(err,
-		r.fair("the first half of the rows", r.out[:n/2]), r.fair("the second half of the rows", r.out[n/2:]))
+	test("the first half of the rows", out[:n/2])
+	test("the second half of the rows", out[n/2:])
+	return out, count, err
 }
 
-// fair tests the counts of some rows together.
-func (r Resamples) fair(rows string, counts []int) error {
-	out, trials := floats.Sum(data.Floats(counts)), len(counts)*r.Len
-	if !surprising(int(out), trials, leastLeftOut, mostLeftOut) {
-		return nil
-	}
-	return &check.Finding{
-		Input: fmt.Sprintf("%d rows in two equal classes, resampled %d times", len(r.out), r.Len),
-		Got:   fmt.Sprintf("%s left out %v times in %d, a share of %.3f", rows, out, trials, out/float64(trials)),
-		Want:  "about (1 − 1/n)ⁿ, which is 0.36 to 0.37", Cause: uneven,
-	}
-}
-
-// NeverDrawn checks whether a row that no resample drew is also never drawn from larger samples. It is for a subject
+// neverDrawn checks whether a row that no resample drew is also never drawn from larger samples. It is for a subject
 // whose fixed seed gives few resamples. Resamples of two sizes then share random numbers, but as each size is 20 times
 // the last, at least 0.78 of a row's chances to be drawn are fresh.
-func (r Resamples) NeverDrawn(mostRows int, resample func(n int) (Resamples, error)) (err error) {
-	n := len(r.out)
+func (f Splitter) neverDrawn(out []int, count, mostRows int) (err error) {
+	n := len(out)
 	places := data.Times(2*n, func(i int) int { return i - n }) // −1 is the last row
 	samePlace, anyPlace := float64(2*n), 1.0                    // bounds on the chances of what has been seen
-	for fresh := 1.0; r.Len >= 11 && slices.Contains(r.out, r.Len); fresh = 0.78 {
-		places = data.Filter(places, func(place int) bool { return r.out[(place+n)%n] == r.Len })
-		missed := math.Exp(-fresh * float64(r.Len))
+	for fresh := 1.0; err == nil && count >= 11 && slices.Contains(out, count); fresh = 0.78 {
+		places = data.Filter(places, func(place int) bool { return out[(place+n)%n] == count })
+		missed := math.Exp(-fresh * float64(count))
 		samePlace, anyPlace = samePlace*missed, anyPlace*min(float64(n)*missed, 1)
 		if anyPlace < 6e-11 || len(places) > 0 && samePlace < 6e-11 {
 			return &check.Finding{
 				Input: fmt.Sprintf("samples of up to %d rows in two equal classes", n),
 				Got: fmt.Sprintf("row %d of %d in none of %d resamples, and such a row in each smaller sample",
-					slices.Index(r.out, r.Len), n, r.Len),
+					slices.Index(out, count), n, count),
 				Want: "each row in about 63% of the resamples", Cause: uneven,
 			}
 		}
 		if n *= 20; n > min(mostRows, 16_000) {
-			return nil
+			break
 		}
-		if r, err = resample(n); err != nil {
-			return err
-		}
+		out, count, err = f.leftOut(n, 1, 1)
 	}
-	return nil
-}
-
-// Bound says what a pass rules out.
-func (r Resamples) Bound() string {
-	if bias := visibleBias(r.Len); bias < 0.6 {
-		return fmt.Sprintf("in %d resamples, each row's chance to be left out is within %.2f of fair", r.Len, bias)
-	}
-	if r.Len < 11 {
-		return fmt.Sprintf("only %d distinct resamples, too few to check any one row", r.Len)
-	}
-	return fmt.Sprintf("only %d distinct resamples, which rule out little but a row that is never drawn", r.Len)
+	return err
 }
 
 // Shuffles checks that the test sets of many calls are fair within each class. Each call gives every unit's test set,

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -73,10 +72,6 @@ func rounds(got int, share float64, of int) bool {
 	return int(min(a, b)) <= got && got <= int(math.Ceil(max(a, b)))
 }
 
-func rounded(v float64) string {
-	return strings.Join(data.Map(data.Distinct([]float64{math.Floor(v + 1e-9), math.Ceil(v - 1e-9)}), data.Show), " or ")
-}
-
 // holdoutSize checks test set i. If it is stratified, each class may round the claimed share or, if the whole test set
 // has the right size, that set's own share.
 func (s *Sample) holdoutSize(i int) error {
@@ -87,8 +82,8 @@ func (s *Sample) holdoutSize(i int) error {
 	}
 	right := s.Share == 0 && got == s.M || s.Share > 0 && rounds(got, s.Share, all)
 	wrong := func(cause string) error {
-		return s.wrong(i, cause, "%s of the %d %s to be tested, not %d",
-			rounded(float64(s.M)+s.Share*float64(all)), all, what, got)
+		return s.wrong(i, cause, "%.6g of the %d %s to be tested, rounded either way, not %d",
+			float64(s.M)+s.Share*float64(all), all, what, got)
 	}
 	if !s.Stratified || s.Grouped {
 		if right {
@@ -116,15 +111,16 @@ var ErrNoCoins = errors.New("the size of the test set is fixed by the number of 
 // samples of evenly rising size. Under a fixed rule the test set grows by the same amount at each step, within a row or
 // two. Under coins each step has a standard deviation of 31, so all stay within five rows with probability below
 // 0.14¹².
-func (s Scheme) TossesCoins(mostRows int, testSize func(n int) (int, error)) error {
+func (s Scheme) TossesCoins(mostRows int, f Splitter) error {
 	const steps = 13
 	enough := int(1000 / (s.Share * (1 - s.Share)))
 	step, last, growth, rough := min(enough, mostRows/steps, 25_000), 0, 0, false
 	for i := 1; i <= steps && step >= 20*s.Least(); i++ {
-		size, err := testSize(i * step)
-		if err != nil || !s.LikeCoins(size, i*step) {
+		splits, err := f(i * step)
+		if err != nil || len(splits) == 0 || !s.LikeCoins(len(splits[0].Test), i*step) {
 			return cmp.Or(err, ErrNoCoins)
 		}
+		size := len(splits[0].Test)
 		rough = rough || i > 1 && math.Abs(float64(size-last-growth)) > 5
 		last, growth = size, size-last
 	}

@@ -15,7 +15,6 @@ func (s *Sample) PastBeforeFuture() error {
 	if s.Is(Forward) && s.K > 0 && len(s.Splits) != s.K && !s.Short() {
 		return check.Broken(fmt.Sprint(len(s.Splits), " splits"), fmt.Sprint(s.K), "the number of splits is wrong")
 	}
-	tests := s.tests()
 	for i, one := range s.Splits {
 		if one.Empty() {
 			continue
@@ -23,13 +22,13 @@ func (s *Sample) PastBeforeFuture() error {
 		switch last, first := slices.Max(data.Take(s.Time, one.Train)), slices.Min(data.Take(s.Time, one.Test)); {
 		case last > first:
 			return s.wrong(i, "the model is trained on the future", "every training row before every test row")
-		case s.Is(Forward) && data.Any(i, func(j int) bool { return slices.Equal(tests[j], one.Test) }):
+		case s.Is(Forward) && data.Any(i, func(j int) bool { return slices.Equal(s.Splits[j].Test, one.Test) }):
 			return s.wrong(i, "two splits test the same period", "another period")
 		case last == first:
 			s.Convention = "rows of one time may fall on both sides"
 		}
 	}
-	if s.Is(Forward) && slices.Max(Counts(s.N, tests...)) > 1 {
+	if s.Is(Forward) && slices.Max(Counts(s.N, s.tests()...)) > 1 {
 		s.Convention = "test periods overlap"
 	}
 	return nil

@@ -7,13 +7,7 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/check"
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
-	"github.com/fitcheck/fitcheck/props/internal/run"
 )
-
-type subject = run.Typed[run.NoClaim, Oracle]
-
-// Role is that of package exact itself. Its laws are the theorems.
-var Role = run.Role[run.NoClaim, Oracle]{Name: "oracle", NoColumns: true, Laws: data.Map(All, Theorem.law)}
 
 // Theorem is a statement about statistics.
 type Theorem struct {
@@ -23,17 +17,6 @@ type Theorem struct {
 	Assumes func(setting) bool // nil if every setting will do
 	Holds   func(setting)      // stops at the first equation that is false
 	Cases   int
-}
-
-func (t Theorem) law() run.Law[*subject] {
-	return run.Law[*subject]{
-		Name: t.Name, Statement: t.Statement, Assumptions: t.Assumptions, Cases: t.Cases,
-		Kinds: func(*subject) []gen.Kind { return t.Kinds },
-		Check: func(s *subject, c data.Case) error {
-			s.Work++
-			return run.Recovering(func() error { return t.Check(s.On(c), c) })
-		},
-	}
 }
 
 // Check tests the theorem on one case. The oracle may not refuse one that meets the assumptions.

@@ -2,7 +2,6 @@ package theorem
 
 import (
 	"maps"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,13 +30,16 @@ var orderedLearners = map[string]exact.Learner{
 
 // rowsAt returns the rows whose input is x.
 func rowsAt(rows []row, x vector) []row {
-	return data.Filter(rows, func(z row) bool { return slices.CompareFunc(z.X, x, (*big.Rat).Cmp) == 0 })
+	return data.Filter(rows, func(z row) bool { return slices.CompareFunc(z.X, x, fraction.Cmp) == 0 })
 }
 
 // A form is a learner's name in which K, L or P stands for a number to draw.
 var (
 	builtInForms = exact.LearnerNames()
 	allForms     = slices.Concat(builtInForms, slices.Sorted(maps.Keys(orderedLearners)))
+
+	classifierForms = data.Filter(allForms, classifies)
+	regressorForms  = slices.DeleteFunc(slices.Clone(allForms), classifies)
 	// minimiserForms minimise the training error over a class that does not depend on the sample.
 	minimiserForms = []string{"best-predictor", "majority", "histogram", "least-squares[:P]", "polynomial:K"}
 )
@@ -48,16 +50,12 @@ func filled(form string, k int) string {
 	return strings.NewReplacer("[:P]", number, ":K", number, ":M", number, ":L", number+"/4").Replace(form)
 }
 
-func formLoss(form string) exact.Loss {
-	if learner, ok := orderedLearners[form]; ok {
-		return learner.Loss
+func classifies(form string) bool {
+	learner, ordered := orderedLearners[form]
+	if !ordered {
+		learner, _ = exact.ParseLearner(filled(form, 1))
 	}
-	learner, _ := exact.ParseLearner(filled(form, 1))
-	return learner.Loss
-}
-
-func formsUnder(loss exact.Loss) []string {
-	return data.Filter(allForms, func(form string) bool { return formLoss(form) == loss })
+	return learner.Loss == exact.ZeroOne
 }
 
 // extent is a population's number of rows, with N and M. Listing every sample takes rowsᴺ fits.
@@ -78,12 +76,12 @@ func populations(forms []string, extents []extent) []gen.Kind {
 		return gen.Ordinary("a population for "+form, func(s *gen.Source) data.Case {
 			e, feature, label := gen.Pick(s, extents...), s.Whole(3), s.Whole(9)
 			values := []float64{label(), label() / 2, label() / 4}
-			if formLoss(form) == exact.ZeroOne {
+			if classifies(form) {
 				s.On = data.Degenerate // for every coding
 				values = s.Classes(3)
 			}
 			if form == "best-predictor" {
-				feature, values = func() float64 { return gen.Pick(s, -1.0, 1) }, []float64{-1, 1}
+				feature, values = s.OneOf(-1, 1), []float64{-1, 1}
 			}
 			inputs := gen.Matrix(e.rows/2+1+s.IntN(2), 2, feature)
 			c := data.Case{N: e.n, M: e.m, Rule: filled(form, 1+s.IntN(2))}
@@ -114,8 +112,9 @@ func withOtherPopulation(s *gen.Source, c *data.Case) {
 
 // withFairLabels gives each input the labels −1 and +1 equally often.
 func withFairLabels(_ *gen.Source, c *data.Case) {
-	c.Y = slices.Concat(slices.Repeat([]float64{-1}, len(c.X)), slices.Repeat([]float64{1}, len(c.X)))
-	c.X = data.CloneRows(slices.Concat(c.X, c.X))
+	c.Repeat = 2
+	*c = c.Expanded()
+	c.Y = slices.Repeat([]float64{-1, 1}, len(c.X)/2)
 }
 
 // withCoarseFirstFeature lets the first feature merge inputs that the second tells apart.
@@ -130,13 +129,12 @@ var designs = gen.Then([]gen.Kind{gen.Tiny, gen.Fractions, gen.Spanned, gen.Wide
 // withEvenNoise keeps a few rows, and lists equally likely vectors of noise.
 // Its values have equal variance. They are independent and skewed, or dependent though uncorrelated.
 func withEvenNoise(s *gen.Source, c *data.Case) {
-	scale := gen.Pick(s, 1, 0.5, 3)
-	if s.IntN(2) == 0 {
-		*c = c.Take(data.UpTo(min(len(c.X), 3)))
+	scale, rows := gen.Pick(s, 1, 0.5, 3), gen.Pick(s, 3, 5)
+	*c = c.Take(data.UpTo(min(len(c.X), rows)))
+	if rows == 3 {
 		c.Noise = data.Sequences([]float64{-scale, -scale, 2 * scale}, len(c.X))
 		return
 	}
-	*c = c.Take(data.UpTo(min(len(c.X), 5)))
 	for row := range c.X {
 		for _, move := range []float64{scale, -scale} {
 			noise := make([]float64, len(c.X))

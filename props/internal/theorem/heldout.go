@@ -3,7 +3,6 @@ package theorem
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/fitcheck/fitcheck/exact"
@@ -11,20 +10,13 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/frac"
 )
 
-// testErrorMoments fixes the fit, and scores it on every test set of M rows.
+// testErrorMoments fixes the fit, and scores it on every test set of M rows. If the case has test rows, those are the
+// population that the test sets are drawn from.
 func testErrorMoments(s setting) {
 	model := s.fixModel()
-	s.scoredOnEveryTestSet(model)
-}
-
-// shiftedTestSet fits on rows of one population, and draws the test sets from another.
-func shiftedTestSet(s setting) {
-	model := s.fixModel()
-	s.over(frac.Rows(s.TestX, s.TestY)).scoredOnEveryTestSet(model)
-}
-
-// scoredOnEveryTestSet takes a setting whose learner always gives the model.
-func (s setting) scoredOnEveryTestSet(model exact.Model) {
+	if len(s.TestY) > 0 {
+		s = s.over(frac.Rows(s.TestX, s.TestY))
+	}
 	risk, losses := s.oracleRisk(model), s.losses(model, s.rows...)
 	lossVariance := variance(losses)
 	if s.learner.Loss == exact.ZeroOne {
@@ -60,7 +52,7 @@ func winnerOptimism(s setting) {
 		Population: s.population, Learners: []exact.Learner{s.learner, rival.learner}, N: s.N, M: s.M,
 	}, context.Background()))
 	best := expected(data.Sequences(s.rows, s.N), func(sample []row) fraction {
-		return slices.MinFunc(vector{s.risk(s.fit(sample)), s.risk(rival.fit(sample))}, (*big.Rat).Cmp)
+		return slices.MinFunc(vector{s.risk(s.fit(sample)), s.risk(rival.fit(sample))}, fraction.Cmp)
 	})
 	score, risk := winner.Score.Rat(), winner.Risk.Rat()
 	atMost(score, best, "the winning score is above the risk of the best candidate")

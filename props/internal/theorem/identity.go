@@ -3,7 +3,6 @@ package theorem
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"strings"
 
 	"github.com/fitcheck/fitcheck/exact"
@@ -77,6 +76,6 @@ func identical(got, want exact.Polynomial, cause string) {
 	}
 	f := check.Broken(frac.String(must(got.At(worst.Weights))), frac.String(must(want.At(worst.Weights))), cause)
 	f.Detail = "\nThe distinct rows, in increasing order, have the probabilities " +
-		strings.Join(data.Map(worst.Weights, (*big.Rat).RatString), ", ") + "."
+		strings.Join(data.Map(worst.Weights, fraction.RatString), ", ") + "."
 	panic(stop{f})
 }

@@ -1,7 +1,6 @@
 package theorem
 
 import (
-	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
@@ -92,7 +91,7 @@ var All = []Theorem{
 		Name:        "no-signal-risk",
 		Statement:   "Where the label is a fair coin at every input, every fitted classifier has the risk 1/2.",
 		Assumptions: "There are two classes, and the classifier predicts one of them.",
-		Kinds:       gen.Then(populations(formsUnder(exact.ZeroOne), []extent{{3, 2, 0}, {2, 3, 0}}), withFairLabels),
+		Kinds:       gen.Then(populations(classifierForms, []extent{{3, 2, 0}, {2, 3, 0}}), withFairLabels),
 		Holds:       noSignalRisk,
 		Assumes:     fairLabels,
 		Cases:       42,
@@ -128,7 +127,7 @@ var All = []Theorem{
 		Statement:   "A test set from another population measures the risk under that one.",
 		Assumptions: "Test rows are independent draws from the other population, and take no part in the fit.",
 		Kinds:       gen.Then(anyUnlisted, withOtherPopulation),
-		Holds:       shiftedTestSet,
+		Holds:       testErrorMoments,
 		Cases:       66,
 	},
 	{
@@ -170,7 +169,7 @@ var All = []Theorem{
 		Statement: "Noise, bias² and variance add up to the expected squared error on a fresh label, " +
 			"at each input and overall.",
 		Assumptions: "The loss is squared, and the fresh row is independent of the sample.",
-		Kinds:       populations(formsUnder(exact.Squared), listable),
+		Kinds:       populations(regressorForms, listable),
 		Holds:       biasVarianceSum,
 		Cases:       24,
 	},
@@ -178,7 +177,7 @@ var All = []Theorem{
 		Name:        "bias-variance-terms",
 		Statement:   "Noise, bias² and variance each equal their own definition, at each input and overall.",
 		Assumptions: "The loss is squared.",
-		Kinds:       populations(formsUnder(exact.Squared), listable),
+		Kinds:       populations(regressorForms, listable),
 		Holds:       biasVarianceTerms,
 		Cases:       24,
 	},
@@ -186,7 +185,7 @@ var All = []Theorem{
 		Name:        "conditional-mean",
 		Statement:   "The conditional mean is the best prediction, and its risk is the noise.",
 		Assumptions: "The loss is squared.",
-		Kinds:       populations(formsUnder(exact.Squared), unlisted),
+		Kinds:       populations(regressorForms, unlisted),
 		Holds:       conditionalMean,
 		Cases:       80,
 	},

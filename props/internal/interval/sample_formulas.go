@@ -48,7 +48,7 @@ func T(values []float64, level float64) (right, slips []Ends) {
 	t := func(freedom, p float64) float64 { return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(p) }
 	return aroundMean(values, tabulated("t", t(n-1, (1+level)/2)),
 		quantile{oneSided, t(n-1, level)},
-		quantile{"z stands in place of t", distuv.UnitNormal.Quantile((1 + level) / 2)},
+		quantile{"z stands in place of t", normalQuantiles(level)[0].value},
 		quantile{"t has n degrees of freedom, not n − 1", t(n, (1+level)/2)})
 }
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props/internal/check"
@@ -88,7 +86,11 @@ func (s Scores) apparent() fraction { return s.onSample(s.whole()) }
 // score is nil where a metric is undefined, or its conventions differ.
 func (s Scores) score(y, predictions []float64) fraction {
 	if s.RowLoss != nil {
-		return meanLoss(data.Times(len(y), func(i int) float64 { return s.RowLoss(y[i], predictions[i]) }))
+		sum := 0.0 // a probe's losses add up without rounding
+		for i := range y {
+			sum += s.RowLoss(y[i], predictions[i])
+		}
+		return frac.Quo(frac.Of(sum), frac.Int(len(y)))
 	}
 	score := s.Score(y, predictions, nil)
 	if len(score) != 1 {
@@ -97,11 +99,6 @@ func (s Scores) score(y, predictions []float64) fraction {
 		score = check.TopLabel(s.Formula, y, predictions, nil)
 	}
 	return score[0].Low
-}
-
-// meanLoss is exact, since a probe's losses add up without rounding.
-func meanLoss(losses []float64) fraction {
-	return frac.Quo(frac.Of(floats.Sum(losses)), frac.Int(len(losses)))
 }
 
 // mean is nil if a value is, or if there is none.

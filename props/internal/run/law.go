@@ -5,9 +5,6 @@ import (
 	"github.com/fitcheck/fitcheck/props/internal/gen"
 )
 
-// Check tries one case, and returns the accepted conventions that the answer matched.
-type Check = func(data.Case) (conventions []string, err error)
-
 // Law is a built-in law on subjects of the type S. docs/proofs.md has a section for each name.
 type Law[S any] struct {
 	Name, Statement, Assumptions string
@@ -20,8 +17,6 @@ type Law[S any] struct {
 	// Check tries one case. It returns nil, a *check.Finding, check.ErrSkip, a check.CannotTell, or the error with
 	// which the subject refused. Where several answers are right, it sets [Prepared.Conventions].
 	Check func(S, data.Case) error
-	Match func(S, data.Case) (conventions []string, err error) // where several answers are right
-	Start func(S) Check                                        // where the law keeps state from case to case
 
 	shared func(S) boundLaw // set by Via, in place of Applies, Kinds and Check
 }
@@ -29,7 +24,7 @@ type Law[S any] struct {
 // boundLaw is a law on one subject.
 type boundLaw struct {
 	kinds func() []gen.Kind
-	check Check
+	check func(data.Case) error
 }
 
 func (l Law[S]) bind(s S) boundLaw {
@@ -42,13 +37,7 @@ func (l Law[S]) bind(s S) boundLaw {
 		}
 		return l.Kinds(s)
 	}
-	switch {
-	case l.Start != nil:
-		return boundLaw{kinds, l.Start(s)}
-	case l.Match != nil:
-		return boundLaw{kinds, func(c data.Case) ([]string, error) { return l.Match(s, c) }}
-	}
-	return boundLaw{kinds, func(c data.Case) ([]string, error) { return nil, l.Check(s, c) }}
+	return boundLaw{kinds, func(c data.Case) error { return l.Check(s, c) }}
 }
 
 // Via gives a role laws that are written on a type T, which view makes from its subject. Each law gets a view of its

@@ -133,14 +133,14 @@ func (s *Prepared) Kinds(law string) []gen.Kind {
 	return data.Filter(l.kinds(), func(k gen.Kind) bool { return k.On != data.Extreme || !s.inexact() })
 }
 
-// Check tries one of the role's laws on a case.
+// Check tries one of the role's laws on a case, and returns the conventions that the answer matched.
 func (s *Prepared) Check(law string, c data.Case) ([]string, error) {
 	if len(s.Kinds(law)) == 0 || !s.Accepts(c) {
 		return nil, check.ErrSkip
 	}
 	s.Conventions = nil
-	conventions, err := s.laws[law].check(c)
-	return append(conventions, s.Conventions...), err
+	err := s.laws[law].check(c)
+	return s.Conventions, err
 }
 
 // Match compares got, the value of what, with each right value, and notes the conventions of those that it equals.

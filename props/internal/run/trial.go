@@ -29,7 +29,7 @@ type Trial struct {
 	Context context.Context
 	Subject *Prepared
 	Inputs  []*rapid.Generator[data.Case]
-	Check   Check
+	Check   func(data.Case) (conventions []string, err error)
 
 	Known        []string // the kinds of input on which a finding is expected
 	OrdinaryOnly bool     // set by the user, or once an input of another kind has failed

@@ -89,7 +89,7 @@ func TestAnEditKeepsTypesAndSparesWhatTheRunWrote(t *testing.T) {
 	s := open(t, "edited.py")
 	r, _ := watch(t, s, Plan{})
 	cells := []Cell{{0, -1, 3, 0}, {3, -1, 0, 0}, {1, 0, 2, 0}, {1, 2, -1, 100}, {2, 3, 1, 0}, {2, 4, -1, 1}}
-	edited, got := watch(t, s, Plan{Edits: []Edit{{r.Events[0], cells}}})
+	edited, got := watch(t, s, Plan{Edit: Edit{r.Events[0], cells}})
 	const want = `id,ward,day,age,dose,ill
 10,,2024-01-04,64,3.5,1
 11,a,2024-01-02,100,,1
@@ -110,9 +110,9 @@ func TestAnEditKeepsTypesAndSparesWhatTheRunWrote(t *testing.T) {
 func TestAReplayedSplitIgnoresEditedLabels(t *testing.T) {
 	s := open(t, "stratified.py")
 	r, want := watch(t, s, Plan{})
-	edits := []Edit{{r.Events[0], []Cell{{Row: 0, Column: 5, From: 1}}}}
-	_, moved := watch(t, s, Plan{Edits: edits})
-	if _, got := watch(t, s, Plan{Edits: edits, Replay: r}); got != want || moved == want {
+	edit := Edit{r.Events[0], []Cell{{Row: 0, Column: 5, From: 1}}}
+	_, moved := watch(t, s, Plan{Edit: edit})
+	if _, got := watch(t, s, Plan{Edit: edit, Replay: r}); got != want || moved == want {
 		t.Errorf("got %s, want %s, and without the replay %s", got, want, moved)
 	}
 }

@@ -20,13 +20,13 @@ import (
 type Plan struct {
 	Seed   uint64  // of the generators that the script does not seed
 	Trace  int     // statements are traced while the tables read have at most this many cells
-	Edits  []Edit  // of the tables, as they are read
+	Edit   Edit    // of a table, as it is read
 	Replay *Record // if not nil, a split of as many rows as in this earlier run falls as it did then
 
 	draw bool // plots must not be skipped
 }
 
-// An Edit changes each table that is read as Table was in an earlier run.
+// An Edit changes each table that is read as Table was in an earlier run. The zero Edit changes nothing.
 type Edit struct {
 	Table *Event
 	Cells []Cell
@@ -95,27 +95,20 @@ func (p Plan) setup(dir string, getenv func(string) string) ([]string, error) {
 	if p.Replay != nil {
 		env = append(env, "FITCHECK_REPLAY="+p.Replay.dir)
 	}
-	return env, errors.Join(os.CopyFS(dir, adapters.Observers), p.writeEdits(dir))
+	return env, errors.Join(os.CopyFS(dir, adapters.Observers), p.Edit.write(dir))
 }
 
-// writeEdits writes the list of edited tables, and for each a file with four numbers for each cell.
-func (p Plan) writeEdits(dir string) error {
-	var list []byte
-	for i, edit := range p.Edits {
-		name, table, written := fmt.Sprint("edit-", i), edit.Table, 0
-		if table.Written {
-			written = 1
-		}
-		list = fmt.Appendf(list, "%s\t%d\t%d\t%d\t%s\n", name, table.X.Rows, len(table.X.Columns), written, table.Source)
-		cells := make([]byte, 0, 32*len(edit.Cells))
-		for _, c := range edit.Cells {
-			for _, v := range [...]float64{float64(c.Row), float64(c.Column), float64(c.From), c.Value} {
-				cells = binary.LittleEndian.AppendUint64(cells, math.Float64bits(v))
-			}
-		}
-		if err := os.WriteFile(filepath.Join(dir, name), cells, 0o600); err != nil {
-			return err
+// write writes the line that names the edited table, and a file with four numbers for each cell.
+func (e Edit) write(dir string) error {
+	var line, cells []byte
+	if t := e.Table; t != nil {
+		line = fmt.Appendf(nil, "cells\t%d\t%d\t%t\t%s\n", t.X.Rows, len(t.X.Columns), t.Written, t.Source)
+	}
+	for _, c := range e.Cells {
+		for _, v := range [...]float64{float64(c.Row), float64(c.Column), float64(c.From), c.Value} {
+			cells = binary.LittleEndian.AppendUint64(cells, math.Float64bits(v))
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, "edits.tsv"), list, 0o600)
+	return errors.Join(os.WriteFile(filepath.Join(dir, "edits.tsv"), line, 0o600),
+		os.WriteFile(filepath.Join(dir, "cells"), cells, 0o600))
 }

@@ -86,8 +86,8 @@ func (a *audit) watched(real outcome) error {
 	if label == table.DefaultLabel { // the observer finds the label by itself, unless the user names one
 		label = ""
 	}
-	report, err := watch.Judge(func(edits ...[]observe.Edit) ([]watch.Run, error) {
-		jobs := data.Map(edits, func(e []observe.Edit) job { return job{watched: true, tables: e} })
+	report, err := watch.Judge(func(edits ...observe.Edit) ([]watch.Run, error) {
+		jobs := data.Map(edits, func(e observe.Edit) job { return job{watched: true, edit: e} })
 		runs := data.Map(a.runAll(jobs...), asRun)
 		return runs, a.fatal
 	}, asRun(real), watch.Options{

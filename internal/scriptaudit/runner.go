@@ -36,7 +36,7 @@ func (a *audit) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(a
 // A job is one run to make. A watched run gets edits of the tables that it reads, and any other an edit of the file.
 type job struct {
 	watched bool
-	tables  []observe.Edit
+	edit    observe.Edit
 	file    leak.Edit
 }
 
@@ -89,7 +89,7 @@ func (a *audit) runAll(jobs ...job) []outcome {
 func (a *audit) run(ctx context.Context, j job) (o outcome) {
 	in := script.Input{Hide: a.hidden, Collect: a.Predictions, Timeout: a.Timeout}
 	if j.watched {
-		plan := observe.Plan{Seed: a.Seed, Trace: tracedCells, Edits: j.tables, Replay: a.replay}
+		plan := observe.Plan{Seed: a.Seed, Trace: tracedCells, Edit: j.edit, Replay: a.replay}
 		o.record, o.Output, o.err = observe.Run(ctx, a.script, in, plan)
 	} else {
 		in.WriteData = a.file.writer(j.file)

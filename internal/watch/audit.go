@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/leak"
 	"github.com/fitcheck/fitcheck/internal/observe"
 )
@@ -40,22 +39,21 @@ var errNoEdit = errors.New("no cell of the test rows can be changed")
 // try makes some trials side by side, unless they have been made, and returns the run of the first.
 // After an error that ends the audit, a run just has that error.
 func (a *audit) try(trials ...*trial) *run {
-	var edits [][]observe.Edit
-	due := data.Filter(trials, func(t *trial) bool {
+	var due []*trial
+	var edits []observe.Edit
+	for _, t := range trials {
 		if t.run != nil {
-			return false
+			continue
 		}
 		t.run = &run{err: cmp.Or(a.fatal, errNoEdit)}
-		var edit []observe.Edit
+		var edit observe.Edit
 		if t.table != nil {
-			edit = []observe.Edit{{Table: t.table.read, Cells: t.table.cells(t.edit())}}
-			if edit[0].Cells == nil {
-				return false
-			}
+			edit = t.table.edit(t.edit())
 		}
-		edits = append(edits, edit)
-		return true
-	})
+		if edit.Cells != nil || t.table == nil {
+			due, edits = append(due, t), append(edits, edit)
+		}
+	}
 	if edits != nil && a.fatal == nil {
 		var runs []Run
 		runs, a.fatal = a.script(edits...)

@@ -4,20 +4,19 @@ import (
 	"slices"
 
 	"github.com/fitcheck/fitcheck/internal/data"
-	"github.com/fitcheck/fitcheck/internal/leak"
 )
 
-// ownLabelChecks is labelChecks for a label that the script derives, so that no edit can change it alone. The edit
+// checkDerived stands in for labelChecks with a label that the script derives, so that no edit can change it alone. The edit
 // of the features changes it too, and shows what the fit owes to it. What remains is a feature that is made from
 // a row's own label. Such a feature is the label in another code. Or else, if the training rows are scrambled in the
 // columns that the model does not get, it changes in just those rows whose class does.
 // A feature that only decides the label, as by a threshold, is not made from it.
-func (r *round) ownLabelChecks(view *leak.Table) (first []*trial, checks []check) {
+func (r *round) checkDerived() {
 	r.note("No single column of %s is the label, so a feature that mixes a row's own label with other values "+
 		"may be missed. If one column decides the label, name it with --label.", r.table.read.Source)
-	hidden := data.Filter(view.Features, func(j int) bool { return r.members[0].fit.X.Find(view.Names[j]) < 0 })
+	hidden := data.Filter(r.view.Features, func(j int) bool { return r.members[0].fit.X.Find(r.view.Names[j]) < 0 })
 	scrambled := r.scrambling(r.table, hidden, r.train)
-	return nil, []check{func(v *evaluation) error {
+	for _, v := range r.members {
 		made := v.giveaways(equal)
 		if y := v.fit.Y; y != nil && len(data.Set(y.Hashes())) <= 20 {
 			recodes := func(x *column) bool { return len(data.Set(x.Codes())) == len(data.Set(y.Hashes())) }
@@ -26,8 +25,7 @@ func (r *round) ownLabelChecks(view *leak.Table) (first []*trial, checks []check
 		for _, x := range made {
 			r.find(v, "labels", v.fit.At, []string{x.Name}, "The script derives the label, and this feature is made from it.")
 		}
-		return nil
-	}}
+	}
 }
 
 // changeWithLabel lists the features of a fit that differ in another run in just those rows whose label does.

@@ -8,9 +8,10 @@ import (
 	"github.com/fitcheck/fitcheck/internal/leak"
 )
 
-// editable is the table with the features that an edit may change. It leaves out those that may have made the split:
-// the group, the time, and a column of codes that has no value on both sides. If that has many, it names the groups.
-func (r *round) editable() *leak.Table {
+// chooseCells chooses the features and the rows to edit: the later half of the test rows, or the future of a series.
+// It leaves out the features that may have made the split: the group, the time, and a column of codes that has no
+// value on both sides. If that has many, it names the groups.
+func (r *round) chooseCells() {
 	t := r.table
 	view := t.forLaws(r.label)
 	view.Features = data.Filter(view.Features, func(j int) bool {
@@ -27,7 +28,16 @@ func (r *round) editable() *leak.Table {
 		}
 		return j != t.Find(r.Group) && j != t.Find(r.Time)
 	})
-	return view
+	earlier, later := leak.Changes{Table: view, Test: r.test}.Halves()
+	if len(later) == 0 { // one row or group, so only the fit can be compared
+		later = earlier
+	} else if r.inTime() {
+		later = t.future(view.Features, earlier)
+	}
+	if len(r.train) < 5 {
+		r.train = append(r.train, earlier...)
+	}
+	r.view, r.changed, r.edited = view, later, setOf(t.rowsAt(later))
 }
 
 // featureChecks returns the forms of held-out-features, which are ever less likely to upset the script or its split,
@@ -35,39 +45,28 @@ func (r *round) editable() *leak.Table {
 //
 // Each pushes the later test rows up. If that moves something, it pushes them down, and the two runs must differ too.
 // They hold the same set of values in the same order, so a script that only lists or numbers them passes.
-func (r *round) featureChecks(view *leak.Table) (first *trial, checks []check) {
-	kept, changed := leak.Changes{Table: view, Test: r.test}.Halves()
-	if len(changed) == 0 { // one row or group, so only the fit can be compared
-		changed = kept
-	} else if r.inTime() {
-		changed = r.future(view, kept)
-	}
-	donors, edited := r.train, setOf(r.table.rowsAt(changed))
-	if len(donors) < 5 {
-		donors = kept
-	}
+func (r *round) featureChecks() (first *trial, checks []check) {
 	all := []leak.Kind{leak.Measurement, leak.Count, leak.Category, leak.Amount, leak.Identifier}
 	for k, kinds := range [][]leak.Kind{all, all[:3], all[:2]} {
 		pushing := func(side, reach float64) *trial { // only the first form goes past the range
 			return &trial{table: r.table, edit: func() leak.Edit {
-				return view.Borrow(changed, donors, side, reach*float64(count(k == 0)), kinds, r.Rand)
+				return r.view.Borrow(r.changed, r.train, side, reach*float64(count(k == 0)), kinds, r.Rand)
 			}}
 		}
 		up, down := pushing(1, 1), pushing(-1, 3)
 		first = cmp.Or(first, up)
-		checks = append(checks, func(v *evaluation) error { return r.checkFeatures(v, edited, up, down) })
+		checks = append(checks, func(v *evaluation) error { return r.checkFeatures(v, up, down) })
 	}
 	return first, checks
 }
 
 // future lists the rows after a moment in the first half of the test rows. If it can, it chooses one with a gap,
 // since only there does back-filling show.
-func (r *round) future(view *leak.Table, early []int) []int {
-	t, now := r.table, early[len(early)-1]
-	for _, j := range view.Features {
-		values := t.Columns[j].Codes()
+func (t *table) future(features, early []int) []int {
+	now := early[len(early)-1]
+	for _, c := range data.Take(t.Columns, features) {
 		for _, i := range early {
-			if gap(values[i]) {
+			if gap(c.Codes()[i]) {
 				now = i
 			}
 		}
@@ -78,14 +77,14 @@ func (r *round) future(view *leak.Table, early []int) []int {
 }
 
 // checkFeatures judges v by one form of the edit.
-func (r *round) checkFeatures(v *evaluation, edited rowSet, up, down *trial) error {
-	b := breach{law: leak.HeldOutFeatures, of: v, before: r.real, after: r.try(up), edited: edited}
+func (r *round) checkFeatures(v *evaluation, up, down *trial) error {
+	b := breach{law: leak.HeldOutFeatures, of: v, before: r.real, after: r.try(up), edited: r.edited}
 	err := b.compareOthers()
 	if b.moved != "" {
 		b.before, b.after = up.run, r.try(down)
 		err = b.compareOthers()
 	} else if err == nil {
-		r.checkReach(v, up.run, edited)
+		r.checkReach(v, up.run)
 	}
 	if err != nil {
 		b.before, b.after = r.real, up.run
@@ -101,7 +100,7 @@ func (r *round) checkFeatures(v *evaluation, edited rowSet, up, down *trial) err
 
 // checkReach makes sure that an edit which moved nothing else did reach v. Where no one column is the label, that edit
 // has changed whatever the label is made from, so it stands for an edit of the labels too.
-func (r *round) checkReach(v *evaluation, after *run, edited rowSet) {
+func (r *round) checkReach(v *evaluation, after *run) {
 	t := r.table
 	// A model may well have no features, or only the date.
 	if len(v.fit.X.Columns) > 0 && t.dated < 0 && t.times == nil &&
@@ -121,5 +120,5 @@ func (r *round) checkReach(v *evaluation, after *run, edited rowSet) {
 	if !relabels {
 		r.doubt(leak.HeldOutLabels, "no edit of %s changes the labels of the score at %v", t.read.Source, v.predict.At)
 	}
-	_ = r.checkLabels(v, after, fitting, edited) // the caller has seen that the runs can be compared
+	_ = r.checkLabels(v, after, fitting, r.edited) // the caller has seen that the runs can be compared
 }

@@ -15,12 +15,13 @@ import (
 //
 // The first changes all test labels. If that moves the split, as balancing the classes before it does, the labels
 // stay and the test rows move among them, which shows only what the fit owes to them.
-func (r *round) labelChecks(features *leak.Table) (first []*trial, checks []check) {
+func (r *round) labelChecks() (first []*trial, checks []check) {
 	if r.members[0].shows("oversampling") { // other labels would give other copies
 		return nil, nil
 	}
 	if r.label == nil {
-		return r.ownLabelChecks(features)
+		r.checkDerived()
+		return nil, nil
 	}
 	view := r.label.table.forLaws(r.label)
 	// The labels of rows that the script drops are not handed out, since it would drop their takers too.

@@ -21,7 +21,11 @@ func (r *round) locate(b breach) (findings []*Finding) {
 		}
 		return append(findings, r.find(v, kind, at, columns, evidence))
 	}
-	switch same := v.giveaways(equal); {
+	same := v.giveaways(equal)
+	if r.Options.Label != "" { // the script may recode the column that was given
+		same = v.giveaways(function)
+	}
+	switch {
 	case b.filter != nil:
 		return add("filtering", b.filter.At, nil, "which of the other rows are kept")
 	case b.moved == movedSettings && b.before == r.real:

@@ -11,19 +11,17 @@ import (
 // checkModes looks for gaps that are filled with the commonest or the middle value of all rows, where the test rows
 // are too few to move it. In two more runs, it makes two values equally common, and lets half of the test rows cast
 // the deciding votes. It does so only for categories whose gaps were seen to be filled before the split.
-func (r *round) checkModes(view *leak.Table) {
-	t, low, high := r.table, leak.Edit{}, leak.Edit{}
-	_, voters := leak.Changes{Table: view, Test: r.test}.Halves()
-	edited := setOf(t.rowsAt(voters))
-	for _, j := range view.Features {
-		if c := t.Columns[j]; t.kinds[j] == leak.Category && r.filledEarly(c, edited) {
-			low[j], high[j] = vote(c.Values(), data.Set(voters), 0), vote(c.Values(), data.Set(voters), 1)
+func (r *round) checkModes() {
+	t, low, high, voters := r.table, leak.Edit{}, leak.Edit{}, data.Set(r.changed)
+	for _, j := range r.view.Features {
+		if c := t.Columns[j]; t.kinds[j] == leak.Category && r.filledEarly(c) {
+			low[j], high[j] = vote(c.Values(), voters, 0), vote(c.Values(), voters, 1)
 		}
 	}
 	down := &trial{table: t, edit: func() leak.Edit { return low }}
 	up := r.try(&trial{table: t, edit: func() leak.Edit { return high }}, down)
 	for _, v := range r.members {
-		b := breach{law: leak.HeldOutFeatures, of: v, before: up, after: down.run, edited: edited, tied: true}
+		b := breach{law: leak.HeldOutFeatures, of: v, before: up, after: down.run, edited: r.edited, tied: true}
 		// The split must be the real one, or else the voters may be training rows.
 		if v.moves(up, inputs) && b.compareOthers() == nil && b.moved != "" {
 			r.breaches = append(r.breaches, b)
@@ -31,13 +29,13 @@ func (r *round) checkModes(view *leak.Table) {
 	}
 }
 
-// filledEarly reports whether a frame that holds some test rows has a value of c where a training row has a gap.
-func (r *round) filledEarly(c *column, test rowSet) bool {
+// filledEarly reports whether a frame that holds edited rows has a value of c where a training row has a gap.
+func (r *round) filledEarly(c *column) bool {
 	codes := c.Codes()
 	gaps := setOf(r.table.rowsAt(data.Filter(r.train, func(i int) bool { return gap(codes[i]) })))
 	return len(gaps) > 0 && slices.ContainsFunc(r.real.history, func(f *frame) bool {
 		i, filled := slices.IndexFunc(r.real.rows[f], gaps.has), f.Named(c.Name)
-		return i >= 0 && filled != nil && slices.Contains(codes, filled.Codes()[i]) && test.count(r.real.rows[f]) > 0
+		return i >= 0 && filled != nil && slices.Contains(codes, filled.Codes()[i]) && r.edited.count(r.real.rows[f]) > 0
 	})
 }
 

@@ -17,6 +17,10 @@ type round struct {
 	train   []int  // those of the rows that lend their values
 	label   *label // nil if no one column is the label
 
+	view    *leak.Table // table, with the features that may be edited
+	changed []int       // the places of the rows whose features are edited
+	edited  rowSet      // those rows
+
 	relabelled *run // with the held-out labels changed; it has no events until such a run could be compared
 	breaches   []breach
 }
@@ -122,13 +126,13 @@ func (r *round) inTime() bool { return r.table.times != nil && !r.members[0].sho
 
 // play makes the first edit of each law side by side, and then what further ones they need.
 func (r *round) play() {
-	view := r.editable()
-	pushed, features := r.featureChecks(view)
-	relabelled, labels := r.labelChecks(view)
+	r.chooseCells()
+	pushed, features := r.featureChecks()
+	relabelled, labels := r.labelChecks()
 	r.try(append(relabelled, pushed)...)
 	r.judge(leak.HeldOutLabels, labels)
 	r.judge(leak.HeldOutFeatures, features)
-	r.checkModes(view)
+	r.checkModes()
 }
 
 // judge holds each member to a law, by the first check that can judge it.

@@ -23,8 +23,8 @@ type Run struct {
 	Err    error // why the script stopped early, or was not started
 }
 
-// A Script runs once on each list of edits, perhaps side by side. Its error ends the audit.
-type Script func(edits ...[]observe.Edit) ([]Run, error)
+// A Script runs once on each edit, perhaps side by side. Its error ends the audit.
+type Script func(edits ...observe.Edit) ([]Run, error)
 
 // ErrNothing says that a run made no fit that the observer knows.
 var ErrNothing = errors.New("the observer saw no model being fitted")

@@ -179,9 +179,10 @@ func (t *table) forLaws(y *label) *leak.Table {
 	return view
 }
 
-// cells turns an edit of the laws into one for the observer. The twins that the script drops change along with their
+// edit turns an edit of the laws into one for the observer. The twins that the script drops change along with their
 // row, so that it still drops them.
-func (t *table) cells(e leak.Edit) (cells []observe.Cell) {
+func (t *table) edit(e leak.Edit) observe.Edit {
+	var cells []observe.Cell
 	dropped := map[uint64][]int{}
 	for row, hash := range t.twins {
 		if t.has(row) && !t.used[row-t.first] {
@@ -202,7 +203,7 @@ func (t *table) cells(e leak.Edit) (cells []observe.Cell) {
 			}
 		}
 	}
-	return cells
+	return observe.Edit{Table: t.read, Cells: cells}
 }
 
 // tables are those that a script read.

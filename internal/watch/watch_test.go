@@ -53,27 +53,25 @@ const size = 200
 
 // read makes the table of the study, and edits it. Its columns a, b, h and y are measurements, and c is a category
 // with gaps, whose commonest value the test rows are too few to change.
-func read(edits []observe.Edit) (a, b, c, h, y []float64) {
+func read(edit observe.Edit) (a, b, c, h, y []float64) {
 	random := rand.New(rand.NewPCG(1, 2))
 	table := data.Times(5, func(int) []float64 {
 		return data.Times(size, func(int) float64 { return random.NormFloat64() })
 	})
 	categories := []float64{1, 1, 1, 1, 1, 1, 2, 3, math.NaN()}
 	table[2] = data.Times(size, func(int) float64 { return categories[random.IntN(len(categories))] })
-	for _, edit := range edits {
-		old := data.CloneRows(table)
-		for _, c := range edit.Cells {
-			if table[c.Column][c.Row] = c.Value; c.From >= 0 {
-				table[c.Column][c.Row] = old[c.Column][c.From]
-			}
+	old := data.CloneRows(table)
+	for _, c := range edit.Cells {
+		if table[c.Column][c.Row] = c.Value; c.From >= 0 {
+			table[c.Column][c.Row] = old[c.Column][c.From]
 		}
 	}
 	return table[0], table[1], table[2], table[3], table[4]
 }
 
 // study fits a line to the table. Each of its words is a step to take or a mistake to make.
-func study(t *testing.T, words string, edits []observe.Edit) Run {
-	a, b, c, h, y := read(edits)
+func study(t *testing.T, words string, edit observe.Edit) Run {
+	a, b, c, h, y := read(edit)
 	r, all := &recorder{}, data.UpTo(size)
 	has := func(word string) bool { return slices.Contains(strings.Fields(words), word) }
 	r.emit("read", 1, fields{"source": "data.csv", "x": r.frame(all, "abchy", a, b, c, h, y)})
@@ -170,13 +168,13 @@ func TestJudge(t *testing.T) {
 		{words: "derive ingredient", want: "held-out in 3 runs"},
 
 		// --label counts if the labels are a function of that column.
-		{words: "threshold", label: "a", want: "labels at 6, leaked in 5 runs"},
+		{words: "threshold", label: "a", want: "labels at 10, leaked in 5 runs"},
 		{words: "derive ingredient", label: "h", want: "held-out in 3 runs"},
 		{label: "a", want: "held-out in 3 runs"}, // a feature is not taken for the label
 	} {
 		runs := 1
-		script := func(edits ...[]observe.Edit) ([]Run, error) {
-			return data.Map(edits, func(e []observe.Edit) Run {
+		script := func(edits ...observe.Edit) ([]Run, error) {
+			return data.Map(edits, func(e observe.Edit) Run {
 				if runs == c.budget {
 					return Run{Err: leak.ErrBudget}
 				}
@@ -184,7 +182,7 @@ func TestJudge(t *testing.T) {
 				return study(t, c.words, e)
 			}), nil
 		}
-		report, err := Judge(script, study(t, c.words, nil), Options{Label: c.label, Rand: rand.New(rand.NewPCG(3, 4))})
+		report, err := Judge(script, study(t, c.words, observe.Edit{}), Options{Label: c.label, Rand: rand.New(rand.NewPCG(3, 4))})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -78,7 +78,7 @@ observe_variables <- function(names, env, reader, source) {
 observe_table <- function(table, reader, source) {
   if (!is.data.frame(table) || nrow(table) == 0) return(table)
   written <- isTRUE(source$written)
-  key <- paste(nrow(table), ncol(table), as.integer(written), source$name, sep = "\t")
+  key <- paste(nrow(table), ncol(table), tolower(written), source$name, sep = "\t")
   list_file <- file.path(observe_folder, "edits.tsv")
   for (line in if (file.exists(list_file)) readLines(list_file)) {
     file <- sub("\t.*", "", line)

@@ -106,7 +106,7 @@ def _observe(
     if labels is not None and type(labels).__name__ != "RangeIndex":  # it was read from the file
         parts = [*parts, labels.to_frame(index=False)]
     rows, width = len(parts[0]), sum(part.size // len(part) for part in parts)
-    if file := _edits().get(f"{rows}\t{width}\t{written:d}\t{source}"):
+    if file := _edits().get(f"{rows}\t{width}\t{str(written).lower()}\t{source}"):
         _edit(columns, os.path.join(record.FOLDER, file))
     table = record.frame(*parts, names=names)
     call.emit("read", call.name, x=table, source=source, written=written)

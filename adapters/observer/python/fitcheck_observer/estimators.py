@@ -77,10 +77,18 @@ def plain(settings: dict[str, Any]) -> str:
     return ", ".join(f"{key}={text}" for key, text in sorted(shown.items()) if "0x" not in text)
 
 
+def _given(model: Any, prefix: str = "") -> dict[str, Any]:
+    """Return the plain hyperparameters of one estimator."""
+    values = {k: v for k, v in vars(model).items() if isinstance(v, str | int | float | tuple)}
+    return {prefix + k: v for k, v in values.items() if "_" not in (k[0], k[-1])}
+
+
 def _settings(model: Any) -> str:
-    last = _layers(model)[-1]
-    given = {k: v for k, v in vars(last).items() if isinstance(v, str | int | float | tuple)}
-    given = {k: v for k, v in given.items() if "_" not in (k[0], k[-1])}
+    given = _given(_layers(model)[-1])
+    for layer in _layers(model):
+        for name, step in layer.steps[:-1] if hasattr(layer, "named_steps") else ():
+            if hasattr(step, "get_params"):  # and not "passthrough"
+                given.update(_given(step, f"{name}__"))
     chosen = {
         k: v for m in _layers(model) for k in _CHOSEN if (v := getattr(m, k, None)) is not None
     }

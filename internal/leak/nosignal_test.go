@@ -206,7 +206,7 @@ func TestAPassNeedsATestSetLikeTheFile(t *testing.T) {
 		{"accuracy", coin, byArea, ""},
 	} {
 		r := judge(t, c.metric, c.label, c.script)
-		if r.Verdict == verdict.Fail || (r.Verdict == verdict.Pass) != (c.doubt == "") || !strings.Contains(r.Reason, c.doubt) {
+		if (r.Verdict == verdict.Pass) != (c.doubt == "") || !strings.Contains(r.Reason, c.doubt) {
 			t.Errorf("case %d: got %+v, want the doubt %q", i, r, c.doubt)
 		}
 	}

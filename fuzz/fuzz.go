@@ -16,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -52,7 +51,8 @@ func With(f *testing.F, config props.Config, subjects ...props.Subject) {
 		if err := s.Validate(); err != nil {
 			f.Fatal(err)
 		}
-		t := target{Subject: s, laws: data.Filter(laws, func(l props.Law) bool { return l.AppliesTo(s) })}
+		t := target{Subject: s, laws: slices.Clone(laws)}
+		t.laws = slices.DeleteFunc(t.laws, func(l props.Law) bool { return !l.AppliesTo(s) })
 		s.Func = &t.signature
 		_ = s.Validate() // it only fills the signature in
 		targets[s.Name] = t

@@ -20,7 +20,7 @@ func inRoles(roles ...props.Role) []props.Subject {
 	subjects := builtin.Subjects()
 	for _, law := range props.Laws() {
 		for _, entry := range faults.Sound() {
-			if slices.Contains(roles, entry.Subject.Role) && law.AppliesTo(entry.Subject) &&
+			if slices.Contains(roles, entry.Role) && law.AppliesTo(entry.Subject) &&
 				!slices.ContainsFunc(subjects, law.AppliesTo) {
 				subjects = append(subjects, entry.Subject)
 			}

@@ -3,7 +3,6 @@ package fuzz
 import (
 	"math"
 
-	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
 )
 
@@ -61,7 +60,7 @@ func (f *frame) editTable(c props.Case, n, d int, edits []edit) props.Case {
 			column.cells[row] = above
 		}
 	}
-	c.X, c.TestX = asRows(features, n), asRows(testFeatures, len(c.TestX))
+	c.X, c.TestX = transpose(features, n), transpose(testFeatures, len(c.TestX))
 	return c
 }
 
@@ -80,7 +79,10 @@ func (t *table) add(own []float64, n int, free bool) []float64 {
 	if free {
 		values, small, steps = numbers, numbers[:21], []float64{-2, -1, 0, 1, 2}
 	}
-	cells := data.Times(n, func(i int) float64 { return small[scramble(uint64(len(*t)<<8+i))%uint64(len(small))] })
+	cells := make([]float64, n)
+	for i := range cells {
+		cells[i] = small[scramble(uint64(len(*t)<<8+i))%uint64(len(small))]
+	}
 	copy(cells, own)
 	*t = append(*t, column{cells, values, steps, make([]int, n)})
 	return cells
@@ -95,19 +97,25 @@ func (t *table) vector(own []float64, n int, free bool) []float64 {
 
 // features adds d columns, or none if there are no rows.
 func (t *table) features(X [][]float64, n, d int, free bool) (columns [][]float64) {
-	for j := 0; j < d && len(X) > 0; j++ {
-		var own []float64
-		if j < len(X[0]) {
-			own = data.Column(X, j)
-		}
+	if len(X) == 0 {
+		return nil
+	}
+	for _, own := range transpose(X, d) {
 		columns = append(columns, t.add(own, n, free))
 	}
 	return columns
 }
 
-func asRows(columns [][]float64, n int) (X [][]float64) {
-	for i := range n {
-		X = append(X, data.Column(columns, i))
+// transpose returns the first n columns of X. Those past its width are empty.
+func transpose(X [][]float64, n int) [][]float64 {
+	if X == nil {
+		return nil
 	}
-	return X
+	columns := make([][]float64, n)
+	for _, x := range X {
+		for j, v := range x[:min(n, len(x))] {
+			columns[j] = append(columns[j], v)
+		}
+	}
+	return columns
 }

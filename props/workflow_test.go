@@ -16,7 +16,7 @@ import (
 // catalogued returns the subject of that name in the catalogue.
 func catalogued(t *testing.T, name string) props.Subject {
 	for _, e := range append(faults.Sound(), faults.Faulty()...) {
-		if e.Subject.Name == name {
+		if e.Name == name {
 			return e.Subject
 		}
 	}

@@ -59,7 +59,7 @@ func (s *subject) populations(c data.Case, null, clusters bool) (all []populatio
 	case len(random) > 1 && anyDiscrete:
 		first, second = square, square
 	case len(random) > 1:
-		first, second = square, append(square, point{0, 0, 2})
+		first, second = square, slices.Concat(square, design{{0, 0, 2}})
 	case anyDiscrete || s.samples > 2:
 		first, second = twoPoints, twoPoints
 	case s.samples > 0:

@@ -117,7 +117,8 @@ func (s *subject) judgeSampling(c data.Case, word, cause string, m measure) (fin
 			}
 			if !f.off {
 				return nil
-			} else if confirms || s.Strict {
+			}
+			if confirms || s.Strict {
 				finding, s.Note = first, first.Got
 				break
 			} else if finding == nil { // that is no pass, even if no other population suits

@@ -166,7 +166,9 @@ func (t *tracer) explain(next *taint, e *event, f *frame, earlier []*taint, wasC
 	train := setOf(t.of.train)
 	trained := func(x *taint) bool { return slices.ContainsFunc(x.rows, train.has) }
 	carried := !trained(next) && slices.ContainsFunc(t.all, trained)
-	if !(transforms && f == e.Out) && t.holdsEdits(f) && !carried && (spreads || wasClean || t.own) {
+	// What a transformer returns is blamed on its fit, and not on the statement that applies it.
+	applied := transforms && f == e.Out
+	if !applied && t.holdsEdits(f) && !carried && (spreads || wasClean || t.own) {
 		if next.sources == nil && !wasClean && !t.own {
 			next.sources = inherit(nil, parents...)
 		}

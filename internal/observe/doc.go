@@ -1,6 +1,6 @@
 // Package observe runs a script with an observer inside it, and reads what that records: the tables that the script
 // reads, and its splits, fits, predictions and metrics. It draws no conclusions. The observers of Python and R are in
-// adapters/observer, and docs/observer.md says what they see.
+// adapters/observer, and docs/leaks-python.md says what they see.
 //
 // # Instructions
 //

@@ -113,8 +113,8 @@ func eachResample(
 	if l.resampled == nil {
 		train := l.trainer(j, s)
 		refit = func(j parallel.Job, counts []int) ([]float64, error) { return train(j, nil, counts, X) }
-	} else if refit, err = l.resampled(j.Quiet(), s, X); err != nil {
-		return 0, err
+	} else { // only classifiers have this shortcut, and they are asked about s itself
+		refit = l.resampled(j.Quiet(), s)
 	}
 	var undefined error
 	resample := s.resampler(opt.Seed)

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
@@ -52,21 +54,18 @@ func checkRows(X [][]float64, features int, missing bool) error {
 
 // checkUnits refuses a column so small that a fit would take it for zero.
 func checkUnits(X [][]float64, y []float64) error {
-	vanishes := func(at func(i int) float64) bool {
+	for j := range X[0] {
 		top := 0.0
-		for i := 0; i < len(y) && top < minValue; i++ {
-			if size := math.Abs(at(i)); size > top {
+		for i := 0; i < len(X) && top < minValue; i++ {
+			if size := math.Abs(X[i][j]); size > top {
 				top = size
 			}
 		}
-		return 0 < top && top < minValue
-	}
-	for j := range X[0] {
-		if vanishes(func(i int) float64 { return X[i][j] }) {
+		if 0 < top && top < minValue {
 			return fmt.Errorf("column %d of X lies within ±%g: change its unit", j, minValue)
 		}
 	}
-	if vanishes(func(i int) float64 { return y[i] }) {
+	if top := floats.Norm(y, math.Inf(1)); 0 < top && top < minValue {
 		return fmt.Errorf("y lies within ±%g: change its unit", minValue)
 	}
 	return nil
@@ -95,15 +94,12 @@ func count(n int, noun string) string {
 
 // checked passes on a model's answer, unless a prediction is not a usable number.
 func checked(predicted []float64, err error) ([]float64, error) {
-	if err = cmp.Or(err, checkPredictions(predicted)); err != nil {
-		return nil, err
-	}
-	return predicted, nil
+	return predicted, cmp.Or(err, checkUsable("a prediction", predicted...))
 }
 
-func checkPredictions(predicted []float64) error {
-	if i := firstUnusable(predicted); i >= 0 {
-		return fmt.Errorf("a prediction is %s", unusable(predicted[i]))
+func checkUsable(what string, values ...float64) error {
+	if i := firstUnusable(values); i >= 0 {
+		return fmt.Errorf("%s is %s", what, unusable(values[i]))
 	}
 	return nil
 }

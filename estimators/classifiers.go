@@ -36,20 +36,13 @@ func discriminantAnalysis(name string, pooled bool) Learner {
 	}}
 	l := Learner{name: name, loss: ZeroOne, scores: true, shortcuts: m.shortcuts()}
 	l.isometric, l.standardized = true, m.standardized(0)
-	l.fit = func(j parallel.Job, s sample) (model, error) {
+	setFit(&l, func(j parallel.Job, s sample) (*discriminant.Model, error) {
 		classes, err := classMoments(j, s, s.rows(), nil)
 		if err != nil {
 			return nil, err
 		}
-		return m.solve(s, classes), nil
-	}
-	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
-		classes, err := classMoments(j.Part(0.5), s, s.rows(), nil)
-		if err != nil {
-			return nil, err
-		}
-		return discriminant.New(pooled, classes, s.classes, s.scores).LeaveOneOut(j.Part(0.5), s.X, s.y)
-	}
+		return discriminant.New(pooled, classes, s.classes, s.scores), nil
+	})
 	// Units do not matter to a row that the closed form settles, unless classes of QDA have different spans.
 	l.standardized.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
 		if !pooled && checkClassRanks(j.Quiet(), s) != nil {
@@ -94,7 +87,8 @@ func voting(name string, k, features int, err error) Learner {
 	l := Learner{name: name, loss: ZeroOne, scores: true, err: err}
 	l.fit = func(_ parallel.Job, s sample) (model, error) { return index(s).Classifier(nil), nil }
 	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) { return index(s).LeaveOneOut(j) }
-	l.resampled = func(j parallel.Job, s sample, X [][]float64) (resampled, error) { return index(s).Resampled(j, X) }
+	l.folds = func(j parallel.Job, s sample, folds [][]int) ([]float64, error) { return index(s).Folds(j, folds) }
+	l.resampled = func(j parallel.Job, s sample) resampled { return index(s).Resampled(j) }
 	l.reweighted = func(_ parallel.Job, s sample) refitter { return index(s).Classifier }
 	return l
 }
@@ -114,8 +108,7 @@ func BestPredictor() Learner {
 		for i, x := range s.X {
 			floats.AddScaled(scores, s.y[i], x)
 		}
-		top := floats.Norm(scores, math.Inf(1))
-		best := slices.IndexFunc(scores, func(score float64) bool { return math.Abs(score) == top })
+		best := floats.MaxIdx(vek.Abs(scores))
 		return func(_ parallel.Job, X [][]float64) ([]float64, error) {
 			out := make([]float64, len(X))
 			for i, x := range X {

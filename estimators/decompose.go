@@ -1,7 +1,6 @@
 package estimators
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,23 +58,10 @@ func Decompose(
 	for input, label := range labels {
 		p, share := predictions[input], label.n/float64(len(testY))
 		bias := (p.first - label.first) + (p.mean - label.mean)
-		t.Noise += share * label.squares / label.n
+		t.Noise += share * label.variance()
 		t.Bias2 += share * bias * bias
-		t.Variance += share * p.squares / p.n
+		t.Variance += share * p.variance()
 	}
 	j.Finish()
 	return t, nil
-}
-
-// running is Welford's weighted mean and sum of squared deviations, of values less the first.
-type running struct{ n, first, mean, squares float64 }
-
-func (r *running) add(v, weight float64) {
-	if r.n == 0 {
-		r.first = v
-	}
-	r.n += weight
-	gap, share := v-r.first-r.mean, weight/cmp.Or(r.n, 1)
-	r.mean += share * gap
-	r.squares += weight * (1 - share) * gap * gap
 }

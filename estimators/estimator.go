@@ -67,25 +67,21 @@ func (e Estimator) Leaks(folds Estimator) bool {
 // empty.
 func (e Estimator) Caveat() string { return e.caveat }
 
-// plan draws e's splits of s, as often as opt says.
+// plan draws e's splits of s, as often as opt says. They are drawn from the first row of each set of copies, and the
+// others follow it.
 func (e Estimator) plan(s sample, opt Options) (plan, error) {
-	p, err := e.drawOnce(s, opt.Seed)
+	if s.copies != nil && e.keeps != givenSplits {
+		firsts, sets := s.withoutCopies()
+		p, err := e.plan(firsts, opt)
+		return p.over(sets), err
+	}
+	p, err := e.draw(s, opt.Seed)
 	for p.repeats = 1; err == nil && e.shuffles && p.repeats < opt.Repeats; p.repeats++ {
 		var more plan
-		more, err = e.drawOnce(s, stream(opt.Seed, -1-p.repeats).Uint64())
+		more, err = e.draw(s, stream(opt.Seed, -1-p.repeats).Uint64())
 		p.tests = append(p.tests, more.tests...)
 	}
 	return p, err
-}
-
-// drawOnce draws e's splits of s. They are drawn from the first row of each set of copies, and the others follow it.
-func (e Estimator) drawOnce(s sample, seed uint64) (plan, error) {
-	if s.copies == nil || e.keeps == givenSplits {
-		return e.draw(s, seed)
-	}
-	firsts, sets := s.withoutCopies()
-	p, err := e.draw(firsts, seed)
-	return p.over(sets), err
 }
 
 // Splits returns the splits that [Estimate] would use for e on rows with the

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
@@ -120,6 +120,6 @@ func effectiveRows(deviations, groups []float64, level float64) float64 {
 	if length > 0 {
 		effect = max(1, between)
 	}
-	x, z := mathext.InvRegIncBeta((g-1)/2, 0.5, 1-level), normalQuantile(level) // t² = (g − 1)(1 − x)/x
-	return max(1, rows/effect*z*z*x/((g-1)*(1-x)))
+	z, t := normalQuantile(level), distuv.StudentsT{Sigma: 1, Nu: g - 1}.Quantile((1+level)/2)
+	return max(1, rows/effect*z*z/(t*t))
 }

@@ -13,13 +13,11 @@ func Apparent() Estimator {
 // Corrected is the apparent error plus an optimism known from elsewhere, such as
 // package exact. It is right on average over samples, not for each sample.
 func Corrected(optimism float64) Estimator {
-	e := Estimator{name: fmt.Sprintf("corrected:%v", optimism),
-		caveat: "adds an expected optimism: it is right on average over samples, not for this one."}
-	e.formula = func(st *study) (float64, error) { return st.apparent + optimism, nil }
-	if firstUnusable([]float64{optimism}) == 0 {
-		e.err = fmt.Errorf("the optimism is %s", unusable(optimism))
+	return Estimator{
+		name: fmt.Sprint("corrected:", optimism), err: checkUsable("the optimism", optimism),
+		caveat:  "adds an expected optimism: it is right on average over samples, not for this one.",
+		formula: func(st *study) (float64, error) { return st.apparent + optimism, nil },
 	}
-	return e
 }
 
 // Cp is Mallows's correction for least squares and polynomials: the apparent

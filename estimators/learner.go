@@ -20,7 +20,7 @@ type Predict = func(X [][]float64) ([]float64, error)
 type Learner struct {
 	name string
 	loss Loss
-	fit  func(j parallel.Job, s sample) (model, error)
+	fit  fitter
 	shortcuts
 	err       error
 	linear    *linear                              // nil for other learners
@@ -103,10 +103,7 @@ func (l Learner) Plain() Learner {
 // [Histogram] ever predicts such a class. [Estimate] already tells each fit of
 // all the classes in y.
 func (l Learner) WithClasses(classes ...float64) Learner {
-	if i := firstUnusable(classes); i >= 0 {
-		l.err = fmt.Errorf("a class is %s", unusable(classes[i]))
-	}
-	l.classes = slices.Clone(classes)
+	l.classes, l.err = slices.Clone(classes), cmp.Or(l.err, checkUsable("a class", classes...))
 	return l
 }
 

@@ -47,51 +47,43 @@ const allFeatures = -1
 
 // linearFit is a [regression.Plane] or a [regression.Curve].
 type linearFit interface {
-	Predict(dst []float64, X [][]float64)
-	LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error)
+	closedForm
 	Coefficients(X [][]float64, y []float64) []float64
 	Rank() int
 }
 
 func (r linear) learner(name string, err error) Learner {
 	l := Learner{name: name, loss: Squared, err: err, linear: &r, needs: r.coefficients}
-	l.fit = func(j parallel.Job, s sample) (model, error) {
-		if r.isometric() && s.features() >= max(wideFeatures, len(s.y)) {
-			if predict := regression.Dual(j, s.X, s.y, r.Penalty); predict != nil {
-				return inChunks(predict), nil
-			}
-		}
-		f, err := r.fit(j, s)
-		if err != nil {
-			return nil, err
-		}
-		return inChunks(f.Predict), nil
-	}
 	// A polynomial is refitted, since a basis that suits all the rows need not suit some of them.
 	m := summarizer{r.moments, func(_ sample, m summary) model { return inChunks(r.Solve(m[0]).Predict) }}
 	if !r.powers {
 		l.shortcuts = m.shortcuts()
 	}
-	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
-		f, err := r.fit(j.Part(0.5), s)
-		if err != nil {
-			return nil, err
-		}
-		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
-	}
+	setFit(&l, r.fit)
 	if !r.powers && !r.Origin {
 		l.standardized = m.standardized(1)
 		if r.Penalty == 0 { // units do not matter to a row that the closed form settles
 			l.standardized.leaveOneOut = l.leaveOneOut
 		}
 	}
-	if l.isometric = r.isometric(); l.isometric {
+	if l.isometric = r.terms == allFeatures && l.standardized != nil; l.isometric {
 		l.wide, l.standardized.wide = r.normal(false), r.normal(true)
+		l.fit = r.dual(l.fit)
 	}
 	return l
 }
 
-func (r linear) isometric() bool { return r.terms == allFeatures && !r.Origin && !r.powers }
+// dual fits wide rows by the dual equations, unless those would lose digits, and any others by the given fitter.
+func (r linear) dual(other fitter) fitter {
+	return func(j parallel.Job, s sample) (model, error) {
+		if s.features() >= max(wideFeatures, len(s.y)) {
+			if predict := regression.Dual(j, s.X, s.y, r.Penalty); predict != nil {
+				return inChunks(predict), nil
+			}
+		}
+		return other(j, s)
+	}
+}
 
 func (r linear) coefficients(s Shape) int {
 	if r.terms == allFeatures {

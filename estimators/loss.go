@@ -58,7 +58,7 @@ func (loss Loss) Mean(y, predicted, weights []float64) (float64, error) {
 
 // measure takes labels in any coding.
 func (loss Loss) measure(y, predicted, weights []float64) (v metric.Value, err error) {
-	err = cmp.Or(loss.check(), checkLabels(y), checkPredictions(predicted))
+	err = cmp.Or(loss.check(), checkLabels(y), checkUsable("a prediction", predicted...))
 	if err == nil && loss.metric().Scores {
 		y, err = loss.binary(linalg.Ranks(y))
 	}

@@ -67,7 +67,7 @@ func (m summarizer) standardized(labels int) *shortcuts {
 const maxSummaries = 16
 
 func (m summarizer) folds(j parallel.Job, s sample, folds [][]int) ([]float64, error) {
-	rest, err := m.summarize(j.Quiet(), s, without(len(s.y), folds...), nil)
+	rest, err := m.summarize(j.Quiet(), s, without(len(s.y), slices.Concat(folds...)), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -32,14 +32,8 @@ func (p plan) trainingRows(n, k int) []int {
 	return without(n, p.tests[k])
 }
 
-// without returns the rows below n that are in none of the sets.
-func without(n int, sets ...[]int) []int {
-	counts := slices.Repeat([]int{1}, n)
-	for _, i := range slices.Concat(sets...) {
-		counts[i] = 0
-	}
-	return linalg.Counted(n, counts)
-}
+// without returns the rows below n, but for some.
+func without(n int, rows []int) []int { return linalg.Counted(n, linalg.Without(n, rows)) }
 
 // stream returns one of a seed's independent streams. Stream 0 shuffles for the
 // estimators, b+1 draws resample b, and −1 sets aside the final test rows. From −2 on they seed the repeats.
@@ -105,11 +99,13 @@ func (s sample) withoutCopies() (sample, [][]int) {
 	for _, set := range sets {
 		firsts = append(firsts, set[0])
 	}
+	s.copies = nil
 	return s.subset(firsts), sets
 }
 
 // over turns a plan for some sets of rows into one for their rows.
-func (p plan) over(sets [][]int) (all plan) {
+func (p plan) over(sets [][]int) plan {
+	all := plan{repeats: p.repeats}
 	rows := func(some []int) []int { return slices.Concat(linalg.Pick(sets, some)...) }
 	for _, test := range p.tests {
 		all.tests = append(all.tests, rows(test))

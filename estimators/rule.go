@@ -16,8 +16,8 @@ type shortcuts struct {
 	reweighted func(j parallel.Job, s sample) refitter
 	// wide takes the place of reweighted and folds where there are many features.
 	wide func(j parallel.Job, s sample) refitter
-	// resampled prepares to predict X by fits on resamples of s.
-	resampled func(j parallel.Job, s sample, X [][]float64) (resampled, error)
+	// resampled prepares to predict the rows of s by fits on resamples of them.
+	resampled func(j parallel.Job, s sample) resampled
 	// isometric says that turning and moving the features changes no prediction.
 	isometric bool
 	// standardized are the shortcuts of the learner after [Standardized].
@@ -26,6 +26,33 @@ type shortcuts struct {
 
 // wideFeatures is where factoring and merging the folds begins to cost more than reading their rows.
 const wideFeatures = 64
+
+// fitter fits a model to a sample.
+type fitter = func(j parallel.Job, s sample) (model, error)
+
+// closedForm is a fit that can also predict each of its own rows by the others, or give NaN.
+type closedForm interface {
+	Predict(dst []float64, X [][]float64)
+	LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error)
+}
+
+// setFit makes l fit, and leave rows out, by a closed form.
+func setFit[F closedForm](l *Learner, fit func(parallel.Job, sample) (F, error)) {
+	l.fit = func(j parallel.Job, s sample) (model, error) {
+		f, err := fit(j, s)
+		if err != nil {
+			return nil, err
+		}
+		return inChunks(f.Predict), nil
+	}
+	l.leaveOneOut = func(j parallel.Job, s sample) ([]float64, error) {
+		f, err := fit(j.Part(0.5), s)
+		if err != nil {
+			return nil, err
+		}
+		return f.LeaveOneOut(j.Part(0.5), s.X, s.y)
+	}
+}
 
 // model predicts rows that have been checked.
 type model = func(j parallel.Job, X [][]float64) ([]float64, error)

@@ -103,6 +103,24 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 	}
 }
 
+// With many features the folds of kNN search around all the rows at once. Rounded features make ties and copies.
+func TestNeighboursOnManyFeatures(t *testing.T) {
+	l := estimators.KNN(3).ScoredBy(estimators.LogLoss)
+	X, y := twoClasses(1300, 17)
+	for range 2 {
+		var opt estimators.Options
+		got, want := estimate(l, X, y, opt, "kfold:5"), estimate(l.Plain(), X, y, opt, "kfold:5")
+		if !slices.Equal(got, want) {
+			t.Errorf("got %v, but %v by refitting", got, want)
+		}
+		for _, x := range X {
+			for c, v := range x {
+				x[c] = math.Round(v/2) / 10
+			}
+		}
+	}
+}
+
 // Wide rows are turned into fewer features, unless one repeats another.
 func TestShortcutsOnWideSamples(t *testing.T) {
 	for _, name := range []string{"least-squares", "least-squares:40", "ridge:2", "lda", "qda"} {

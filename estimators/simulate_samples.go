@@ -87,7 +87,7 @@ func (s Simulation) inputs() (inputs []input) {
 	total := floats.Sum(weights)
 	for i, point := range of {
 		if label := &labels[point]; label.n > 0 {
-			inputs = append(inputs, input{i, label.n / total, label.first + label.mean, label.squares / label.n})
+			inputs = append(inputs, input{i, label.n / total, label.average(), label.variance()})
 			label.n = 0 // it has been listed
 		}
 	}

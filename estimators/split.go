@@ -101,7 +101,7 @@ func OnSplits(splits []Split) Estimator {
 	}
 	draw := func(s sample, _ uint64) (plan, error) {
 		for k := range tests {
-			if err := checkSplit(Split{trains[k], tests[k]}, len(s.y)); err != nil {
+			if err := checkSplit(trains[k], tests[k], len(s.y)); err != nil {
 				return plan{}, fmt.Errorf("split %d %w", k, err)
 			}
 		}
@@ -111,16 +111,16 @@ func OnSplits(splits []Split) Estimator {
 	return Estimator{name: "splits", splits: len(splits), keeps: givenSplits, err: err, draw: draw}
 }
 
-func checkSplit(split Split, n int) error {
-	if len(split.Train) == 0 || len(split.Test) == 0 {
+func checkSplit(train, test []int, n int) error {
+	if len(train) == 0 || len(test) == 0 {
 		return errors.New("has an empty side")
 	}
 	trained := make([]bool, n)
-	for k, i := range slices.Concat(split.Train, split.Test) {
+	for k, i := range slices.Concat(train, test) {
 		switch {
 		case i < 0 || i >= n:
 			return fmt.Errorf("names row %d, but the last is %d", i, n-1)
-		case k < len(split.Train):
+		case k < len(train):
 			trained[i] = true
 		case trained[i]:
 			return fmt.Errorf("both trains on and tests row %d", i)
@@ -130,8 +130,6 @@ func checkSplit(split Split, n int) error {
 }
 
 func folded(stem string, k int, keeps structure, draw planner) Estimator {
-	return Estimator{
-		name: fmt.Sprintf("%s:%d", stem, k), splits: k, shuffles: true, keeps: keeps, err: atLeast(2, k,
-			"the number of folds"), draw: draw,
-	}
+	return Estimator{name: fmt.Sprint(stem, ":", k), splits: k, shuffles: true, keeps: keeps, draw: draw,
+		err: atLeast(2, k, "the number of folds")}
 }

@@ -19,40 +19,42 @@ import (
 // (divisor n). Means and scales come from each training set alone, so no
 // estimator leaks held-out rows into them. A constant feature is only centred.
 func Standardized(l Learner) Learner {
-	standardized := after("standardized "+l.name, nil, l, 0, func(s sample) (transform, error) {
-		return standardizer(s), nil
-	})
+	standardized := after("standardized "+l.name, nil, l, 0, standardizer)
 	if l.standardized != nil {
 		standardized.shortcuts = *l.standardized
 	}
 	return standardized
 }
 
+// columnMoments are those of each feature's values, but for the missing ones.
+func columnMoments(s sample) []running {
+	columns := make([]running, s.features())
+	for _, x := range s.X {
+		for c, v := range x {
+			if !math.IsNaN(v) {
+				columns[c].add(v, 1)
+			}
+		}
+	}
+	return columns
+}
+
 // standardizer fits the step of [Standardized].
 func standardizer(s sample) transform {
-	p, n := s.features(), float64(len(s.X))
-	first, sums := slices.Clone(s.X[0]), linalg.Zeros(4, p)
-	centre, scale, rounding, z := sums[0], sums[1], sums[2], sums[3] // the mean is first + centre
-	for _, x := range s.X {
-		floats.Add(centre, floats.SubTo(z, x, first))
-	}
-	vek.DivNumber_Inplace(centre, n)
-	for _, x := range s.X {
-		floats.Sub(floats.SubTo(z, x, first), centre)
-		floats.Add(scale, floats.MulTo(z, z, z))
-	}
+	columns := columnMoments(s)
+	scale, rounding := vek.Zeros(len(columns)), vek.Zeros(len(columns))
 	copy(rounding, s.rounding)
-	for c := range scale {
+	for c, column := range columns {
 		// Centring removes the offset that showed how coarsely the values were rounded.
 		if slices.ContainsFunc(s.X, func(x []float64) bool { return !linalg.Exact(x[c]) }) {
-			rounding[c] += 2 * linalg.Epsilon * math.Abs(first[c]+centre[c])
+			rounding[c] += 2 * linalg.Epsilon * math.Abs(column.average())
 		}
-		scale[c] = cmp.Or(math.Sqrt(scale[c]/n), 1)
+		scale[c] = cmp.Or(math.Sqrt(column.variance()), 1)
 	}
-	floats.Div(rounding, scale)
-	return transform{width: p, rounding: rounding, fill: func(dst, x []float64) {
-		floats.Sub(floats.SubTo(dst, x, first), centre)
-		floats.Div(dst, scale)
+	return transform{width: len(scale), rounding: vek.Div(rounding, scale), fill: func(dst, x []float64) {
+		for c, v := range x {
+			dst[c] = (v - columns[c].first - columns[c].mean) / scale[c]
+		}
 	}}
 }
 
@@ -85,17 +87,14 @@ func associations(s sample) []float64 {
 // the choice is made from each training set alone.
 func Selected(k int, l Learner) Learner {
 	name := fmt.Sprintf("%s on the best %s", l.name, count(k, "feature"))
-	return after(name, atLeast(1, k, "the number of features"), l, k, func(s sample) (transform, error) {
+	return after(name, atLeast(1, k, "the number of features"), l, k, func(s sample) transform {
 		scores := associations(s)
-		if k > len(scores) {
-			return transform{}, tooFewFeatures(s)
-		}
 		kept := linalg.Indices(len(scores))
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 		kept = kept[:k]
 		slices.Sort(kept)
 		fill := func(dst, x []float64) { vek.Gather_Into(dst, x, kept) }
-		return transform{width: k, kept: kept, rounding: linalg.Pick(s.rounding, kept), fill: fill}, nil
+		return transform{width: k, kept: kept, rounding: linalg.Pick(s.rounding, kept), fill: fill}
 	})
 }
 
@@ -103,27 +102,15 @@ func Selected(k int, l Learner) Learner {
 // feature's mean in each training set alone, or with 0 if it has no value there.
 // It must be the outermost step, as in Imputed(Standardized(l)).
 func Imputed(l Learner) Learner {
-	imputed := after("imputed "+l.name, nil, l, 0, func(s sample) (transform, error) {
-		p := s.features()
-		first, sums, seen := make([]float64, p), make([]float64, p), make([]float64, p)
-		for _, x := range s.X {
-			for c, v := range x {
-				if math.IsNaN(v) {
-					continue
-				}
-				if seen[c] == 0 {
-					first[c] = v
-				}
-				sums[c], seen[c] = sums[c]+(v-first[c]), seen[c]+1 // a constant's mean stays exact
-			}
-		}
-		return transform{width: p, rounding: s.rounding, fill: func(dst, x []float64) {
+	imputed := after("imputed "+l.name, nil, l, 0, func(s sample) transform {
+		columns := columnMoments(s)
+		return transform{width: len(columns), rounding: s.rounding, fill: func(dst, x []float64) {
 			for c, v := range x {
 				if dst[c] = v; math.IsNaN(v) {
-					dst[c] = first[c] + sums[c]/max(1, seen[c])
+					dst[c] = columns[c].average()
 				}
 			}
-		}}, nil
+		}}
 	})
 	imputed.missing = true
 	return imputed
@@ -131,23 +118,24 @@ func Imputed(l Learner) Learner {
 
 // after returns l fitted after a step, which is itself fitted on the training set and keeps so many features, or all
 // if 0.
-func after(name string, err error, l Learner, width int, step func(s sample) (transform, error)) Learner {
+func after(name string, err error, l Learner, width int, step func(s sample) transform) Learner {
 	both := Learner{name: name, loss: l.loss, classes: l.classes, scores: l.scores, serial: l.serial,
 		err: cmp.Or(err, l.check())}
 	both.fit = func(j parallel.Job, s sample) (model, error) {
-		t, err := step(s)
-		if err != nil {
-			return nil, err
+		if width > s.features() {
+			return nil, tooFewFeatures(s)
 		}
+		t := step(s)
 		m, err := l.fit(j, t.apply(s))
 		return t.then(m), err
 	}
 	if l.checkRank != nil {
 		both.checkRank = func(j parallel.Job, s sample) error {
-			t, err := step(s)
-			if err == nil {
-				err = l.checkRank(j, t.apply(s))
+			if width > s.features() {
+				return tooFewFeatures(s)
 			}
+			t := step(s)
+			err := l.checkRank(j, t.apply(s))
 			var singular *SingularError
 			if errors.As(err, &singular) && singular.Column >= 0 && t.kept != nil {
 				singular.Column = t.kept[singular.Column]

@@ -2,13 +2,22 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/fitcheck/fitcheck/estimators"
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/props"
+)
+
+type (
+	matrix = [][]float64
+	vector = []float64
+	adder  = func(...props.Subject)
 )
 
 // options keep the bootstraps short: their laws are exact for any number of resamples.
@@ -18,8 +27,11 @@ var losses = []props.Loss{props.Squared, props.ZeroOne}
 
 // Subjects returns the oracle, and then package estimators in every role. Names are distinct.
 func Subjects() []props.Subject {
-	return slices.Concat([]props.Subject{props.Oracle()}, learners(), probabilities(), metrics(), scorers(), estimates(),
-		splitters(), studies(), intervals(), decompositions(), shortcuts())
+	subjects := []props.Subject{props.Oracle()}
+	for _, role := range []func(adder){learners, metrics, estimates, splitters, studies, summaries, shortcuts} {
+		role(func(more ...props.Subject) { subjects = append(subjects, more...) })
+	}
+	return subjects
 }
 
 // must panics on an error. It is used only to parse constant names.
@@ -30,159 +42,158 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func learners() []props.Subject {
-	var subjects []props.Subject
+func learner(name string) estimators.Learner     { return must(estimators.ParseLearner(name)) }
+func estimator(name string) estimators.Estimator { return must(estimators.ParseEstimator(name)) }
+
+func learners(add adder) {
 	for _, claim := range []string{
 		"least-squares", "least-squares:1", "polynomial:0", "polynomial:3", "ridge:1/2",
 		"best-predictor", "majority", "histogram", "knn:1", "knn:4", "lda", "qda",
 	} {
-		subjects = append(subjects, props.Learner(claim, claim, must(estimators.ParseLearner(claim)).Fit))
+		add(props.Learner(claim, claim, learner(claim).Fit))
 	}
-	family := func(name, claim string, member func(k int) estimators.Learner) props.Subject {
-		return props.Family(name, claim, func(X [][]float64, y []float64, k int) (props.Predict, error) {
-			return member(k).Fit(X, y)
-		})
+	family := func(name, claim, stem string) {
+		add(props.Family(name, claim, func(X matrix, y vector, k int) (props.Predict, error) {
+			return learner(fmt.Sprint(stem, k)).Fit(X, y)
+		}))
 	}
-	return append(subjects,
-		props.Learner("standardized-lda", "classifier", estimators.Standardized(estimators.LDA()).Fit),
-		family("polynomials", "polynomial", estimators.Polynomial),
-		family("leading-features", "nested", estimators.LeastSquaresOn))
-}
+	add(props.Learner("standardized-lda", "classifier", estimators.Standardized(learner("lda")).Fit))
+	family("polynomials", "polynomial", "polynomial:")
+	family("leading-features", "nested", "least-squares:")
 
-func scorers() []props.Subject {
-	var subjects []props.Subject
-	for _, loss := range losses {
-		subjects = append(subjects, props.Scorer("test-error-"+string(loss), loss,
-			func(model props.Predict, X [][]float64, y []float64) (props.Score, error) {
-				score, err := estimators.TestError(model, estimators.Loss(loss), X, y)
-				return props.Score{Mean: score.Mean, StdErr: &score.StdErr}, err
-			}))
-	}
-	return subjects
-}
-
-// estimate is the workflow that applies one estimator to one learner.
-func estimate(l estimators.Learner, e estimators.Estimator) func([][]float64, []float64) (float64, error) {
-	return func(X [][]float64, y []float64) (float64, error) {
-		values, err := estimators.Estimate(context.Background(), l, X, y, options, e)
-		if err != nil {
-			return 0, err
+	// These are the classifiers as the metrics of scores see them.
+	for _, claim := range []string{"logistic", "logistic:1/2", "lda", "qda"} {
+		s := props.Learner(claim+"-probabilities", claim, nil)
+		s.Probabilities, s.Shape.MaxClasses = true, 2
+		s.Func = func(X matrix, y vector) (props.PredictProbabilities, error) {
+			model, err := learner(claim).ScoredBy(estimators.Brier).Fit(X, y)
+			return func(X matrix) (matrix, error) {
+				larger, err := model(X)
+				return data.Map(larger, func(p float64) vector { return vector{1 - p, p} }), err
+			}, err
 		}
-		return values[0], nil
+		add(s)
+	}
+}
+
+// metrics adds each metric alone and within the estimators that take it on each fold or resample, and then the scorers.
+func metrics(add adder) {
+	for _, name := range []string{"roc-auc", "brier", "log-loss", "balanced-accuracy", "r2", "mae"} {
+		loss := estimators.Loss(name)
+		add(props.WeightedMetric(name, name, func(y, p, weights vector) (float64, error) {
+			// Rows of no weight say what the two classes are, where y has only one.
+			both := vector{0, 1}
+			return loss.Mean(slices.Concat(y, both), slices.Concat(p, both), slices.Concat(weights, vector{0, 0}))
+		}))
+		for _, claim := range []string{"kfold:3", "optimism-bootstrap"} {
+			s := props.Estimator(claim+"-"+name, claim, "", probed(loss, claim))
+			s.Metric = name
+			add(s)
+		}
+	}
+	for _, loss := range losses {
+		add(props.Scorer("test-error-"+string(loss), loss, func(f props.Predict, X matrix, y vector) (props.Score, error) {
+			score, err := estimators.TestError(f, estimators.Loss(loss), X, y)
+			return props.Score{Mean: score.Mean, StdErr: &score.StdErr}, err
+		}))
+	}
+}
+
+// estimate is the workflow that applies the named estimator to a learner.
+func estimate(l estimators.Learner, name string) func(matrix, vector) (float64, error) {
+	return func(X matrix, y vector) (float64, error) {
+		values, err := estimators.Estimate(context.Background(), l, X, y, options, estimator(name))
+		return cmp.Or(values...), err // there is one value, or an error
 	}
 }
 
 // probed applies an estimator to the auditor's model.
-func probed(loss estimators.Loss, claim string) func(props.Fit, [][]float64, []float64) (float64, error) {
-	return func(model props.Fit, X [][]float64, y []float64) (float64, error) {
-		return estimate(estimators.NewLearner("probe", loss, model), must(estimators.ParseEstimator(claim)))(X, y)
+func probed(loss estimators.Loss, claim string) func(props.Fit, matrix, vector) (float64, error) {
+	return func(model props.Fit, X matrix, y vector) (float64, error) {
+		return estimate(estimators.NewLearner("probe", loss, model), claim)(X, y)
 	}
 }
 
-func estimates() []props.Subject {
-	var subjects []props.Subject
+func estimates(add adder) {
 	for _, claim := range []string{
 		"apparent", "holdout:2", "kfold:3", "loo", "optimism-bootstrap", "loo-bootstrap", "632", "632plus",
 	} {
 		for _, loss := range losses {
-			f := probed(estimators.Loss(loss), claim)
-			subjects = append(subjects, props.Estimator(claim+"-"+string(loss), claim, loss, f))
+			add(props.Estimator(claim+"-"+string(loss), claim, loss, probed(estimators.Loss(loss), claim)))
 		}
 	}
-	return subjects
 }
 
-func splits(e estimators.Estimator, y []float64, opt estimators.Options) ([]props.Split, error) {
-	all, err := e.Splits(y, opt)
+func splits(name string, y, groups vector, seed uint64) ([]props.Split, error) {
+	all, err := estimator(name).Splits(y, estimators.Options{Seed: seed, Resamples: options.Resamples, Groups: groups})
 	return data.Map(all, func(s estimators.Split) props.Split { return props.Split(s) }), err
 }
 
-func splitters() []props.Subject {
-	seeded := func(claim string, e estimators.Estimator) props.Subject {
-		return props.Splitter(claim+"-splits", claim, func(_ [][]float64, y []float64) ([]props.Split, error) {
-			return splits(e, y, options)
+func splitters(add adder) {
+	for _, claim := range []string{"bootstrap", "forward:3", "holdout:2", "kfold:4", "stratified-kfold:3"} {
+		name := strings.Replace(claim, "bootstrap", "loo-bootstrap", 1)
+		var calls atomic.Uint64
+		s := props.Splitter(claim+"-splits", claim, func(_ matrix, y vector) ([]props.Split, error) {
+			if estimator(name).Repeats() { // a new seed at each call puts the shuffle to the test
+				return splits(name, y, nil, calls.Add(1))
+			}
+			return splits(name, y, nil, options.Seed)
 		})
+		s.Shuffled = estimator(name).Repeats()
+		add(s)
 	}
-	subjects := []props.Subject{
-		seeded("bootstrap", estimators.LeaveOneOutBootstrap()), seeded("forward:3", estimators.Forward(3)),
-	}
-
-	// These take a new seed at each call, which puts their shuffles to the test.
-	for _, claim := range []string{"holdout:2", "kfold:4", "stratified-kfold:3"} {
-		var seed atomic.Uint64
-		s := props.Splitter(claim+"-splits", claim, func(_ [][]float64, y []float64) ([]props.Split, error) {
-			return splits(must(estimators.ParseEstimator(claim)), y, estimators.Options{Seed: seed.Add(1)})
-		})
-		s.Shuffled = true
-		subjects = append(subjects, s)
-	}
-	byGroup := func(_ [][]float64, y, groups []float64) ([]props.Split, error) {
-		return splits(estimators.GroupKFold(3), y, estimators.Options{Seed: options.Seed, Groups: groups})
-	}
-	return append(subjects, props.GroupedSplitter("group-kfold:3-splits", "group-kfold:3", byGroup))
+	add(props.GroupedSplitter("group-kfold:3-splits", "group-kfold:3",
+		func(_ matrix, y, groups vector) ([]props.Split, error) {
+			return splits("group-kfold:3", y, groups, options.Seed)
+		}))
 }
 
 // studies are the parts that could leak: steps before a fit, and choices among models.
-func studies() []props.Subject {
-	pipeline := func(name string, l estimators.Learner) props.Subject {
-		return props.Pipeline(name, props.Loss(l.Loss()),
-			func(X [][]float64, y []float64, train, test []int) ([]float64, error) {
-				model, err := l.Fit(data.Take(X, train), data.Take(y, train))
-				if err != nil {
-					return nil, err
-				}
-				return model(data.Take(X, test))
-			})
+func studies(add adder) {
+	pipeline := func(name string, l estimators.Learner) {
+		add(props.Pipeline(name, props.Loss(l.Loss()), func(X matrix, y vector, train, test []int) (vector, error) {
+			model, err := l.Fit(data.Take(X, train), data.Take(y, train))
+			if err != nil {
+				return nil, err
+			}
+			return model(data.Take(X, test))
+		}))
 	}
-	selected := estimators.Selected(2, estimators.Standardized(estimators.KNN(3)))
-	candidates := []estimators.Learner{
-		estimators.Selected(1, estimators.LDA()), estimators.Selected(2, estimators.LDA()), estimators.Majority(),
-	}
-	return []props.Subject{
-		pipeline("standardized-ridge", estimators.Standardized(estimators.Ridge(2))),
-		pipeline("imputed-least-squares", estimators.Imputed(estimators.LeastSquares())),
-		pipeline("selected-knn", selected),
-		props.Workflow("selection-within-folds", props.ZeroOne, estimate(selected, estimators.StratifiedKFold(5))),
-		props.Workflow("nested-cross-validation", props.ZeroOne, func(X [][]float64, y []float64) (float64, error) {
-			return estimators.Nested(context.Background(), candidates, X, y, options, estimators.KFold(3), estimators.KFold(2))
+	selected, lda := estimators.Selected(2, estimators.Standardized(learner("knn:3"))), learner("lda")
+	candidates := []estimators.Learner{estimators.Selected(1, lda), estimators.Selected(2, lda), learner("majority")}
+	pipeline("standardized-ridge", estimators.Standardized(learner("ridge:2")))
+	pipeline("imputed-least-squares", estimators.Imputed(learner("least-squares")))
+	pipeline("selected-knn", selected)
+	add(props.Workflow("selection-within-folds", props.ZeroOne, estimate(selected, "stratified-kfold:5")),
+		props.Workflow("nested-cross-validation", props.ZeroOne, func(X matrix, y vector) (float64, error) {
+			return estimators.Nested(context.Background(), candidates, X, y, options, estimator("kfold:3"), estimator("kfold:2"))
 		}),
-		props.Workflow("train-validate-test", props.ZeroOne, func(X [][]float64, y []float64) (float64, error) {
+		props.Workflow("train-validate-test", props.ZeroOne, func(X matrix, y vector) (float64, error) {
 			trial, err := estimators.TrainValidateTest(context.Background(), candidates, X, y, options, len(y)/3, len(y)/3)
 			return trial.Test.Mean, err
-		}),
-	}
+		}))
 }
 
-func intervals() []props.Subject {
-	var subjects []props.Subject
-	for _, method := range []estimators.IntervalMethod{estimators.Wilson, estimators.Wald, estimators.ClopperPearson} {
-		subjects = append(subjects, props.Interval(method.String(), method.String(), method.Interval))
+// summaries adds the intervals and the decompositions of an error.
+func summaries(add adder) {
+	for method := range estimators.ClopperPearson + 1 {
+		add(props.Interval(method.String(), method.String(), method.Interval))
 	}
-	return subjects
-}
-
-func decompositions() []props.Subject {
-	decompose := func(model props.Fit, X [][]float64, y []float64, testX [][]float64, testY []float64) (props.Terms,
-		error) {
+	decompose := func(model props.Fit, X matrix, y vector, testX matrix, testY vector) (props.Terms, error) {
 		probe := estimators.NewLearner("probe", estimators.Squared, model)
 		terms, err := estimators.Decompose(context.Background(), probe, X, y, testX, testY, options)
 		return props.Terms(terms), err
 	}
-	return []props.Subject{
-		props.Decomposition("bias-variance", decompose), props.NoiseDecomposition("noise-bias-variance", decompose),
-	}
+	add(props.Decomposition("bias-variance", decompose), props.NoiseDecomposition("noise-bias-variance", decompose))
 }
 
-func shortcuts() []props.Subject {
-	var subjects []props.Subject
-	for _, learner := range []string{
+func shortcuts(add adder) {
+	for _, name := range []string{
 		"least-squares", "ridge:1/2", "polynomial:2", "lda", "qda", "knn:3", "histogram", "majority",
 	} {
-		for _, estimator := range []string{"kfold:4", "loo", "632plus", "optimism-bootstrap"} {
-			l, e := must(estimators.ParseLearner(learner)), must(estimators.ParseEstimator(estimator))
-			subjects = append(subjects, props.Shortcut(learner+"-by-"+estimator, props.Loss(l.Loss()), estimate(l, e),
-				estimate(l.Plain(), e)))
+		for _, by := range []string{"kfold:4", "loo", "632plus", "optimism-bootstrap"} {
+			l := learner(name)
+			add(props.Shortcut(name+"-by-"+by, props.Loss(l.Loss()), estimate(l, by), estimate(l.Plain(), by)))
 		}
 	}
-	return subjects
 }

@@ -1,77 +1,55 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // choose finds the columns of the Spec, and respells their names as the header has them.
-func (t *Table) choose() error {
+func (t *Table) choose() (err error) {
 	if t.NoHeader && t.Label == DefaultLabel {
 		t.Label = t.Header[len(t.Header)-1]
 	}
 	t.byName = map[string][]int{}
 	for i, name := range t.Header {
-		if name != "" {
-			key := strings.ToLower(name)
+		if key := strings.ToLower(name); key != "" {
 			t.byName[key] = append(t.byName[key], i)
 		}
 	}
 	roles := make([]string, len(t.Header))
-	take := func(name *string, role, flag string) (int, error) {
-		i, err := t.Find(*name, flag)
-		if err != nil {
-			return 0, err
+	take := func(name *string, role, flag string) int { // it keeps the first error
+		i, problem := t.Find(*name, flag)
+		if problem == nil && roles[i] != "" {
+			problem = fmt.Errorf("column %s is chosen twice, as %s and as %s", quote(*name), roles[i], role)
 		}
-		if roles[i] != "" {
-			return 0, fmt.Errorf("column %s is chosen twice, as %s and as %s", quote(*name), roles[i], role)
-		}
-		*name, roles[i] = t.Header[i], role
-		return i, nil
+		*name, roles[i], err = t.Header[i], role, cmp.Or(err, problem)
+		return i
 	}
-
-	var err error
-	t.weight, t.group = -1, -1
-	if t.label, err = take(&t.Label, "the label", "--label"); err != nil {
-		return err
-	}
+	t.label = take(&t.Label, "the label", "--label")
 	if t.Weight != "" {
-		if t.weight, err = take(&t.Weight, "the weight", "--weight"); err != nil {
-			return err
-		}
+		t.weight = take(&t.Weight, "the weight", "--weight")
 	}
 	if t.Group != "" {
-		if t.group, err = take(&t.Group, "the group", "--group"); err != nil {
-			return err
-		}
+		t.group = take(&t.Group, "the group", "--group")
 	}
 	if len(t.Features) > 0 && len(t.Ignore) > 0 {
-		return errors.New("--ignore has no effect beside --features; give one of them")
+		return cmp.Or(err, errors.New("--ignore has no effect beside --features; give one of them"))
 	}
 	for _, name := range t.Ignore {
-		if _, err := take(&name, "one to ignore", "--ignore"); err != nil {
-			return err
-		}
+		take(&name, "one to ignore", "--ignore")
 	}
-	t.Features = slices.Clone(t.Features)
-	if t.Features == nil {
-		var free []int
-		for j, name := range t.Header {
-			if name != "" && roles[j] == "" {
-				free = append(free, j)
-			}
-		}
-		t.Features = t.defaultFeatures(free)
+	if t.Features = slices.Clone(t.Features); t.Features == nil {
+		t.Features = t.defaultFeatures(data.Where(len(roles), func(j int) bool { return t.Header[j] != "" && roles[j] == "" }))
 	}
-	t.features = make([]int, len(t.Features))
 	for j := range t.Features {
-		if t.features[j], err = take(&t.Features[j], "a feature", "--features"); err != nil {
-			return err
-		}
+		t.features = append(t.features, take(&t.Features[j], "a feature", "--features"))
 	}
-	return nil
+	return err
 }
 
 // Find is the index of the column called name; an error advises to choose with flag.
@@ -79,7 +57,7 @@ func (t *Table) choose() error {
 func (t *Table) Find(name, flag string) (int, error) {
 	name = strings.TrimSpace(name)
 	alike := t.byName[strings.ToLower(name)]
-	if same := slices.DeleteFunc(slices.Clone(alike), func(i int) bool { return t.Header[i] != name }); len(same) > 0 {
+	if same := data.Filter(alike, func(i int) bool { return t.Header[i] == name }); len(same) > 0 {
 		alike = same
 	}
 	switch len(alike) {
@@ -94,10 +72,7 @@ func (t *Table) Find(name, flag string) (int, error) {
 // list quotes the first few names.
 func list(names []string) string {
 	const most = 12
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, quote(name))
-	}
+	quoted := data.Map(names[:min(most, len(names))], quote)
 	if len(names) > most {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}

@@ -4,16 +4,12 @@ import (
 	"math"
 
 	"github.com/fitcheck/fitcheck/internal/copies"
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // Copies returns the sets of rows that are copies by [copies.Find], in the named columns that do not number the rows.
 func (t *Table) Copies() [][]int {
-	var columns []int
-	for j, name := range t.Header {
-		if name != "" && !t.IsRowNumber(j) {
-			columns = append(columns, j)
-		}
-	}
+	columns := data.Where(len(t.Header), func(j int) bool { return t.Header[j] != "" && !t.IsRowNumber(j) })
 	return copies.Find(t.Rows(), len(columns), func(i, j int) string { return t.Cell(i, columns[j]) })
 }
 

@@ -89,23 +89,23 @@ func (t *Table) FloatsLike(train *Data[float64]) (*Data[float64], error) {
 type loader[T any] struct {
 	*Table
 	kind[T]
-	data    Data[T]
+	*Data[T]
 	numeric []int // the columns that were read as numbers
 }
 
 func load[T any](t *Table, k kind[T], train *Data[T]) (*Data[T], error) {
-	l := &loader[T]{Table: t, kind: k, data: Data[T]{levels: make([][]string, len(t.features))}}
+	l := &loader[T]{Table: t, kind: k, Data: &Data[T]{levels: make([][]string, len(t.features))}}
 	if err := l.checkSize(len(t.features)); err != nil {
 		return nil, err
 	}
 	err := errors.Join(l.readLabels(train), l.readWeights(), l.readGroups(), l.readFeatures(train))
-	if err == nil && t.Decimal != "point" && t.Decimal != "comma" {
+	if err == nil && t.Decimal == "" {
 		err = t.checkMarks(l.numeric)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &l.data, nil
+	return l.Data, nil
 }
 
 func (l *loader[T]) checkSize(features int) error {
@@ -122,7 +122,7 @@ func (l *loader[T]) number(cell string) (T, error) { return l.parse(l.plain(cell
 func (l *loader[T]) readNumbers() []atomic.Bool {
 	n, p := l.Rows(), len(l.features)
 	values, other := make([]T, n*p), make([]atomic.Bool, p)
-	l.data.X = make([][]T, n)
+	l.X = make([][]T, n)
 	var workers errgroup.Group
 	for k, runs := 0, runtime.GOMAXPROCS(0); k < runs; k++ {
 		workers.Go(func() error {
@@ -137,7 +137,7 @@ func (l *loader[T]) readNumbers() []atomic.Bool {
 						other[j].Store(true)
 					}
 				}
-				l.data.X[i] = x
+				l.X[i] = x
 			}
 			return nil
 		})
@@ -147,7 +147,7 @@ func (l *loader[T]) readNumbers() []atomic.Bool {
 }
 
 func (l *loader[T]) readWeights() error {
-	if l.weight < 0 {
+	if l.Weight == "" {
 		return nil
 	}
 	l.numeric = append(l.numeric, l.weight)
@@ -159,14 +159,14 @@ func (l *loader[T]) readWeights() error {
 		if err != nil {
 			return l.ErrorAt(i, l.weight, explain(cell, err))
 		}
-		l.data.Weights = append(l.data.Weights, w)
+		l.Weights = append(l.Weights, w)
 	}
 	return nil
 }
 
 func (l *loader[T]) readGroups() (err error) {
-	if l.group >= 0 {
-		l.data.Groups, _, err = l.code(l.Column(l.group), l.group, nil)
+	if l.Group != "" {
+		l.Groups, _, err = l.code(l.Column(l.group), l.group, nil)
 	}
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // maxLevels is the most distinct texts in a column that is read as indicators.
@@ -26,12 +28,12 @@ func (l *loader[T]) readFeatures(train *Data[T]) error {
 		var err error
 		switch {
 		case train != nil && train.levels[j] != nil:
-			l.data.levels[j] = train.levels[j]
+			l.levels[j] = train.levels[j]
 			err = l.checkMissing(l.Column(column), column)
 		case other[j].Load():
 			err = l.readFeature(j, train == nil)
 		}
-		if l.data.levels[j] == nil {
+		if l.levels[j] == nil {
 			l.numeric = append(l.numeric, column)
 		}
 		if err == nil {
@@ -65,15 +67,15 @@ func (l *loader[T]) readFeature(j int, text bool) error {
 	words, values, blanks := map[string]bool{}, 0, 0
 	for i, cell := range cells {
 		var err error
-		l.data.X[i][j], err = l.number(cell)
+		l.X[i][j], err = l.number(cell)
 		switch {
 		case err == nil:
 			values++
 		case IsMissing(cell):
-			l.data.X[i][j] = l.blank
+			l.X[i][j] = l.blank
 			blanks++
 		case words[cell]:
-		case errors.Is(err, errRange) || isFormatted(cell):
+		case errors.Is(err, errRange) || formatted.MatchString(cell):
 			return l.ErrorAt(i, column, explain(cell, err))
 		case date.MatchString(cell):
 			return l.ErrorAt(i, column, fmt.Errorf("%s is a date or a time; turn it into a number, such as days since the "+
@@ -102,7 +104,7 @@ func (l *loader[T]) checkMissing(cells []string, column int) error {
 	if i < 0 {
 		return nil
 	}
-	if l.data.Missing = true; l.Impute {
+	if l.Missing = true; l.Impute {
 		return nil
 	}
 	return l.ErrorAt(i, column, missingError{errors.New(missing(cells[i]))})
@@ -125,9 +127,9 @@ func (l *loader[T]) readLevels(j int, cells []string) error {
 	if err := l.checkSpelling(levels); err != nil {
 		return err
 	}
-	l.data.levels[j] = slices.Sorted(maps.Keys(levels.counts))
-	if isLogical(l.data.levels[j][0]) && isLogical(l.data.levels[j][n-1]) && n <= 2 {
-		l.data.levels[j] = []string{"false", "true"}
+	l.levels[j] = slices.Sorted(maps.Keys(levels.counts))
+	if data.All(l.levels[j], isLogical) {
+		l.levels[j] = []string{"false", "true"}
 	}
 	return l.checkMissing(cells, column)
 }
@@ -154,23 +156,21 @@ func indicated(levels []string) []string {
 
 // expand puts indicator columns in place of each text feature, and names the columns.
 func (l *loader[T]) expand() error {
-	d := &l.data
 	for j, name := range l.Features {
-		if d.levels[j] == nil {
-			d.Names = append(d.Names, name)
+		if l.levels[j] == nil {
+			l.Names = append(l.Names, name)
 		}
-		for _, text := range indicated(d.levels[j]) {
-			d.Names, d.Indicators = append(d.Names, name+"="+text), append(d.Indicators, name+"="+text)
+		for _, text := range indicated(l.levels[j]) {
+			l.Names, l.Indicators = append(l.Names, name+"="+text), append(l.Indicators, name+"="+text)
 		}
 	}
-	if err := l.checkSize(len(d.Names)); err != nil || d.Indicators == nil {
+	if err := l.checkSize(len(l.Names)); err != nil || l.Indicators == nil {
 		return err
 	}
-	zero, one := l.fraction(0, 1), l.fraction(1, 1)
-	values, noted := make([]T, 0, len(d.X)*len(d.Names)), false
-	for i, x := range d.X {
-		start := len(values)
-		for j, levels := range d.levels {
+	zero, one, noted := l.fraction(0, 1), l.fraction(1, 1), false
+	for i, x := range l.X {
+		values := make([]T, 0, len(l.Names))
+		for j, levels := range l.levels {
 			if levels == nil {
 				values = append(values, x[j])
 				continue
@@ -193,7 +193,7 @@ func (l *loader[T]) expand() error {
 				}
 			}
 		}
-		d.X[i] = slices.Clip(values[start:])
+		l.X[i] = values
 	}
 	return nil
 }

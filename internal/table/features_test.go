@@ -95,6 +95,30 @@ func TestColumnsThatCountTheRows(t *testing.T) {
 	}
 }
 
+// The rows are shuffled, and the last ten numbers of forty belong to one class.
+func TestAColumnThatAloneSeparatesTheClasses(t *testing.T) {
+	for _, c := range []struct {
+		value          func(rank int) any
+		features, note string
+	}{
+		{func(rank int) any { return 7000 + 13*rank }, "[a]", "as an identifier would"},
+		{func(rank int) any { return float64(rank) / 4 }, "[MRN a]", "alone separates the classes"},
+		{func(rank int) any { return rank / 10 }, "[MRN a]", "alone separates the classes"},
+		{func(rank int) any { return rank / 4 }, "[MRN a]", ""},
+		{func(rank int) any { return (rank + 1) % 40 }, "[MRN a]", ""},
+	} {
+		row := func(i int) string { rank := i * 7 % 40; return fmt.Sprint(c.value(rank), ",0.5,", rank/30) }
+		table, err := open(file("MRN,a,y", 40, row), Spec{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		notes := strings.Join(table.Notes, "")
+		if fmt.Sprint(table.Features) != c.features || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s: features %q, notes %q", row(1), table.Features, notes)
+		}
+	}
+}
+
 func TestNumbersThatFollowSortedClassesAreNoFeature(t *testing.T) {
 	for _, c := range []struct {
 		row  func(i int) string

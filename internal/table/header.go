@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // headRows is how many rows are searched for the separator and the header.
@@ -101,13 +103,13 @@ func findSeparator(text, label string) byte {
 	best, most := byte(','), 0
 	for _, sep := range []byte(";,\t| ") {
 		rows := readHead(splitter{text, sep}, 0).rows
-		cut := slices.DeleteFunc(slices.Clone(rows), func(cells []string) bool { return len(cells) == 1 })
+		cut := data.Filter(rows, func(cells []string) bool { return len(cells) > 1 })
 		score := 2 * len(cut)
 		if slices.ContainsFunc(cut, func(cells []string) bool { return indexOf(cells, label) >= 0 }) {
 			score += 4 * headRows
 		}
 		if sep == ' ' {
-			if len(cut) < len(rows) || slices.ContainsFunc(rows, func(cells []string) bool { return filled(cells) == 1 }) {
+			if slices.Contains(data.Map(rows, filled), 1) {
 				continue
 			}
 			score /= 2
@@ -119,30 +121,14 @@ func findSeparator(text, label string) byte {
 	return best
 }
 
-// header is the index of the row that names the columns; the rows above it are a title.
-// If no row names the label, it is the first wide row, whose names the error then lists.
+// header is the index of the row that names the columns; the rows above it are a title. It is the first that
+// names the label, and a wide one if there is a choice. If no row names the label, it is the first wide row, whose
+// names the error then lists.
 func (h head) header(label string) int {
-	widest := 0
-	for _, cells := range h.rows {
-		widest = max(widest, filled(cells))
-	}
-	wide := func(cells []string) bool { return 2*filled(cells) > widest }
-	narrow := -1
-	for i, cells := range h.rows {
-		if indexOf(cells, label) < 0 || h.isData(i) {
-			continue
-		}
-		if wide(cells) {
-			return i
-		}
-		if narrow < 0 {
-			narrow = i
-		}
-	}
-	if narrow >= 0 {
-		return narrow
-	}
-	return slices.IndexFunc(h.rows, wide)
+	widths := data.Map(h.rows, filled)
+	wide := func(i int) bool { return 2*widths[i] > slices.Max(widths) }
+	naming := data.Where(len(widths), func(i int) bool { return indexOf(h.rows[i], label) >= 0 && !h.isData(i) })
+	return slices.Concat(data.Filter(naming, wide), naming, data.Where(len(widths), wide))[0]
 }
 
 // isData reports whether row i lies in a table that began above it, as "3,y" does under "dose,cured".
@@ -160,14 +146,10 @@ func isHeaderless(rows [][]string, label string) bool {
 	recurs := func(j int) bool {
 		return slices.ContainsFunc(below, func(cells []string) bool { return j < len(cells) && cells[j] == first[j] })
 	}
-	var numbers []string
-	allRecur := len(first) > 1
+	numbers, allRecur := data.Filter(first, isNumber), len(first) > 1
 	for j, cell := range first {
-		if isNumber(cell) {
-			numbers = append(numbers, cell)
-		} else if !IsMissing(cell) && slices.ContainsFunc(below, func(cells []string) bool {
-			return j < len(cells) && isNumber(cells[j])
-		}) {
+		hasNumber := func(cells []string) bool { return j < len(cells) && isNumber(cells[j]) }
+		if !isNumber(cell) && !IsMissing(cell) && slices.ContainsFunc(below, hasNumber) {
 			return false
 		}
 		allRecur = allRecur && recurs(j)
@@ -195,13 +177,7 @@ func countUp(cells []string) bool {
 
 // filled counts the cells that hold text. The first always counts, since row names have no heading.
 func filled(cells []string) int {
-	n := 1
-	for _, cell := range cells[1:] {
-		if cell != "" {
-			n++
-		}
-	}
-	return n
+	return 1 + data.Count(cells[1:], func(cell string) bool { return cell != "" })
 }
 
 func indexOf(cells []string, name string) int {

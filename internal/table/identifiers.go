@@ -25,68 +25,84 @@ func (t *Table) IsRowNumber(j int) bool {
 	case rowNames.MatchString(name):
 		return true
 	case identifier.MatchString(name), numbered.MatchString(name) && t.Rows() >= manyRows:
-		_, _, ok := t.distinctIntegers(j)
-		return ok
+		return t.distinctIntegers(j) != nil
 	case counter.MatchString(name):
-		least, most, ok := t.distinctIntegers(j)
-		return ok && least <= 1 && most-least == t.Rows()-1
+		values := t.distinctIntegers(j)
+		return values != nil && slices.Min(values) <= 1 && slices.Max(values)-slices.Min(values) == t.Rows()-1
 	}
 	return false
 }
 
-// distinctIntegers reports whether each row has a whole number of its own in column j, and gives their range.
-func (t *Table) distinctIntegers(j int) (least, most int, ok bool) {
-	values := make([]int, t.Rows())
-	for i := range values {
-		if values[i], ok = t.integer(i, j); !ok {
-			return 0, 0, false
+// distinctIntegers returns the values of column j if each row has a whole number of its own, and otherwise nil.
+func (t *Table) distinctIntegers(j int) (values []int) {
+	seen := map[float64]bool{}
+	for i := range t.Rows() {
+		v, ok := t.Number(i, j)
+		if !ok || seen[v] || v != math.Trunc(v) || v < 0 || v >= 1<<53 {
+			return nil
+		}
+		values, seen[v] = append(values, int(v)), true
+	}
+	return values
+}
+
+// The rows that it takes for a pattern to be no accident.
+const (
+	manyRows      = 11 // for a column's order, or its distinct values
+	separatedRows = 30 // for classes whose values do not overlap
+)
+
+// separates reports whether column j alone tells the classes apart: the range of its numbers in one class never meets
+// that in another. The classes must have five rows on average, and five must lie outside the largest.
+func (t *Table) separates(j int) bool {
+	type span struct {
+		least, most float64
+		rows        int
+	}
+	classes, n, largest := map[string]span{}, t.Rows(), 0
+	for k := range n {
+		i := []int{k / 2, n - 1 - k/2}[k%2] // from both ends, so that a sorted file soon shows an overlap
+		label := t.Cell(i, t.label)
+		v, ok := t.Number(i, j)
+		own := cmp.Or(classes[label], span{v, v, 0})
+		own = span{min(own.least, v), max(own.most, v), own.rows + 1}
+		classes[label], largest = own, max(largest, own.rows)
+		for name, other := range classes {
+			ok = ok && (name == label || other.most < own.least || own.most < other.least)
+		}
+		if !ok || len(classes) > min(100, n/5) {
+			return false
 		}
 	}
-	slices.Sort(values)
-	return values[0], values[len(values)-1], len(slices.Compact(values)) == t.Rows()
+	return n-largest >= 5
 }
 
-func (t *Table) integer(i, j int) (int, bool) {
-	v, ok := t.Number(i, j)
-	return int(v), ok && v == math.Trunc(v) && 0 <= v && v < 1<<53
-}
-
-// manyRows is how many it takes for a column's order, or its distinct values, to be no accident.
-const manyRows = 11
-
-// monotone reports whether column j holds whole numbers that rise, or fall, from each row to the next.
-func (t *Table) monotone(j int) bool {
-	first, ok := t.integer(0, j)
-	last, _ := t.integer(t.Rows()-1, j)
-	for i, previous := 1, first; i < t.Rows() && ok; i++ {
-		v, whole := t.integer(i, j)
-		ok, previous = whole && cmp.Compare(v, previous)*cmp.Compare(last, first) > 0, v
-	}
-	return ok && t.Rows() >= manyRows
-}
-
-// sortedByClass reports whether the labels come in runs, one for each class and five rows long on average.
-func (t *Table) sortedByClass() bool {
-	runs := slices.Compact(t.Column(t.label))
-	slices.Sort(runs)
-	return len(runs) > 1 && 5*len(runs) <= t.Rows() && len(slices.Compact(runs)) == len(runs)
-}
-
-// defaultFeatures are the names of some columns, but for those that number the rows. In a file that is
-// sorted by its label, such a column predicts the label perfectly.
+// defaultFeatures are the names of some columns, but for those that number the rows. Where the classes were collected
+// or sorted one after the other, such a column predicts the label perfectly.
 func (t *Table) defaultFeatures(columns []int) []string {
+	const use = "so it is no feature; to use it, list the --features"
 	names := []string{}
 	for _, j := range columns {
-		name := t.Header[j]
+		name, integers := t.Header[j], t.distinctIntegers(j)
+		rises := slices.IsSorted(integers)
+		slices.Reverse(integers)
+		monotone := len(integers) >= manyRows && (rises || slices.IsSorted(integers))
+		separates := (monotone || t.Rows() >= separatedRows) && len(columns) > 1 && t.separates(j)
 		switch {
 		case t.IsRowNumber(j) && (len(columns) > 1 || name != "X"):
-			t.note("column %s numbers the rows, so it is no feature; to use it, list the --features", quote(name))
+			t.note("column %s numbers the rows, %s", quote(name), use)
 			continue
-		case t.monotone(j) && len(columns) > 1 && t.sortedByClass():
-			t.note("column %s follows the order of the rows, which are sorted by class, so it is no feature; "+
-				"to use it, list the --features", quote(name))
+		case separates && monotone:
+			t.note("column %s follows the order of the rows, which are sorted by class, %s", quote(name), use)
 			continue
-		case t.monotone(j):
+		case separates && integers != nil:
+			t.note("column %s gives each row a whole number of its own, and each class a range of them, as an "+
+				"identifier would, %s", quote(name), use)
+			continue
+		case separates:
+			t.note("column %s alone separates the classes; if it is not known before the label is, give --ignore %[1]s",
+				quote(name))
+		case monotone:
 			t.note("column %s follows the order of the rows; unless that means something, give --ignore %[1]s", quote(name))
 		case identifier.MatchString(name) && isNumber(t.Cell(0, j)):
 			t.note("column %s is named like an identifier; if it is one, give it to --ignore or, where it ties rows "+

@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 const placeholderAdvice = "if it marks a missing label, remove those rows, and if it is a class, name every class " +
@@ -17,8 +19,8 @@ const placeholderAdvice = "if it marks a missing label, remove those rows, and i
 
 // readLabels reads the labels as numbers if all are, and otherwise as text. A test set follows train.
 func (l *loader[T]) readLabels(train *Data[T]) error {
-	d, cells := &l.data, l.Column(l.label)
-	d.Y = make([]T, len(cells))
+	cells := l.Column(l.label)
+	l.Y = make([]T, len(cells))
 	if train != nil && train.Classes != nil {
 		return l.readClasses(cells, train.Classes)
 	}
@@ -30,7 +32,7 @@ func (l *loader[T]) readLabels(train *Data[T]) error {
 			continue
 		}
 		var err error
-		if d.Y[i], err = l.number(cell); err == nil {
+		if l.Y[i], err = l.number(cell); err == nil {
 			continue
 		}
 		if train != nil || IsMissing(cell) || errors.Is(err, errRange) {
@@ -47,7 +49,7 @@ func (l *loader[T]) readLabels(train *Data[T]) error {
 	notNumber := func(i int) error { return l.ErrorAt(i, l.label, explain(cells[i], errNotNumber)) }
 	text := 0 // cells that no spreadsheet would take for a number
 	for word, count := range words {
-		if !isFormatted(word) {
+		if !formatted.MatchString(word) {
 			text += count
 		}
 	}
@@ -56,7 +58,7 @@ func (l *loader[T]) readLabels(train *Data[T]) error {
 	for _, i := range firsts {
 		switch {
 		case 2*text >= len(cells):
-		case isFormatted(cells[i]):
+		case formatted.MatchString(cells[i]):
 			return notNumber(i)
 		case words[cells[i]] == 1:
 			return fmt.Errorf("%w, unlike most labels", notNumber(i))
@@ -64,7 +66,7 @@ func (l *loader[T]) readLabels(train *Data[T]) error {
 			return fmt.Errorf("%w, unlike all other labels; %s", notNumber(i), placeholderAdvice)
 		}
 	}
-	d.NotNumeric = notNumber(firsts[0])
+	l.NotNumeric = notNumber(firsts[0])
 	return l.readClasses(cells, nil)
 }
 
@@ -73,22 +75,22 @@ func (t *Table) mostClasses() int { return max(5, t.Rows()/2) }
 
 // judgeNumbers finds whether labels that are numbers could be classes.
 func (l *loader[T]) judgeNumbers() {
-	d, values, whole := &l.data, map[float64]bool{}, true
+	values, whole := map[float64]bool{}, true
 	least, most := math.Inf(1), math.Inf(-1)
-	for _, y := range d.Y {
+	for _, y := range l.Y {
 		v := l.float(y)
 		values[v], whole, least, most = true, whole && v == math.Trunc(v), min(least, v), max(most, v)
 		if len(values) > l.mostClasses() || len(values) > maxLevels && !whole {
-			d.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has over %d different numbers in %d rows",
+			l.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has over %d different numbers in %d rows",
 				quote(l.Label), len(values)-1, l.Rows())
 			return
 		}
 	}
 	n := len(values)
 	consecutive := (least == 0 || least == 1) && most-least == float64(n-1) && n <= l.Rows()/10
-	d.classes = n == 2
+	l.classes = n == 2
 	if whole && n > 2 && (n <= min(maxLevels, l.Rows()/2) || consecutive) {
-		d.ambiguous = fmt.Errorf("%s: column %s holds %d whole numbers from %g to %g, which could be codes of classes "+
+		l.ambiguous = fmt.Errorf("%s: column %s holds %d whole numbers from %g to %g, which could be codes of classes "+
 			"or a quantity",
 			l.Name, quote(l.Label), n, least, most)
 	}
@@ -99,24 +101,23 @@ func (l *loader[T]) judgeNumbers() {
 func (d *Data[T]) HasClasses() (bool, error) { return d.classes, d.ambiguous }
 
 func (l *loader[T]) readClasses(cells, known []string) (err error) {
-	d := &l.data
-	if d.Y, d.Classes, err = l.code(cells, l.label, known); err != nil {
+	if l.Y, l.Classes, err = l.code(cells, l.label, known); err != nil {
 		return err
 	}
 	// A class of mere punctuation beside several with names, as "-" beside "yes" and "no", is a blank filled in.
-	signs := slices.DeleteFunc(slices.Clone(d.Classes[len(known):]), func(class string) bool {
-		return strings.TrimFunc(class, unicode.IsPunct) != ""
+	signs := data.Filter(l.Classes[len(known):], func(class string) bool {
+		return strings.TrimFunc(class, unicode.IsPunct) == ""
 	})
-	if len(signs) > 0 && len(d.Classes) >= len(signs)+2 && !slices.Contains(d.Classes, "+") {
+	if len(signs) > 0 && len(l.Classes) >= len(signs)+2 && !slices.Contains(l.Classes, "+") {
 		err := fmt.Errorf("%s is no name for a class; %s", quote(signs[0]), placeholderAdvice)
 		return l.ErrorAt(slices.Index(cells, signs[0]), l.label, err)
 	}
-	if known != nil && len(d.Classes) > len(known) {
-		l.note("the training file has no row of class %s, so such rows are always missed", list(d.Classes[len(known):]))
+	if known != nil && len(l.Classes) > len(known) {
+		l.note("the training file has no row of class %s, so such rows are always missed", list(l.Classes[len(known):]))
 	}
-	if d.classes = len(d.Classes) <= l.mostClasses(); !d.classes {
-		d.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has %d different texts in %d rows", quote(l.Label),
-			len(d.Classes), l.Rows())
+	if l.classes = len(l.Classes) <= l.mostClasses(); !l.classes {
+		l.NotClasses = fmt.Errorf("the labels hardly repeat: column %s has %d different texts in %d rows", quote(l.Label),
+			len(l.Classes), l.Rows())
 	}
 	return nil
 }
@@ -138,11 +139,7 @@ func (l *loader[T]) code(cells []string, column int, known []string) (codes []T,
 	for code, text := range all {
 		index[text] = l.fraction(code, 1)
 	}
-	codes = make([]T, len(cells))
-	for i, cell := range cells {
-		codes[i] = index[cell]
-	}
-	return codes, all, nil
+	return data.Map(cells, func(cell string) T { return index[cell] }), all, nil
 }
 
 // texts are the distinct values of a column.

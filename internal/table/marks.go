@@ -14,13 +14,10 @@ type cellAt struct {
 
 // decimal is "point", "comma", or "" where the numbers must show which.
 func (t *Table) decimal() string {
-	switch {
-	case t.Decimal == "point" || t.Decimal == "comma":
-		return t.Decimal
-	case t.sep == ',':
+	if t.Decimal == "" && t.sep == ',' {
 		return "point"
 	}
-	return ""
+	return t.Decimal
 }
 
 // plain respells a number with an ASCII minus and, if the file may have decimal commas, with a point.

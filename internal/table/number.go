@@ -74,11 +74,7 @@ func isNumber(cell string) bool {
 }
 
 // IsMissing reports whether a cell is empty, or holds what programs write for a missing value.
-func IsMissing(cell string) bool {
-	return slices.ContainsFunc(missingValues, func(text string) bool {
-		return len(text) == len(cell) && strings.EqualFold(text, cell)
-	})
-}
+func IsMissing(cell string) bool { return slices.Contains(missingValues, strings.ToLower(cell)) }
 
 var missingValues = []string{
 	"", "?", "na", "n/a", "<na>", "nan", "null",
@@ -99,11 +95,6 @@ var (
 		`\d+([.,'’\pZ]\d{3}|,\d\d)*([.,]\d+)?([eE][-+]?\d+)?\pZ*(\p{Sc}|%|EUR|USD|GBP|CHF)?[-)]?$`)
 )
 
-// isFormatted reports whether a cell that is no plain number shows one as a spreadsheet would.
-func isFormatted(cell string) bool {
-	return formatted.MatchString(cell)
-}
-
 // explain words the reason why a cell was not read as a number.
 func explain(cell string, err error) error {
 	hint := ""
@@ -120,7 +111,7 @@ func explain(cell string, err error) error {
 		hint = "; if its comma is a decimal mark, give --decimal comma"
 	case isNumber(cell):
 		hint = " with a decimal comma"
-	case isFormatted(cell):
+	case formatted.MatchString(cell):
 		hint = " as it stands: save numbers without separators, currency or percent signs"
 	}
 	return fmt.Errorf("%s %w%s", quote(cell), err, hint)

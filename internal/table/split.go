@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 var (
@@ -91,11 +93,7 @@ func (s splitter) cell(r record, j int) string {
 }
 
 func (s splitter) cells(r record) []string {
-	cells := make([]string, r.width())
-	for j := range cells {
-		cells[j] = s.cell(r, j)
-	}
-	return cells
+	return data.Times(r.width(), func(j int) string { return s.cell(r, j) })
 }
 
 // used counts a record's cells up to the last that holds anything.

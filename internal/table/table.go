@@ -6,16 +6,18 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 // The limits on a file.
@@ -59,7 +61,7 @@ type Table struct {
 	byName        map[string][]int // the columns of each name in lower case
 	features      []int            // column indices
 	label         int
-	weight, group int // −1 if none
+	weight, group int // if Spec names them
 }
 
 // Rows is the number of rows that hold anything.
@@ -70,11 +72,7 @@ func (t *Table) Cell(i, j int) string { return t.cell(t.record(i), j) }
 
 // Column returns the cells of column j.
 func (t *Table) Column(j int) []string {
-	cells := make([]string, t.Rows())
-	for i := range cells {
-		cells[i] = t.Cell(i, j)
-	}
-	return cells
+	return data.Times(t.Rows(), func(i int) string { return t.Cell(i, j) })
 }
 
 func (t *Table) record(i int) record {
@@ -109,6 +107,9 @@ func read(r io.Reader, size int64, name string, spec Spec) (*Table, error) {
 	text.Grow(int(size))
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	magic, _ := buffered.Peek(3) // a shorter file has no rows
+	if spec.Decimal != "point" && spec.Decimal != "comma" {
+		spec.Decimal = ""
+	}
 	t := &Table{Spec: spec, Name: name, magic: string(magic)}
 	decoded := transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	if _, err := io.Copy(&text, io.LimitReader(decoded, maxBytes+1)); err != nil {
@@ -120,13 +121,10 @@ func read(r io.Reader, size int64, name string, spec Spec) (*Table, error) {
 	if err := t.cut(text.String()); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if err := t.choose(); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
 	return t, nil
 }
 
-// cut finds the header and the rows.
+// cut finds the header, the rows and the columns of the Spec.
 func (t *Table) cut(text string) error {
 	if strings.Contains(text, "\x00") {
 		return errors.New("not a text file, since it holds a zero byte; save it as CSV in UTF-8")
@@ -142,7 +140,7 @@ func (t *Table) cut(text string) error {
 	if t.Rows() == 0 {
 		return fmt.Errorf("no rows below the header on line %d", t.line(record{uint32(start - 1)}))
 	}
-	return nil
+	return t.choose()
 }
 
 // readRecords cuts the rows, which must reach the last named column and hold nothing past the header.
@@ -180,7 +178,7 @@ func (t *Table) readRecords(start int) error {
 		rows++
 	}
 	for j := width - 1; j > 0; j-- {
-		if t.Header[j] == "" && slices.ContainsFunc(t.Column(j), func(cell string) bool { return cell != "" }) {
+		if t.Header[j] == "" && cmp.Or(t.Column(j)...) != "" {
 			unnamed = j
 		}
 	}

@@ -9,9 +9,10 @@ import (
 
 // Model is the classes that have rows, in order.
 type Model struct {
-	pooled  bool // one covariance serves all classes
-	scores  bool // predict the probability of the second of two classes
-	classes []gaussian
+	pooled   bool // one covariance serves all classes
+	scores   bool // predict the probability of the second of two classes
+	singular bool // some covariance is
+	classes  []gaussian
 }
 
 // gaussian is a fitted class.
@@ -23,8 +24,8 @@ type gaussian struct {
 }
 
 // New fits LDA if pooled, and otherwise QDA. The labels ascend.
-func New(pooled bool, classes []linalg.Moments, labels []float64, scores bool) Model {
-	m := Model{pooled: pooled}
+func New(pooled bool, classes []linalg.Moments, labels []float64, scores bool) *Model {
+	m := &Model{pooled: pooled}
 	var present []linalg.Moments
 	for c, moments := range classes {
 		if moments.N > 0 {
@@ -44,6 +45,7 @@ func New(pooled bool, classes []linalg.Moments, labels []float64, scores bool) M
 			g.covariance = newCovariance(g.Moments)
 			g.constant += g.R.LogDet() + g.U.LogDet() - float64(len(g.Basis))*math.Log(max(1, g.df))
 		}
+		m.singular = m.singular || g.Rest != nil
 	}
 	return m
 }

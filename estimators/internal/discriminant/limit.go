@@ -27,7 +27,7 @@ type cost struct {
 }
 
 // classify returns the class of least cost at x, or the probability.
-func (m Model) classify(x []float64) (label float64) {
+func (m *Model) classify(x []float64) (label float64) {
 	var best cost
 	for c := range m.classes {
 		switch next := m.classes[c].cost(x); {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
@@ -15,23 +16,18 @@ import (
 
 // ruleOut makes a cost infinite where the limit's terms in 1/ε or log ε decide against it: where the
 // row lies off the class's span, or in that of another class of lower rank.
-func (m Model) ruleOut(costs, X [][]float64) {
-	if !slices.ContainsFunc(m.classes, func(g gaussian) bool { return g.Rest != nil }) {
-		return
-	}
-	for i, x := range X {
-		lowest := math.MaxInt
-		for c := range m.classes {
-			if g := &m.classes[c]; g.clearlySpans(x) || !g.cost(x).outside {
-				lowest = min(lowest, len(g.Basis))
-			} else {
-				costs[c][i] = math.Inf(1)
-			}
+func (m *Model) ruleOut(costs [][]float64, row int, x []float64) {
+	lowest := math.MaxInt
+	for c := range m.classes {
+		if g := &m.classes[c]; g.clearlySpans(x) || !g.cost(x).outside {
+			lowest = min(lowest, len(g.Basis))
+		} else {
+			costs[c][row] = math.Inf(1)
 		}
-		for c := range m.classes {
-			if len(m.classes[c].Basis) > lowest {
-				costs[c][i] = math.Inf(1)
-			}
+	}
+	for c := range m.classes {
+		if len(m.classes[c].Basis) > lowest {
+			costs[c][row] = math.Inf(1)
 		}
 	}
 }
@@ -52,19 +48,24 @@ func (g *gaussian) clearlySpans(x []float64) bool {
 }
 
 // Predict sets dst[i] to the class of least cost at X[i].
-func (m Model) Predict(dst []float64, X [][]float64) {
+func (m *Model) Predict(dst []float64, X linalg.Rows) {
 	costs := m.costs(X)
-	m.ruleOut(costs, X)
-	for i := range X {
-		dst[i] = m.clearWinner(costs, i)
-		if math.IsNaN(dst[i]) {
-			dst[i] = m.classify(X[i])
+	for i, x := range X {
+		// Two classes need no branch that is hard to predict. That saves a tenth of a simulation's time.
+		if len(costs) == 2 && !m.scores && !m.singular {
+			if gap := costs[1][i] - costs[0][i]; math.Abs(gap) > 1e-7*(1+math.Abs(costs[1][i])) {
+				dst[i] = m.classes[math.Float64bits(gap)>>63].label
+				continue
+			}
+		}
+		if dst[i] = m.clearWinner(costs, i, x); math.IsNaN(dst[i]) {
+			dst[i] = m.classify(x)
 		}
 	}
 }
 
 // distances are squared, from each class's mean under its scatter.
-func (m Model) distances(X [][]float64) (out [][]float64) {
+func (m *Model) distances(X linalg.Rows) (out [][]float64) {
 	for _, g := range m.classes {
 		out = append(out, g.R.Mahalanobis(X, g.Moments, g.Basis))
 	}
@@ -72,7 +73,7 @@ func (m Model) distances(X [][]float64) (out [][]float64) {
 }
 
 // costs are −2 log(prior · density), less what all classes share.
-func (m Model) costs(X [][]float64) [][]float64 {
+func (m *Model) costs(X linalg.Rows) [][]float64 {
 	if !m.pooled {
 		costs := m.distances(X)
 		for c, g := range m.classes {
@@ -107,7 +108,10 @@ func (g *gaussian) gap(other gaussian) []float64 {
 
 // clearWinner returns the label of least cost in a row, or NaN if another comes close. For scores it returns
 // the probability, or NaN if both classes are ruled out.
-func (m Model) clearWinner(costs [][]float64, row int) float64 {
+func (m *Model) clearWinner(costs [][]float64, row int, x []float64) float64 {
+	if m.singular {
+		m.ruleOut(costs, row, x)
+	}
 	if m.scores {
 		return probability(costs[1][row] - costs[0][row])
 	}
@@ -132,8 +136,8 @@ func (m Model) clearWinner(costs [][]float64, row int) float64 {
 // LeaveOneOut predicts each fitted row by the others, or gives NaN, by the Sherman–Morrison formula.
 // Let D be a row's squared distance from its class's mean under the scatter, and a = n_c/(n_c − 1).
 // Without the row, its offset from the mean grows by a, and the scatter shrinks along it by 1 − aD.
-func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error) {
-	predicted := slices.Repeat([]float64{math.NaN()}, len(y))
+func (m *Model) LeaveOneOut(j parallel.Job, X linalg.Rows, y []float64) ([]float64, error) {
+	predicted := vek.Repeat(math.NaN(), len(y))
 	labels, apart := make([]float64, len(m.classes)), linalg.Zeros(len(m.classes), len(m.classes))
 	for c, g := range m.classes {
 		labels[c] = g.label
@@ -143,15 +147,10 @@ func (m Model) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 	}
 	return predicted, j.Chunks(len(y), linalg.ChunkRows, func(lo, hi int) {
 		costs := m.distances(X[lo:hi])
-		sure := make([]bool, hi-lo)
 		for i, label := range y[lo:hi] {
 			own, _ := slices.BinarySearch(labels, label)
-			sure[i] = m.withoutRow(costs, i, own, apart[own])
-		}
-		m.ruleOut(costs, X[lo:hi]) // a row that takes no rank with it changes no span
-		for i := range sure {
-			if sure[i] {
-				predicted[lo+i] = m.clearWinner(costs, i)
+			if m.withoutRow(costs, i, own, apart[own]) {
+				predicted[lo+i] = m.clearWinner(costs, i, X[lo+i]) // a row that takes no rank with it changes no span
 			}
 		}
 	})
@@ -163,7 +162,7 @@ const leastShrinkage = 1e-3
 // withoutRow turns a row's squared distances into its costs under the fit that
 // lacks it, unless that fit loses a class or comes near to losing a rank. Under one
 // scatter, apart holds the squared distance of each mean from that of the row's own class.
-func (m Model) withoutRow(costs [][]float64, row, own int, apart []float64) bool {
+func (m *Model) withoutRow(costs [][]float64, row, own int, apart []float64) bool {
 	n, distance := m.classes[own].N, costs[own][row]
 	a := n / (n - 1)
 	free := 1 - a*distance

@@ -14,7 +14,7 @@ const ChunkRows = 1000
 
 // Table is the first P columns of X, and then Y unless it is nil.
 type Table struct {
-	X        [][]float64
+	X        Rows
 	P        int
 	Y        []float64
 	Rounding []float64 // if not nil, an error in each column of X that its values do not show
@@ -43,7 +43,7 @@ func (t Table) typical(rows []int) []float64 {
 
 // fill returns the columns of the matrix with the row √count·[1, x − shift] for each of the given rows. It uses the
 // buffer's spare room.
-func (t Table) fill(buffer, shift []float64, rows, counts []int) [][]float64 {
+func (t Table) fill(buffer, shift []float64, rows, counts []int) Columns {
 	n := len(rows)
 	buffer = slices.Grow(buffer, n*(len(shift)+1))[:n*(len(shift)+1)]
 	for at, i := range rows {
@@ -57,11 +57,11 @@ func (t Table) fill(buffer, shift []float64, rows, counts []int) [][]float64 {
 			buffer[at+n] = w * (t.Y[i] - shift[t.P])
 		}
 	}
-	return slices.AppendSeq(make([][]float64, 0, len(shift)+1), slices.Chunk(buffer, n))
+	return slices.AppendSeq(make(Columns, 0, len(shift)+1), slices.Chunk(buffer, n))
 }
 
 // Design returns the columns of the matrix that has the row [1, x − shift] for each row of t.
-func (t Table) Design() (columns [][]float64, shift []float64) {
+func (t Table) Design() (columns Columns, shift []float64) {
 	rows := Indices(len(t.X))
 	shift = t.typical(rows)
 	return t.fill(nil, shift, rows, nil), shift
@@ -85,7 +85,7 @@ const blockRows = 208
 func (t Table) chunk(j parallel.Job, rows, counts []int) Moments {
 	shift := t.typical(rows)
 	width := len(shift) + 1
-	var r [][]float64
+	var r Columns
 	if len(rows) >= max(32, 2*width) {
 		gram, buffer := Zeros(width, width), make([]float64, 0, width*min(len(rows), blockRows))
 		for some := range slices.Chunk(rows, blockRows) {
@@ -113,13 +113,13 @@ func (t Table) chunk(j parallel.Job, rows, counts []int) Moments {
 }
 
 // Offsets returns the later rows of X less the first.
-func Offsets(X [][]float64) [][]float64 {
+func Offsets(X Rows) Rows {
 	return MapRows(X[1:], len(X[0]), func(dst, x []float64) { floats.SubTo(dst, x, X[0]) })
 }
 
 // Hull returns the coordinates of X's rows in an orthonormal basis of their affine hull: n − 1 for each, however
 // wide X is, with the same distances between rows. It returns nil unless the rows are clearly independent.
-func Hull(j parallel.Job, X [][]float64) [][]float64 {
+func Hull(j parallel.Job, X Rows) Rows {
 	if r := safeCholesky(Gram(j, Offsets(X))); r != nil {
 		return append(Zeros(1, len(r)), r...)
 	}

@@ -11,7 +11,7 @@ const Negligible = 1e-290
 
 // reflect applies to pivot and the other columns the Householder reflection that
 // zeroes pivot below row k. Rows in which the pivot ends in zeros cost nothing.
-func reflect(pivot []float64, k int, others [][]float64) {
+func reflect(pivot []float64, k int, others Columns) {
 	v := pivot[k:]
 	for len(v) > 1 && v[len(v)-1] == 0 {
 		v = v[:len(v)-1]
@@ -31,7 +31,7 @@ func reflect(pivot []float64, k int, others [][]float64) {
 }
 
 // Triangulate overwrites a with the R of its QR factorization, and returns it.
-func Triangulate(a [][]float64) [][]float64 {
+func Triangulate(a Columns) Columns {
 	for k, column := range a {
 		if k < len(column) {
 			reflect(column, k, a[k+1:])
@@ -43,7 +43,7 @@ func Triangulate(a [][]float64) [][]float64 {
 
 // Stack returns the rows of some matrices of the same width. It takes the first row of each, then the second, and so
 // on, so that the columns of stacked triangles still end in zeros.
-func Stack(parts ...[][]float64) [][]float64 {
+func Stack(parts ...Columns) Columns {
 	if len(parts[0]) == 0 {
 		return nil
 	}
@@ -66,7 +66,7 @@ func Stack(parts ...[][]float64) [][]float64 {
 }
 
 // Triangle is an upper triangular matrix R. Column k has at least k+1 entries.
-type Triangle [][]float64
+type Triangle Columns
 
 // Solve overwrites b with R⁻¹b.
 func (r Triangle) Solve(b []float64) {
@@ -90,7 +90,7 @@ func (r Triangle) SolveGram(b []float64) {
 }
 
 // Inverse returns the rows of R⁻¹.
-func (r Triangle) Inverse() [][]float64 {
+func (r Triangle) Inverse() Rows {
 	rows := Zeros(len(r), len(r))
 	for k, row := range rows {
 		row[k] = 1 / r[k][k]

@@ -1,12 +1,16 @@
 // Package linalg has the linear algebra of the learners: means and scatter matrices that lose
 // no digits to offsets or units, and a QR factorization that finds the rank whatever the units.
-//
-// Data are slices of rows. Factors are slices of columns.
 package linalg
 
 import (
 	"slices"
 	"sort"
+)
+
+// A matrix is a slice of slices of one length. Data are held by rows, and designs and factors by columns.
+type (
+	Rows    = [][]float64
+	Columns = [][]float64
 )
 
 // Zeros returns n zeroed slices of the given length, from one allocation.
@@ -19,7 +23,7 @@ func Zeros(n, length int) [][]float64 {
 }
 
 // MapRows returns a new matrix of the given width, each row filled from the same row of X.
-func MapRows(X [][]float64, width int, fill func(dst, x []float64)) [][]float64 {
+func MapRows(X Rows, width int, fill func(dst, x []float64)) Rows {
 	out := Zeros(len(X), width)
 	for i, x := range X {
 		fill(out[i], x)
@@ -28,7 +32,7 @@ func MapRows(X [][]float64, width int, fill func(dst, x []float64)) [][]float64 
 }
 
 // Clone copies a matrix.
-func Clone(X [][]float64) [][]float64 {
+func Clone(X Rows) Rows {
 	if len(X) == 0 {
 		return nil
 	}
@@ -64,6 +68,15 @@ func Count(counts []int, row int) int {
 		return 1
 	}
 	return counts[row]
+}
+
+// Without returns the counts that take each of n rows once, but for some.
+func Without(n int, rows []int) []int {
+	counts := slices.Repeat([]int{1}, n)
+	for _, i := range rows {
+		counts[i] = 0
+	}
+	return counts
 }
 
 // Counted returns the rows, of n, whose [Count] is not 0.

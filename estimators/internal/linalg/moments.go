@@ -11,9 +11,9 @@ import (
 // offset or to squaring. The zero value stands for no rows.
 type Moments struct {
 	N     float64
-	Shift []float64   // values from the data, so that a constant column gives exact zeros
-	Mean  []float64   // of x − shift
-	Root  [][]float64 // the columns of an R, no taller than wide, with RᵀR = Σ (x − x̄)(x − x̄)ᵀ
+	Shift []float64 // values from the data, so that a constant column gives exact zeros
+	Mean  []float64 // of x − shift
+	Root  Columns   // the columns of an R, no taller than wide, with RᵀR = Σ (x − x̄)(x − x̄)ᵀ
 
 	// rounding bounds the squared error that each column came with. A multiple of
 	// a column by 0.1 is that column in another unit, although it was rounded.

@@ -31,7 +31,7 @@ type Dependent struct {
 }
 
 // NewPivotedQR factors the first len(noise) columns of a, and overwrites any others with Qᵀ times themselves.
-func NewPivotedQR(a [][]float64, noise []float64) PivotedQR {
+func NewPivotedQR(a Columns, noise []float64) PivotedQR {
 	if p := len(noise); p > 0 && len(a[0]) >= p {
 		if r := Triangle(Triangulate(a)[:p]); r.clearlyFullRank(noise) {
 			return PivotedQR{Basis: Indices(p), R: r}
@@ -42,7 +42,7 @@ func NewPivotedQR(a [][]float64, noise []float64) PivotedQR {
 	for c := range open {
 		open[c].Column = c
 	}
-	var others [][]float64
+	var others Columns
 	for k := 0; ; k++ {
 		kept, best, longest := open[:0], 0, 0.0
 		for _, d := range open {

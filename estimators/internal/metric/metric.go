@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -65,7 +66,7 @@ func (m *Metric) Of(y, predicted, weights []float64) Value {
 		return Value{mean, losses, float64(len(y))}
 	}
 	if weights == nil {
-		weights = slices.Repeat([]float64{1}, len(y))
+		weights = vek.Ones(len(y))
 	}
 	return m.whole(y, predicted, weights)
 }
@@ -98,11 +99,8 @@ func zeroOne(y, p float64) float64 {
 func logLoss(y, p float64) float64 { return -math.Log(max(linalg.Epsilon, y*p+(1-y)*(1-p))) }
 
 func squaredPairs(y, predicted []float64) float64 {
-	centre, sum := Mean(y), 0.0
-	for i, p := range predicted {
-		sum += squared(y[i], centre) + squared(p, centre)
-	}
-	return sum / float64(len(y))
+	gaps := vek.SubNumber(slices.Concat(y, predicted), Mean(y))
+	return floats.Dot(gaps, gaps) / float64(len(y))
 }
 
 // absolutePairs takes the distances within each set from those within both.
@@ -119,7 +117,7 @@ func absolutePairs(y, predicted []float64) float64 {
 func classPairs(loss func(y, p float64) float64) func(y, predicted []float64) float64 {
 	return func(y, predicted []float64) (mean float64) {
 		class, labels := linalg.Ranks(y)
-		for c, rows := range classTotals(class, len(labels), func(int) float64 { return 1 }) {
+		for c, rows := range classTotals(class, labels, vek.Ones(len(y))) {
 			for _, p := range predicted {
 				mean += rows * loss(labels[c], p)
 			}
@@ -135,13 +133,11 @@ func oneInClasses(y, _ []float64) float64 {
 
 // r2 is 1 − Σ (y − ŷ)²/Σ (y − ȳ)².
 func r2(y, predicted, weights []float64) Value {
-	first := y[floats.MaxIdx(weights)] // taken off, so that constant labels have no variance at all
-	spread := slices.Clone(y)
-	floats.AddConst(-first, spread)
-	centre, losses := stat.Mean(spread, weights), make([]float64, len(y))
-	for i, p := range predicted {
-		losses[i], spread[i] = squared(y[i], p), squared(spread[i], centre)
-	}
+	spread := vek.SubNumber(y, y[floats.MaxIdx(weights)]) // so that constant labels have no variance at all
+	floats.AddConst(-stat.Mean(spread, weights), spread)
+	losses := vek.Sub(y, predicted)
+	floats.Mul(losses, losses)
+	floats.Mul(spread, spread)
 	variance := cmp.Or(stat.Mean(spread, weights), math.NaN())
 	ratio := stat.Mean(losses, weights) / variance
 	floats.AddScaled(losses, -ratio, spread)
@@ -151,11 +147,7 @@ func r2(y, predicted, weights []float64) Value {
 
 // balancedAccuracy is the mean of the classes' recalls.
 func balancedAccuracy(y, predicted, weights []float64) Value {
-	hits := make([]float64, len(y))
-	for i, p := range predicted {
-		hits[i] = 1 - zeroOne(y[i], p)
-	}
-	return overClasses(y, hits, weights)
+	return overClasses(y, vek.FromBool(vek.Eq(y, predicted)), weights)
 }
 
 // auc is the chance that a row of class 1 scores above one of class 0, where a tie counts half. That is the mean,
@@ -200,8 +192,7 @@ func byScore(scores, weights []float64) []int {
 // overClasses is the mean over the classes of their mean values, which it overwrites. It needs two classes.
 func overClasses(y, values, weights []float64) Value {
 	class, labels := linalg.Ranks(y)
-	sizes := classTotals(class, len(labels), func(i int) float64 { return weights[i] })
-	sums := classTotals(class, len(labels), func(i int) float64 { return weights[i] * values[i] })
+	sizes, sums := classTotals(class, labels, weights), classTotals(class, labels, vek.Mul(weights, values))
 	var present, sum, inverses float64
 	for c, size := range sizes {
 		if size > 0 {
@@ -217,10 +208,10 @@ func overClasses(y, values, weights []float64) Value {
 	return Value{sum / present, values, present * present / inverses}
 }
 
-func classTotals(class []int, classes int, value func(i int) float64) []float64 {
-	totals := make([]float64, classes)
+func classTotals(class []int, labels, values []float64) []float64 {
+	totals := make([]float64, len(labels))
 	for i, c := range class {
-		totals[c] += value(i)
+		totals[c] += values[i]
 	}
 	return totals
 }

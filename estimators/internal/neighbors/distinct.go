@@ -3,11 +3,13 @@ package neighbors
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
 // Distinct returns the distinct rows of the first p columns of X, in order of first appearance, and each row's place
 // among them.
-func Distinct(X [][]float64, p int) (points [][]float64, of []int) {
+func Distinct(X linalg.Rows, p int) (points linalg.Rows, of []int) {
 	of, places := make([]int, len(X)), make(map[string]int, len(X)/2)
 	var key []byte
 	for i, x := range X {

@@ -14,7 +14,7 @@ import (
 type kdTree struct {
 	p      int         // how many features there are
 	order  []int       // where each point stood among the ones given
-	points [][]float64 // leaf by leaf
+	points linalg.Rows // leaf by leaf
 	nodes  []kdNode    // a node's left child follows it
 }
 
@@ -26,7 +26,7 @@ type kdNode struct {
 	*sieve               // of a leaf, or nil
 }
 
-func newKDTree(points [][]float64) *kdTree {
+func newKDTree(points linalg.Rows) *kdTree {
 	t := &kdTree{p: len(points[0]), order: linalg.Indices(len(points)), points: points}
 	t.build(0, len(points))
 	t.points = linalg.Clone(points)

@@ -1,7 +1,8 @@
 package neighbors
 
 import (
-	"sort"
+	"math"
+	"slices"
 
 	"github.com/viterin/vek"
 	"github.com/viterin/vek/vek32"
@@ -9,73 +10,114 @@ import (
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 )
 
-// prefixSums holds at i the weight of all the points before point i.
-type prefixSums []int
-
-func (t prefixSums) of(point int) int { return t[point+1] - t[point] }
-
 // neighbor is a point and its squared distance.
 type neighbor struct {
 	point   int
 	squared float64
 }
 
-// search is the working memory of one goroutine's queries.
-type search struct {
-	*kdTree
-	weights prefixSums
-	k       int
+// candidates holds, in order, every point that counts within a squared distance of x.
+type candidates struct {
+	x     []float64
+	size  float64 // the length of x
+	found []neighbor
+	bound float64
+}
 
-	x, gaps []float64 // gaps holds each feature's distance to the current node's box
-	candidates
+// emptyLists returns a list for each row of X. A bound of −∞ says that it must be searched for.
+func emptyLists(X linalg.Rows, bound float64) []candidates {
+	lists := make([]candidates, len(X))
+	for i, x := range X {
+		lists[i] = candidates{x, linalg.Norm(x), nil, bound}
+	}
+	return lists
+}
+
+// searcher is the working memory of one goroutine's searches and votes.
+type searcher struct {
+	*Index
+	weights
+	depth  int // how many rows a search must find
+	absent int // a cell that counts one row fewer, or −1
+
+	list            candidates
+	gaps            []float64 // each feature's distance to the current node's box
 	query, products []float32 // for a sieve
-	inner           int       // how many of found it takes to weigh k, or all of them
-	weight          int       // of those
+	sifted          int       // how many points have been through one
+	votes           []int
 }
 
-func (t *kdTree) search(weights prefixSums, k int) *search {
-	return &search{kdTree: t, weights: weights, k: k, gaps: make([]float64, t.p),
-		query: vek32.Ones(t.p + 1), products: make([]float32, t.leafSize()+31)}
+func (ix *Index) searcher(w weights, depth int) *searcher {
+	return &searcher{Index: ix, weights: w, depth: depth, absent: -1, gaps: vek.Zeros(ix.p), query: vek32.Ones(ix.p + 1),
+		products: vek32.Zeros(ix.leafSize() + 31), votes: make([]int, len(ix.labels))}
 }
 
-// nearest returns the nearest points that weigh k together, and any that might tie
-// with the last of them, within a squared distance. The next call overwrites it.
-func (s *search) nearest(x []float64, bound float64) candidates {
-	s.x, s.size, s.found, s.inner, s.weight, s.bound = x[:s.p], linalg.Norm(x), s.found[:0], 0, 0, bound
+// weight is how many rows count at a point.
+func (s *searcher) weight(point int) int {
+	rows := s.before[point+1] - s.before[point]
+	if s.absent >= 0 && s.cells[s.absent].point == point {
+		return rows - 1
+	}
+	return rows
+}
+
+// kth returns the place of the neighbor at which the rows counted reach k, or −1.
+func (s *searcher) kth(found []neighbor, k int) int {
+	for at, n := range found {
+		if k -= s.weight(n.point); k <= 0 {
+			return at
+		}
+	}
+	return -1
+}
+
+// nearest returns the nearest points that have the searcher's depth in rows, and any that might tie with the last of
+// them. The next call overwrites them.
+func (s *searcher) nearest(x []float64) candidates {
+	s.list, s.absent = candidates{x[:s.p], linalg.Norm(x), s.list.found[:0], math.Inf(1)}, -1
+	if s.k == 0 { // only an equal point has a vote
+		s.list.bound = 0
+	}
 	s.visit(0, 0)
-	return s.candidates
+	return s.list
 }
 
 // visit searches a node whose box lies at the given squared distance.
-func (s *search) visit(at int, squared float64) {
+func (s *searcher) visit(at int, squared float64) {
 	node := &s.nodes[at]
 	switch {
-	case s.weights[node.lo] == s.weights[node.hi]:
+	case s.before[node.lo] == s.before[node.hi]:
 		return
 	case node.sieve != nil:
-		s.sift(node)
+		products, offset, scale := s.sift(node, s.list.x)
+		for i, product := range products {
+			if !((float64(product)+offset)*scale > s.list.bound) {
+				s.offer(&s.list, node.lo+i, node.lo+i+1)
+			}
+		}
 		return
 	case node.right == 0:
-		s.measure(node.lo, node.hi)
+		s.offer(&s.list, node.lo, node.hi)
 		return
 	}
-	v := s.x[node.feature]
+	v := s.list.x[node.feature]
 	near, far, gap := at+1, node.right, node.above-v
 	if v-node.below > gap {
 		near, far, gap = far, near, v-node.below
 	}
 	s.visit(near, squared)
 	old := s.gaps[node.feature]
-	if squared += (gap - old) * (gap + old); squared <= s.bound {
+	if squared += (gap - old) * (gap + old); squared <= s.list.bound {
 		s.gaps[node.feature] = gap
 		s.visit(far, squared)
 		s.gaps[node.feature] = old
 	}
 }
 
-// measure admits the points from lo to hi that count and lie within the bound.
-func (s *search) measure(lo, hi int) {
-	x := s.x
+// offer measures the points from lo to hi. It adds to the list those that count and lie within its bound, and then
+// tightens that.
+func (s *searcher) offer(list *candidates, lo, hi int) {
+	x := list.x
 	for point := lo; point < hi; point++ {
 		squared := 0.0
 		if len(x) < 16 {
@@ -86,32 +128,22 @@ func (s *search) measure(lo, hi int) {
 			squared = vek.Distance(x, s.points[point])
 			squared *= squared
 		}
-		if squared <= s.bound && s.weights.of(point) > 0 {
-			s.admit(neighbor{point, squared})
+		if squared > list.bound || s.weight(point) == 0 {
+			continue
 		}
+		found := slices.Insert(list.found, within(list.found, squared), neighbor{point, squared})
+		if at := s.kth(found, s.depth); at >= 0 {
+			list.bound = found[at].squared + tolerance(found[at].squared, list.size)
+		}
+		list.found = found[:within(found, list.bound)]
 	}
 }
 
-func (s *search) admit(n neighbor) {
-	at := sort.Search(len(s.found), func(i int) bool { return s.found[i].squared > n.squared })
-	s.found = append(s.found, n)
-	copy(s.found[at+1:], s.found[at:])
-	s.found[at] = n
-	if at >= s.inner && s.weight >= s.k {
-		return
+// within returns how many of some neighbors, which are in order, lie within a squared distance.
+func within(found []neighbor, squared float64) int {
+	n := len(found)
+	for n > 0 && found[n-1].squared > squared {
+		n--
 	}
-	s.inner++
-	s.weight += s.weights.of(n.point)
-	if s.weight < s.k {
-		return
-	}
-	for s.weight-s.weights.of(s.found[s.inner-1].point) >= s.k {
-		s.inner--
-		s.weight -= s.weights.of(s.found[s.inner].point)
-	}
-	edge := s.found[s.inner-1].squared
-	s.bound = edge + tolerance(edge, s.size)
-	for s.found[len(s.found)-1].squared > s.bound {
-		s.found = s.found[:len(s.found)-1]
-	}
+	return n
 }

@@ -18,7 +18,7 @@ type sieve struct {
 	matrix []float32 // a column (−2v, ‖v‖²) for each point, so that (u, 1) times it is ‖u − v‖² − ‖u‖²
 }
 
-func newSieve(points [][]float64) *sieve {
+func newSieve(points linalg.Rows) *sieve {
 	s, offsets := &sieve{origin: points[0], unit: 1e-140}, linalg.Offsets(points) // that unit's square does not underflow
 	for _, v := range offsets {
 		s.unit = max(s.unit, linalg.Norm(v))
@@ -35,17 +35,16 @@ func newSieve(points [][]float64) *sieve {
 	return s
 }
 
-// sift measures those points of a leaf that its sieve does not put beyond the bound.
-func (s *search) sift(leaf *kdNode) {
+// sift bounds from below the squared distance of x from each point of a leaf, as (product + offset)·scale. That is
+// −∞ or NaN where x is too far for a float32. The next call overwrites the products.
+func (s *searcher) sift(leaf *kdNode, x []float64) (products []float32, offset, scale float64) {
 	squared, inverse := 0.0, 1/leaf.unit
-	for c, v := range s.x {
+	for c, v := range x {
 		u := (v - leaf.origin[c]) * inverse
 		s.query[c], squared = float32(u), squared+u*u
 	}
-	rounding := 0x1p-22 * float64(len(s.x)+4) * (1 + squared)
-	for i, product := range vek32.MatMul_Into(s.products, s.query, leaf.matrix, len(s.query))[:leaf.hi-leaf.lo] {
-		if !(product > float32(s.bound*inverse*inverse-squared+rounding)) { // a product that overflowed passes
-			s.measure(leaf.lo+i, leaf.lo+i+1)
-		}
-	}
+	s.sifted += leaf.hi - leaf.lo
+	rounding := 0x1p-22 * float32(len(x)+4) * float32(1+squared)
+	products = vek32.MatMul_Into(s.products, s.query, leaf.matrix, len(s.query))
+	return products[:leaf.hi-leaf.lo], squared - float64(rounding), leaf.unit * leaf.unit
 }

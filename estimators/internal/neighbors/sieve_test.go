@@ -26,11 +26,11 @@ func TestSieveLosesNoNeighbor(t *testing.T) {
 		}
 		query := points[n]
 		query[0] *= far
-		tree := newKDTree(points[:n])
-		sifted := tree.search(linalg.Indices(n+1), 3).nearest(query, math.Inf(1))
-		tree.nodes[0].sieve = nil
-		measured := tree.search(linalg.Indices(n+1), 3).nearest(query, math.Inf(1))
-		if len(tree.nodes) > 1 || !slices.Equal(sifted.found, measured.found) {
+		ix := New(3, p, points[:n], make([]int, n), []float64{0}, false)
+		sifted := ix.searcher(ix.weigh(nil), 3).nearest(query)
+		ix.nodes[0].sieve = nil
+		measured := ix.searcher(ix.weigh(nil), 3).nearest(query)
+		if len(ix.nodes) > 1 || !slices.Equal(sifted.found, measured.found) {
 			t.Fatalf("trial %d: found %v, want %v", trial, sifted.found, measured.found)
 		}
 	}

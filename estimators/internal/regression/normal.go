@@ -11,10 +11,10 @@ import (
 )
 
 // A Predictor sets dst[i] to a fit's value at X[i].
-type Predictor = func(dst []float64, X [][]float64)
+type Predictor = func(dst []float64, X linalg.Rows)
 
 func affine(shift, slopes []float64, level float64) Predictor {
-	return func(dst []float64, X [][]float64) { linalg.Affine(dst, X, shift, slopes, level) }
+	return func(dst []float64, X linalg.Rows) { linalg.Affine(dst, X, shift, slopes, level) }
 }
 
 // leastKept is the share of its squared length in all the rows that each column must keep, once the earlier ones are
@@ -52,7 +52,7 @@ func Normal(j parallel.Job, t linalg.Table, penalty float64, standardized bool) 
 // Dual fits a ridge regression with an intercept to fewer rows than features, or returns nil as [Normal] does.
 // Let Z and v be the rows and the labels less the first. The slopes are Zᵀα, where (ZZᵀ + penalty·(I + 11ᵀ))α = v, and
 // the first row's residual is −penalty·Σα. It makes a fit to 180 × 2,000 20 times as fast.
-func Dual(j parallel.Job, X [][]float64, y []float64, penalty float64) Predictor {
+func Dual(j parallel.Job, X linalg.Rows, y []float64, penalty float64) Predictor {
 	z, alpha := linalg.Offsets(X), vek.SubNumber(y, y[0])[1:]
 	gram := linalg.Gram(j, z)
 	for k, column := range gram {

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/viterin/vek"
+
 	"github.com/fitcheck/fitcheck/estimators/internal/linalg"
 	"github.com/fitcheck/fitcheck/estimators/internal/parallel"
 )
@@ -20,12 +22,12 @@ type newton struct {
 }
 
 // newNewton returns the basis for the first column of X.
-func newNewton(X [][]float64, degree int, origin bool) newton {
+func newNewton(X linalg.Rows, degree int, origin bool) newton {
 	b := newton{nodes: []float64{0}}
 	if degree > 0 && !origin {
 		b.nodes[0] = slices.MinFunc(X, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })[0]
 	}
-	phi := slices.Repeat([]float64{1}, len(X))
+	phi := vek.Ones(len(X))
 	for scale := 1.0; len(b.scales) < degree; {
 		node, at, top := b.nodes[len(b.scales)], 0, 0.0
 		for i, x := range X {
@@ -44,7 +46,7 @@ func newNewton(X [][]float64, degree int, origin bool) newton {
 }
 
 // expand returns φ₁, φ₂, … at each row.
-func (b newton) expand(X [][]float64) [][]float64 {
+func (b newton) expand(X linalg.Rows) [][]float64 {
 	return linalg.MapRows(X, len(b.scales), func(dst, x []float64) {
 		phi := 1.0
 		for k, scale := range b.scales {
@@ -65,7 +67,7 @@ type Curve struct {
 }
 
 // Polynomial is least squares on x, …, x^degree of the first column of X.
-func Polynomial(j parallel.Job, X [][]float64, y []float64, degree int, origin bool) (Curve, error) {
+func Polynomial(j parallel.Job, X linalg.Rows, y []float64, degree int, origin bool) (Curve, error) {
 	c := Curve{newton: newNewton(X, degree, origin), degree: degree}
 	m, err := linalg.Table{X: c.expand(X), P: len(c.scales), Y: y}.Moments(j, linalg.Indices(len(y)), nil)
 	if err != nil {
@@ -79,7 +81,7 @@ func Polynomial(j parallel.Job, X [][]float64, y []float64, degree int, origin b
 }
 
 // Predict sets dst[i] to the prediction at X[i].
-func (c Curve) Predict(dst []float64, X [][]float64) {
+func (c Curve) Predict(dst []float64, X linalg.Rows) {
 	c.Plane.Predict(dst, c.expand(X))
 	for i, x := range X {
 		if c.leastNorm != nil && !slices.Contains(c.nodes, x[0]) {
@@ -89,12 +91,12 @@ func (c Curve) Predict(dst []float64, X [][]float64) {
 }
 
 // LeaveOneOut is as [Plane.LeaveOneOut].
-func (c Curve) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error) {
+func (c Curve) LeaveOneOut(j parallel.Job, X linalg.Rows, y []float64) ([]float64, error) {
 	return c.Plane.LeaveOneOut(j, c.expand(X), y)
 }
 
 // Coefficients returns those of 1, x, …, x^degree, given the fitted rows.
-func (c Curve) Coefficients(X [][]float64, y []float64) []float64 {
+func (c Curve) Coefficients(X linalg.Rows, y []float64) []float64 {
 	values := make([]float64, c.degree+1)
 	for k, power := range c.powers(X, y) {
 		values[k], _ = power.Float64()

@@ -11,7 +11,7 @@ import (
 // powers returns the coefficients of 1, x, …, x^degree of the polynomial that has
 // c's values at the nodes and the shortest slopes. On calendar years these cancel
 // to dozens of digits, so this one small problem is solved in long floats.
-func (c Curve) powers(X [][]float64, y []float64) []*big.Float {
+func (c Curve) powers(X linalg.Rows, y []float64) []*big.Float {
 	degree, prec := c.degree, c.precision(c.degree)
 	long := func(v float64) *big.Float { return new(big.Float).SetPrec(prec).SetFloat64(v) }
 	product := long(0)
@@ -58,19 +58,15 @@ func (c Curve) powers(X [][]float64, y []float64) []*big.Float {
 		slopes[k] = long(0)
 	}
 	var rows [][]*big.Float
-	var lengths []*big.Float
 	for _, z := range c.nodes[1:] {
 		row := equation(z)
 		addScaled(row, long(-1), first)
-		for k, earlier := range rows {
+		for _, earlier := range rows {
 			along := dot(row, earlier)
-			addScaled(row, along.Neg(along.Quo(along, lengths[k])), earlier)
+			addScaled(row, along.Neg(along.Quo(along, dot(earlier, earlier))), earlier)
 		}
-		rows, lengths = append(rows, row), append(lengths, dot(row, row))
-	}
-	for k, row := range slices.Backward(rows) {
-		missing := long(0).Sub(row[degree], dot(row, slopes))
-		addScaled(slopes, missing.Quo(missing, lengths[k]), row)
+		rows = append(rows, row)
+		addScaled(slopes, long(0).Quo(row[degree], dot(row, row)), row)
 	}
 	intercept := long(0).Sub(first[degree], dot(slopes, first))
 	return append([]*big.Float{intercept}, slopes...)

@@ -63,14 +63,14 @@ func (f Plane) Rank() int {
 }
 
 // Predict sets dst[i] to the prediction at X[i].
-func (f Plane) Predict(dst []float64, X [][]float64) {
+func (f Plane) Predict(dst []float64, X linalg.Rows) {
 	linalg.Affine(dst, X, f.Shift, f.slopes, f.level)
 	floats.AddConst(f.Shift[len(f.slopes)], dst)
 }
 
 // LeaveOneOut predicts each fitted row by the others, as y − residual/(1 − leverage).
 // It gives NaN where the division would keep fewer than about nine digits.
-func (f Plane) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float64, error) {
+func (f Plane) LeaveOneOut(j parallel.Job, X linalg.Rows, y []float64) ([]float64, error) {
 	base := 1 / f.N // the intercept's leverage
 	if f.Origin {
 		base = 0
@@ -90,7 +90,7 @@ func (f Plane) LeaveOneOut(j parallel.Job, X [][]float64, y []float64) ([]float6
 }
 
 // Coefficients returns the intercept and then the slopes, given the fitted rows.
-func (f Plane) Coefficients(X [][]float64, y []float64) []float64 {
+func (f Plane) Coefficients(X linalg.Rows, y []float64) []float64 {
 	intercept, slopes := f.refined(X, y)
 	values := []float64{intercept.Value()}
 	for _, slope := range slopes {
@@ -103,7 +103,7 @@ func (f Plane) Coefficients(X [][]float64, y []float64) []float64 {
 // Newton step from residuals and a gradient that are computed exactly. Predictions
 // have no need of it, but a coefficient can be far smaller than the terms that
 // cancel to make it. Only a design of full rank gets the step.
-func (f Plane) refined(X [][]float64, y []float64) (intercept linalg.Expansion, slopes []linalg.Expansion) {
+func (f Plane) refined(X linalg.Rows, y []float64) (intercept linalg.Expansion, slopes []linalg.Expansion) {
 	p := len(f.slopes)
 	intercept, slopes = linalg.Expansion{}.Plus(f.level).Plus(f.Shift[p]), make([]linalg.Expansion, p)
 	gradient := make([]linalg.Expansion, p)

@@ -26,5 +26,6 @@
 //
 // No function changes or keeps its arguments. All randomness comes from
 // [Options.Seed]. Work is spread over GOMAXPROCS threads, and the answer is the
-// same, bit for bit, on any number of them.
+// same, bit for bit, on any number of them. Processors with different vector
+// instructions may differ in the last digits.
 package estimators

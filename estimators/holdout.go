@@ -76,7 +76,7 @@ func (l Learner) crossPredict(j parallel.Job, s sample, p plan) ([]float64, erro
 		if err != nil {
 			return nil, err
 		}
-		return linalg.Pick(byRow, p.tests...), nil
+		return linalg.Pick(byRow, slices.Concat(p.tests...)), nil
 	case p.train == nil && l.folds != nil:
 		runs := slices.Collect(slices.Chunk(p.tests, len(p.tests)/max(1, p.repeats)))
 		predicted, err = parallel.Map(j, len(runs), func(j parallel.Job, r int) ([]float64, error) {

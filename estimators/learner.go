@@ -134,7 +134,9 @@ func (l Learner) FitContext(ctx context.Context, X [][]float64, y []float64) (Pr
 }
 
 // start checks l and the data, and returns a job for the work on them.
-func (l Learner) start(ctx context.Context, X [][]float64, y []float64, opt Options) (j parallel.Job, s sample, err error) {
+func (l Learner) start(
+	ctx context.Context, X [][]float64, y []float64, opt Options,
+) (j parallel.Job, s sample, err error) {
 	if err := cmp.Or(l.check(), checkData(X, y, l.missing), opt.check(len(y))); err != nil {
 		return j, s, err
 	}

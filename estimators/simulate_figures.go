@@ -90,7 +90,7 @@ type batches struct {
 }
 
 // figure returns a function of the tallies. Its standard error is the jackknife's: with f_b the value without batch b
-// of B, the variance is (B − 1)/B · Σ (f_b − f̄)². Every figure is taken on the same batches, so differences are paired.
+// of B, the variance is (B − 1)/B · Σ (f_b − f̄)². All figures use the same batches, so differences are paired.
 func (all batches) figure(f func(tallies []tally) float64) Figure {
 	var values []float64
 	for _, tallies := range all.without {

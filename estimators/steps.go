@@ -62,8 +62,9 @@ func standardizer(s sample) transform {
 // With z the standardized feature, that is Σ (z·u)²/n over an orthonormal basis u: the centred label for a regressor,
 // and the indicator of each class for a classifier.
 func associations(s sample) []float64 {
-	sums, lengths := linalg.Zeros(max(1, len(s.classes)), s.features()), make([]float64, max(1, len(s.classes)))
-	t, z, mean := standardizer(s), make([]float64, s.features()), metric.Mean(s.y)
+	t, z, mean := standardizer(s), vek.Zeros(s.features()), metric.Mean(s.y)
+	lengths := vek.Zeros(max(1, len(s.classes)))
+	sums := linalg.Zeros(len(lengths), len(z))
 	for i, x := range s.X {
 		k, u := 0, s.y[i]-mean
 		if s.class != nil {
@@ -73,7 +74,7 @@ func associations(s sample) []float64 {
 		floats.AddScaled(sums[k], u, z)
 		lengths[k] += u * u
 	}
-	scores := make([]float64, len(z))
+	scores := vek.Zeros(len(z))
 	for k, sum := range sums {
 		floats.AddScaled(scores, 1e9/float64(len(s.X))/cmp.Or(lengths[k], 1), vek.Mul(sum, sum))
 	}
@@ -114,6 +115,26 @@ func Imputed(l Learner) Learner {
 	})
 	imputed.missing = true
 	return imputed
+}
+
+// transform is a fitted step: it fills a new row from an old one.
+type transform struct {
+	width    int
+	kept     []int     // the old column of each new one; nil if they are the same
+	rounding []float64 // as in a sample
+	fill     func(dst, x []float64)
+}
+
+func (t transform) apply(s sample) sample {
+	s.X, s.rounding = linalg.MapRows(s.X, t.width, t.fill), t.rounding
+	return s
+}
+
+// then returns the model that transforms its rows and gives them to m.
+func (t transform) then(m model) model {
+	return func(j parallel.Job, X [][]float64) ([]float64, error) {
+		return m(j, linalg.MapRows(X, t.width, t.fill))
+	}
 }
 
 // after returns l fitted after a step, which is itself fitted on the training set and keeps so many features, or all

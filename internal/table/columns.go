@@ -44,7 +44,8 @@ func (t *Table) choose() (err error) {
 		take(&name, "one to ignore", "--ignore")
 	}
 	if t.Features = slices.Clone(t.Features); t.Features == nil {
-		t.Features = t.defaultFeatures(data.Where(len(roles), func(j int) bool { return t.Header[j] != "" && roles[j] == "" }))
+		free := data.Where(len(roles), func(j int) bool { return t.Header[j] != "" && roles[j] == "" })
+		t.Features = t.defaultFeatures(free)
 	}
 	for j := range t.Features {
 		t.features = append(t.features, take(&t.Features[j], "a feature", "--features"))

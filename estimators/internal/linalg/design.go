@@ -81,7 +81,8 @@ func (t Table) Moments(j parallel.Job, rows, counts []int) (all Moments, _ error
 const blockRows = 208
 
 // chunk factors the design of some rows. The first row of R then holds their mean, and the others their scatter
-// about it. It tries the normal equations first, which take half the time.
+// about it. It tries the normal equations first, which save a fifth of the time on
+// 20 features and a third on 200.
 func (t Table) chunk(j parallel.Job, rows, counts []int) Moments {
 	shift := t.typical(rows)
 	width := len(shift) + 1

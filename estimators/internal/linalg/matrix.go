@@ -39,16 +39,14 @@ func Clone(X Rows) Rows {
 	return MapRows(X, len(X[0]), func(dst, x []float64) { copy(dst, x) })
 }
 
-// Pick returns the values at some indices, set after set. Of nil it returns nil.
-func Pick[T any](values []T, sets ...[]int) []T {
+// Pick returns the values at some indices. Of nil it returns nil.
+func Pick[T any](values []T, indices []int) []T {
 	if values == nil {
 		return nil
 	}
-	out := make([]T, 0, max(len(sets), len(sets[0])))
-	for _, set := range sets {
-		for _, i := range set {
-			out = append(out, values[i])
-		}
+	out := make([]T, len(indices))
+	for k, i := range indices {
+		out[k] = values[i]
 	}
 	return out
 }

@@ -25,7 +25,7 @@ type Index struct {
 type cell struct{ point, class int }
 
 // New indexes rows by their first p features, given the place of each one's class among the labels. It keeps only
-// the labels.
+// the labels, and copies the rest.
 func New(k, p int, X linalg.Rows, class []int, labels []float64, scores bool) *Index {
 	points, of := Distinct(X, p)
 	ix := &Index{k: k, labels: labels, scores: scores, kdTree: newKDTree(points), cellOf: make([]int, len(X)),

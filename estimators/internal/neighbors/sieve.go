@@ -9,7 +9,7 @@ import (
 
 // With many features no tree prunes, and the time goes to inner products. A sieve takes those of a query with all the
 // points of a leaf at once, in float32 and with vector instructions. It only rules points out, and those that pass are
-// measured in full. It makes 10-fold 8 times as fast on 30,000 × 20, and 10 times on 5,000 × 200.
+// measured in full. It makes 10-fold twice as fast on 30,000 × 8, and 3.5 times with the join on 5,000 × 200.
 //
 // A point is held as its offset v from the leaf's first, in units of the longest offset.
 type sieve struct {
@@ -45,6 +45,6 @@ func (s *searcher) sift(leaf *kdNode, x []float64) (products []float32, offset, 
 	}
 	s.sifted += leaf.hi - leaf.lo
 	rounding := 0x1p-22 * float32(len(x)+4) * float32(1+squared)
-	products = vek32.MatMul_Into(s.products, s.query, leaf.matrix, len(s.query))
+	products = linalg.Combine(vek32.MatMul_Into, s.products, s.query, leaf.matrix)
 	return products[:leaf.hi-leaf.lo], squared - float64(rounding), leaf.unit * leaf.unit
 }

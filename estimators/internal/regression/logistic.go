@@ -170,7 +170,8 @@ func (l *Logistic) descend(beta []float64, counts []int, root linalg.Triangle, a
 	return nil, errFlat
 }
 
-// gradient points downhill from beta, whose log odds are given. It sets each row's residual and weight, times its count.
+// gradient points downhill from beta, whose log odds are given. It sets each row's residual and weight,
+// times its count.
 func (l *Logistic) gradient(beta, odds []float64, counts []int, residuals, weights []float64) []float64 {
 	for i, sign := range l.signs { // in a loop of their own, the calls overlap
 		residuals[i] = math.Exp(sign * odds[i])
@@ -189,7 +190,7 @@ func (l *Logistic) gradient(beta, odds []float64, counts []int, residuals, weigh
 
 // combine sets dst to the columns times their coefficients, and returns it.
 func (l *Logistic) combine(dst, coefficients []float64) []float64 {
-	return vek.MatMul_Into(dst, coefficients, l.matrix, len(coefficients))
+	return linalg.Combine(vek.MatMul_Into, dst, coefficients, l.matrix)
 }
 
 // separates reports whether log odds favour the class of some row and, but for rounding, disfavour that of none.

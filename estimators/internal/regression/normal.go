@@ -25,7 +25,7 @@ const leastKept = 1e-6
 // is counted. If standardized, the penalty is on the slopes of features that have variance 1 in those rows.
 //
 // A fit updates the normal equations by the rows whose count is not 1, and factors them anew. It is nil if they would
-// lose too many digits. On 1,000 × 1,000, 10-fold is 30 times as fast this way as by merging triangular factors.
+// lose too many digits. On 1,000 × 1,000, 10-fold is over 20 times as fast this way as by merging triangular factors.
 func Normal(j parallel.Job, t linalg.Table, penalty float64, standardized bool) func(counts []int) Predictor {
 	columns, shift := t.Design()
 	whole, d := linalg.Gram(j, columns), t.P+1

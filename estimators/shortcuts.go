@@ -73,23 +73,3 @@ func inChunks(predict regression.Predictor) model {
 		return out, j.Chunks(len(X), linalg.ChunkRows, func(lo, hi int) { predict(out[lo:hi], X[lo:hi]) })
 	}
 }
-
-// transform is a fitted step: it fills a new row from an old one.
-type transform struct {
-	width    int
-	kept     []int     // the old column of each new one; nil if they are the same
-	rounding []float64 // as in a sample
-	fill     func(dst, x []float64)
-}
-
-func (t transform) apply(s sample) sample {
-	s.X, s.rounding = linalg.MapRows(s.X, t.width, t.fill), t.rounding
-	return s
-}
-
-// then returns the model that transforms its rows and gives them to m.
-func (t transform) then(m model) model {
-	return func(j parallel.Job, X [][]float64) ([]float64, error) {
-		return m(j, linalg.MapRows(X, t.width, t.fill))
-	}
-}

@@ -20,17 +20,10 @@ import (
 	"github.com/fitcheck/fitcheck/exact"
 )
 
-func sure[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func simulate(s estimators.Simulation, l estimators.Learner, names ...string) (*estimators.Simulated, error) {
 	var asked []estimators.Estimator
 	for _, name := range names {
-		asked = append(asked, sure(s.ParseEstimator(name)))
+		asked = append(asked, must(s.ParseEstimator(name)))
 	}
 	return s.Run(context.Background(), l, asked...)
 }
@@ -58,7 +51,7 @@ func randomPopulation(r *rand.Rand, labels int) (s estimators.Simulation, _ *exa
 		rows = append(rows, exact.Row{X: []*big.Rat{big.NewRat(x, 1)}, Y: big.NewRat(y, 1)})
 		weights = append(weights, big.NewRat(w, 1))
 	}
-	return s, sure(exact.NewPopulation(rows, weights))
+	return s, must(exact.NewPopulation(rows, weights))
 }
 
 // Every simulated figure must lie within 6.5 standard errors of the exact one. Where a figure is normal, its error over
@@ -72,7 +65,7 @@ func TestSimulationAgreesWithExact(t *testing.T) {
 	learners := []string{"majority", "histogram", "knn:1", "knn:3", "lda", "qda",
 		"polynomial:0", "polynomial:1", "ridge:1", "least-squares-origin"}
 	for trial, name := range slices.Repeat(learners, 2) {
-		l, oracle := sure(estimators.ParseLearner(name)), sure(exact.ParseLearner(name))
+		l, oracle := must(estimators.ParseLearner(name)), must(exact.ParseLearner(name))
 		names := []string{"apparent", "test:3", "holdout:2", "kfold:2", "kfold:3", "loo"}
 		s, population := randomPopulation(r, 2+trial%3)
 		s.N, s.Samples, s.Seed = 4+r.IntN(3), 2000, r.Uint64()
@@ -87,9 +80,9 @@ func TestSimulationAgreesWithExact(t *testing.T) {
 		}
 		study := exact.Study{Population: population, Learner: oracle, N: s.N}
 		for _, name := range names {
-			study.Estimators = append(study.Estimators, sure(exact.ParseEstimator(name)))
+			study.Estimators = append(study.Estimators, must(exact.ParseEstimator(name)))
 		}
-		got, want := sure(simulate(s, l, names...)), sure(study.Run(t.Context()))
+		got, want := must(simulate(s, l, names...)), must(study.Run(t.Context()))
 		check := func(figure string, got estimators.Figure, want float64) {
 			slack := (floor + 5/float64(s.Samples)) * max(math.Abs(want), 0.1)
 			if !(math.Abs(got.Value-want) <= 6.5*got.StdErr+slack) {
@@ -114,9 +107,9 @@ func TestSimulationAgreesWithExact(t *testing.T) {
 			check(e.Estimator+".mse", got.Estimates[k].MSE, e.MSE.Float64())
 		}
 		for k := 1; s.Interval != nil && floor == 0 && k < len(names); k++ {
-			study.Estimators = []exact.Estimator{sure(exact.ParseEstimator(names[k]))}
-			wilson := sure(exact.ParseInterval("wilson", big.NewRat(95, 100)))
-			coverage, _ := sure(sure(study.Distributions(t.Context()))[0].Coverage(wilson)).Float64()
+			study.Estimators = []exact.Estimator{must(exact.ParseEstimator(names[k]))}
+			wilson := must(exact.ParseInterval("wilson", big.NewRat(95, 100)))
+			coverage, _ := must(must(study.Distributions(t.Context()))[0].Coverage(wilson)).Float64()
 			check(names[k]+".coverage", got.Estimates[k].Coverage, coverage)
 		}
 	}
@@ -133,10 +126,10 @@ func TestSimulatedWinnerAgreesWithExact(t *testing.T) {
 		selection := exact.Selection{Population: population, N: s.N, M: 2}
 		var learners []estimators.Learner
 		for _, name := range names {
-			learners = append(learners, sure(estimators.ParseLearner(name)))
-			selection.Learners = append(selection.Learners, sure(exact.ParseLearner(name)))
+			learners = append(learners, must(estimators.ParseLearner(name)))
+			selection.Learners = append(selection.Learners, must(exact.ParseLearner(name)))
 		}
-		got, want := sure(s.Select(t.Context(), learners, 2)), sure(selection.Run(t.Context()))
+		got, want := must(s.Select(t.Context(), learners, 2)), must(selection.Run(t.Context()))
 		for figure, want := range map[estimators.Figure]exact.Figure{
 			got.Apparent: want.Score, got.Risk: want.Risk, got.Optimism: want.Optimism, got.Chosen[1]: want.Chosen[1],
 		} {
@@ -155,7 +148,7 @@ func TestSimulationIsTheSameOnAnyThreads(t *testing.T) {
 	for _, threads := range []int{1, 7} {
 		runtime.GOMAXPROCS(threads)
 		l := estimators.Logistic(0).ScoredBy(estimators.AUC)
-		results = append(results, sure(simulate(s, l, "stratified-kfold:3", "optimism-bootstrap", "test:10")))
+		results = append(results, must(simulate(s, l, "stratified-kfold:3", "optimism-bootstrap", "test:10")))
 	}
 	byText := cmp.Comparer(func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })
 	if diff := cmp.Diff(results[0], results[1], cmpopts.EquateNaNs(), byText); diff != "" {
@@ -174,7 +167,7 @@ func TestBestNeedsAPairedDifference(t *testing.T) {
 		"[0 1]": {"loo", "kfold:12", "holdout:1"},    // the first two are the same estimator
 		"[1 2]": {"holdout:1", "test:40", "test:40"}, // the last two are equally good, on different rows
 	} {
-		if got := sure(simulate(s, estimators.LDA(), names...)).Best; fmt.Sprint(got) != want {
+		if got := must(simulate(s, estimators.LDA(), names...)).Best; fmt.Sprint(got) != want {
 			t.Errorf("%v: the best are %v, want %s", names, got, want)
 		}
 	}
@@ -184,7 +177,7 @@ func TestBestNeedsAPairedDifference(t *testing.T) {
 func TestUndefinedSamplesAreCounted(t *testing.T) {
 	s := estimators.Simulation{N: 4, Samples: 1000}
 	s.NoSignal(10)
-	r := sure(simulate(s, estimators.KNN(1).ScoredBy(estimators.AUC), "apparent", "loo"))
+	r := must(simulate(s, estimators.KNN(1).ScoredBy(estimators.AUC), "apparent", "loo"))
 	if math.Abs(r.Refused.Value-1.0/8) > 5*r.Refused.StdErr || r.Estimates[0].Refused != r.Refused ||
 		r.Estimates[1].Refused.Value != 1 || !errors.Is(r.Refusal, estimators.ErrUndefined) || r.Risk.Value != 0.5 {
 		t.Errorf("got %+v", r)
@@ -222,7 +215,7 @@ func TestSimulationKeepsNothingPerSample(t *testing.T) {
 				bytes = stats.HeapAlloc
 			}
 		}
-		sure(simulate(s, estimators.Majority(), "apparent"))
+		must(simulate(s, estimators.Majority(), "apparent"))
 		return bytes
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
@@ -238,7 +231,7 @@ func TestLeaveOneOutOnTwelveOfEachClass(t *testing.T) {
 		[]float64{8.41, 12.06, 0.12, 0.22, 1.49, 1.77, 0.35, 2.73})
 	mean := 0.0
 	for i := 0; i < len(p.Y); i += n {
-		mean += sure(estimators.Estimate(t.Context(), estimators.QDA(), p.X[i:i+n], p.Y[i:i+n],
+		mean += must(estimators.Estimate(t.Context(), estimators.QDA(), p.X[i:i+n], p.Y[i:i+n],
 			estimators.Options{}, estimators.LeaveOneOut()))[0] / samples
 	}
 	if mean < 0.18 || mean > 0.19 {
@@ -250,6 +243,6 @@ func BenchmarkSimulation(b *testing.B) {
 	s := normals(2000, []float64{1, 1, 0, 0, 0}, []float64{1, 1, 1, 1, 1})
 	s.N, s.Samples = 40, 1000
 	for b.Loop() {
-		sure(simulate(s, estimators.LDA(), "stratified-kfold:5"))
+		must(simulate(s, estimators.LDA(), "stratified-kfold:5"))
 	}
 }

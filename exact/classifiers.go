@@ -59,45 +59,28 @@ func checkSigns(rows []Row) error {
 }
 
 func majority() Learner {
-	learner := voting(learn.Majority, func([]Row) voters {
-		return func([]*big.Rat) func(int) bool { return func(int) bool { return true } }
-	})
+	learner := voting(maxCount, learn.Majority)
 	learner.Blind = true
 	return learner
 }
 
 func histogram() Learner {
-	learner := voting(learn.Histogram, func(sample []Row) voters {
-		return func(x []*big.Rat) func(int) bool {
-			return func(i int) bool { return arith.CmpVectors(sample[i].X, x) == 0 }
-		}
-	})
+	learner := voting(0, learn.Histogram)
 	learner.Local = true
 	return learner
 }
 
-// knn lets every row as near as the k-th vote.
 func knn(k int) Learner {
-	learner := voting(func(t *study.Table) FastFit { return learn.KNN(t, k) }, func(sample []Row) voters {
-		points, _ := study.Columns(sample)
-		from := learn.DistancesTo(points)
-		return func(x []*big.Rat) func(int) bool {
-			distances := from(x)
-			radius := slices.SortedFunc(slices.Values(distances), arith.Integer.Cmp)[min(k, len(sample))-1]
-			return func(i int) bool { return distances[i].Cmp(radius) <= 0 }
-		}
-	})
+	learner := voting(k, func(t *study.Table) FastFit { return learn.KNN(t, k) })
 	learner.solveCost = func(p *Population, n int) (work, bytes float64) {
 		return 3 * float64(len(p.Inputs())*p.table.Rows()) * min(1, float64(k+1)/float64(n)), 0
 	}
 	return learner
 }
 
-// voters tells which rows of a sample may vote at x.
-type voters func(x []*big.Rat) (mayVote func(i int) bool)
-
-// voting returns the classifier that predicts the commonest class among the rows that may vote at x.
-func voting(fast func(*study.Table) FastFit, votersOf func(sample []Row) voters) Learner {
+// voting returns the classifier that predicts the commonest class among the rows that are as near to x as the k-th
+// nearest. For k = 0 those are the rows at x.
+func voting(k int, fast func(*study.Table) FastFit) Learner {
 	return Learner{
 		Loss: ZeroOne, Symmetric: true,
 		Fast: func(p *Population, _ int) FastFit { return fast(p.table) },
@@ -106,11 +89,15 @@ func voting(fast func(*study.Table) FastFit, votersOf func(sample []Row) voters)
 			if err != nil {
 				return nil, err
 			}
-			at := votersOf(slices.Clone(sample))
+			points, _ := study.Columns(sample)
+			from := learn.DistancesTo(points)
 			return func(x []*big.Rat) *big.Rat {
-				votes, mayVote := make([]int, len(classes)), at(x)
+				distances, radius, votes := from(x), arith.Zero, make([]int, len(classes))
+				if k > 0 {
+					radius = slices.SortedFunc(slices.Values(distances), arith.Integer.Cmp)[min(k, len(class))-1]
+				}
 				for i, c := range class {
-					if mayVote(i) {
+					if distances[i].Cmp(radius) <= 0 {
 						votes[c]++
 					}
 				}

@@ -1,10 +1,11 @@
 package exact
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"sort"
 
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
@@ -57,37 +58,33 @@ func (e *LimitError) Error() string {
 		e.Method, need, unit, e.Limit, fits)
 }
 
-// refuse returns a [*LimitError] without its MaxN, or nil if the cost is within the limits.
-func refuse(cost Cost, l Limits) error {
+// excess returns an error without its MaxN, or nil if the cost is within the limits.
+func excess(cost Cost, l Limits) *LimitError {
 	l = l.WithDefaults()
 	if limit := min(l.Work, maxWork); !(cost.Work <= limit) {
-		return &LimitError{Resource: "work", Need: cost.Work, Limit: limit, Method: cost.Method}
+		return &LimitError{"work", cost.Work, limit, cost.Method, 0}
 	}
 	if !(cost.Memory <= l.Memory) {
-		return &LimitError{Resource: "memory", Need: cost.Memory, Limit: l.Memory, Method: cost.Method}
+		return &LimitError{"memory", cost.Memory, l.Memory, cost.Method, 0}
 	}
 	return nil
 }
 
 // checkCost returns an error if the study is past its limits, and then names the largest N that is not.
 func (s Study) checkCost(cost func(*Study) Cost) error {
-	err := refuse(cost(&s), s.Limits)
-	var past *LimitError
-	if !errors.As(err, &past) {
+	past := excess(cost(&s), s.Limits)
+	if past == nil {
 		return nil
 	}
-	least := 1
-	for _, e := range s.Estimators {
-		least = max(least, e.LeastN())
-	}
+	least := slices.Max(append(arith.Map(s.Estimators, Estimator.LeastN), 1))
 	fitting := sort.Search(s.N-least, func(i int) bool {
 		s.N = least + i
-		return refuse(cost(&s), s.Limits) != nil
+		return excess(cost(&s), s.Limits) != nil
 	})
 	if fitting > 0 {
 		past.MaxN = least + fitting - 1
 	}
-	return err
+	return past
 }
 
 // eliminationCost is the cost of solving q equations of at most the given rank, whose numbers grow by so many bits at

@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,10 +44,7 @@ func (s *Study) checkWalk(polynomials int) error {
 	if err := s.check(); err != nil {
 		return err
 	}
-	if err := s.Population.checkListed(); err != nil {
-		return err
-	}
-	return s.checkCost(func(s *Study) Cost { return s.walkCost(polynomials, 1) })
+	return cmp.Or(s.Population.checkListed(), s.checkCost(func(s *Study) Cost { return s.walkCost(polynomials, 1) }))
 }
 
 // fitEverySample fits all the samples that the study's estimators need. There must be at least one estimator.
@@ -55,15 +53,12 @@ func (s *Study) fitEverySample(ctx context.Context, polynomials int) (*enumerate
 		return nil, err
 	}
 	cost := s.walkCost(polynomials, 1)
-	ordered := cost.Method == "sequences"
-	if !ordered {
-		if err := s.tryPromises(ctx, cost); err != nil {
-			return nil, err
-		}
+	if err := s.tryPromises(ctx, cost); err != nil {
+		return nil, err
 	}
 	in := s.internal()
 	in.Pool.Meter = space.NewMeter(cost.Visits, s.Progress)
-	fits, err := enumerate.NewFits(ctx, in, ordered)
+	fits, err := enumerate.NewFits(ctx, in, cost.Method == "sequences")
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +66,7 @@ func (s *Study) fitEverySample(ctx context.Context, polynomials int) (*enumerate
 	if slices.ContainsFunc(s.Estimators, Estimator.Resamples) {
 		cost = s.walkCost(polynomials, float64(arith.LimbsFor(fits.Unit.BitLen())))
 	}
-	if fits.Slack != nil || refuse(cost, s.Limits) != nil {
+	if fits.Slack != nil || excess(cost, s.Limits) != nil {
 		return nil, fmt.Errorf("%w: the fits' common denominator is too long to work with each sample exactly; "+
 			"take a smaller n, or raise the limits", ErrOutOfReach)
 	}

@@ -39,7 +39,8 @@ func normalInterval(z *big.Rat, rate func(k, m int, p *big.Rat) *big.Rat) (Inter
 		a, b := arith.Parts(rate(k, m, p))
 		num, den := arith.Parts(p)
 		gap := arith.Cross(arith.Int(k), den, arith.Int(m), num)
-		return arith.Product(gap, zDen, b).Pow(2).Cmp(arith.Product(zNum.Times(den).Pow(2), arith.Int(m), a, b.Minus(a))) <= 0
+		allowed := arith.Product(zNum, zNum, den, den, arith.Int(m), a, b.Minus(a))
+		return arith.Product(gap, zDen, b).Squared().Cmp(allowed) <= 0
 	}, nil
 }
 

@@ -95,27 +95,26 @@ func (l Learner) Sorted() Learner {
 	return l
 }
 
-func sorted(rows []Row) []Row { return slices.SortedFunc(slices.Values(rows), compareRows) }
+func sorted(rows []Row) []Row { return slices.SortedFunc(slices.Values(rows), study.CompareRows) }
 
 // internal returns the learner as the methods take it, for samples of n rows of p or of a table made from its rows.
 func (l Learner) internal(p *Population, n int) study.Learner {
-	features, inputs, solve := float64(p.features+1), float64(len(p.Inputs())), 0.0
+	features, inputs := float64(p.features+1), float64(len(p.Inputs()))
+	var solve, bytes float64
 	if l.solveCost != nil {
-		solve, _ = l.solveCost(p, n)
+		solve, bytes = l.solveCost(p, n)
 	}
 	work := solve + cmp.Or(l.FitWork, 1000+500*inputs+float64(n)*features*(200+50*inputs))
-	if l.Fast == nil {
-		return study.Learner{Fit: l.Fit, FitWork: work, FastWork: work}
-	}
-	return study.Learner{
-		Fit: l.Fit, FitWork: work, FastWork: solve + 3*float64(p.table.Rows()),
-		Smoothed: l.Linear && l.builtIn != nil && !l.Loss.Classifies(),
-		Fast: func(t *study.Table, n int) FastFit {
+	in := study.Learner{Fit: l.Fit, FitWork: work, FastWork: work, Bytes: bytes}
+	if l.Fast != nil {
+		in.FastWork, in.Smoothed = solve+3*float64(p.table.Rows()), l.Linear && l.builtIn != nil && l.Loss != ZeroOne
+		in.Fast = func(t *study.Table, n int) FastFit {
 			own := *t
 			own.Total = arith.Sum(t.Weights) // a cell has the total of the whole population
 			return l.Fast(newPopulation(&own, p.features, p.bits), n)
-		},
+		}
 	}
+	return in
 }
 
 // learners is the table behind [ParseLearner]. A syntax with a colon takes an argument, optional if in brackets.

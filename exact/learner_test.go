@@ -154,5 +154,7 @@ func TestFastFormsPredictAsFitDoes(t *testing.T) {
 }
 
 func samePredictions(p, q study.Fit) bool {
-	return slices.EqualFunc(p, q, func(a, b arith.Integer) bool { return arith.Cross(a, q.Den(), b, p.Den()) == arith.Zero })
+	return slices.EqualFunc(p, q, func(a, b arith.Integer) bool {
+		return arith.Cross(a, q.Den(), b, p.Den()) == arith.Zero
+	})
 }

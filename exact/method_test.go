@@ -119,6 +119,16 @@ func TestLinearMatchesSequences(t *testing.T) {
 	})
 }
 
+// The method linear reads a built-in learner's integer form, and must also be right for one that declines every sample.
+func TestLinearFallsBackOnFit(t *testing.T) {
+	s := workload("line", 12)
+	want := mustRun(t, s)
+	s.Learner.Fast = func(*Population, int) FastFit { return func([]int, *Predictions) bool { return false } }
+	for _, s.Method = range []string{"linear", "multisets"} {
+		sameResult(t, mustRun(t, s), want)
+	}
+}
+
 func TestBestOfMatchesSequences(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := rapid.IntRange(1, 3).Draw(t, "features")

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // maxCount limits the whole numbers in names.
@@ -55,11 +57,7 @@ func parseName[T any](kind string, table []named[T], name string) (none T, err e
 }
 
 func syntaxes[T any](table []named[T]) []string {
-	names := make([]string, len(table))
-	for i, row := range table {
-		names[i] = row.syntax
-	}
-	return names
+	return arith.Map(table, func(row named[T]) string { return row.syntax })
 }
 
 // maxDigits limits both the length and the decimal exponent of a number in text. Every float64 fits.

@@ -24,10 +24,10 @@ type plan struct {
 }
 
 func (s *Study) plan() (plan, error) {
-	whole := plan{parts: []Study{*s}}
 	if err := s.check(); err != nil {
 		return plan{}, err
 	}
+	whole := plan{parts: []Study{*s}}
 	_, _, err := s.cheapest()
 	if err == nil {
 		err = s.checkCost((*Study).leastCost)
@@ -56,22 +56,16 @@ func (s *Study) withoutKFold() []Study {
 	rest.Estimators = slices.DeleteFunc(slices.Clone(s.Estimators), isKFold)
 	parts := []Study{rest}
 	rest.Estimators, rest.Joint = nil, false
-	for _, e := range s.Estimators {
-		for _, fold := range e.Folds(s.N) {
-			rest.N = s.N - fold.Rows
-			if isKFold(e) && !slices.ContainsFunc(parts, func(known Study) bool { return known.N == rest.N }) {
-				parts = append(parts, rest)
-			}
-		}
+	kFolds := slices.DeleteFunc(slices.Clone(s.Estimators), func(e Estimator) bool { return !isKFold(e) })
+	for _, rest.N = range study.FitSizes(s.N, kFolds)[1:] {
+		parts = append(parts, rest)
 	}
 	return parts
 }
 
 func totalCost(parts []Study) (total Cost) {
 	for _, part := range parts {
-		cost := part.leastCost()
-		total.Add(cost)
-		total.Method = cmp.Or(total.Method, cost.Method)
+		total.Add(part.leastCost())
 	}
 	return total
 }
@@ -84,10 +78,7 @@ func (s *Study) leastCost() Cost {
 
 // cheapest returns the method of least work among those that apply, preferring any that is within the limits.
 func (s *Study) cheapest() (best method, least Cost, err error) {
-	in, solveBytes := s.internal(), 0.0
-	if s.Learner.solveCost != nil {
-		_, solveBytes = s.Learner.solveCost(s.Population, s.N)
-	}
+	in := s.internal()
 	least.Work = math.Inf(1)
 	for _, m := range s.methods() {
 		if cmp.Or(s.Method, "auto") != "auto" && m.name != s.Method {
@@ -99,8 +90,8 @@ func (s *Study) cheapest() (best method, least Cost, err error) {
 		}
 		cost := m.cost(in)
 		cost.Method = m.name
-		cost.Memory += min(float64(in.Pool.Workers), cost.Fits+1) * solveBytes
-		within, bestWithin := refuse(cost, s.Limits) == nil, refuse(least, s.Limits) == nil
+		cost.Memory += min(float64(in.Pool.Workers), cost.Fits+1) * in.Learner.Bytes
+		within, bestWithin := excess(cost, s.Limits) == nil, excess(least, s.Limits) == nil
 		if best.run == nil || within && !bestWithin || within == bestWithin && cost.Work <= least.Work {
 			best, least = m, cost
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"math/big"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -52,19 +51,11 @@ const (
 )
 
 // Terms yields the exponents and the coefficient of each term. The exponents have the same sum in every term.
-func (p Polynomial) Terms() iter.Seq2[[]int, *big.Rat] {
-	return func(yield func([]int, *big.Rat) bool) {
-		for exponents, c := range p.terms.Terms() {
-			if !yield(slices.Clone(exponents), c) {
-				return
-			}
-		}
-	}
-}
+func (p Polynomial) Terms() iter.Seq2[[]int, *big.Rat] { return p.terms.Terms() }
 
 // At returns the figure for the population that draws each row in proportion to its weight.
 func (p Polynomial) At(weights []*big.Rat) (*big.Rat, error) {
-	if err := checkWeights(weights, p.terms.Variables()); err != nil {
+	if err := checkWeights(weights, p.terms.K); err != nil {
 		return nil, err
 	}
 	return p.terms.At(weights), nil
@@ -72,7 +63,7 @@ func (p Polynomial) At(weights []*big.Rat) (*big.Rat, error) {
 
 // Plus returns p + q.
 func (p Polynomial) Plus(q Polynomial) Polynomial {
-	if p.terms.Variables() != q.terms.Variables() {
+	if p.terms.K != q.terms.K {
 		panic("exact: the polynomials are over different rows")
 	}
 	return Polynomial{terms: p.terms.Plus(q.terms)}

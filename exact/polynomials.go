@@ -22,11 +22,8 @@ import (
 // "kfold:5.bias". The name is that of one of the study's Estimators, or one that [ParseEstimator] accepts.
 // The learner must accept every sample, since a conditional expectation is not a polynomial.
 func (s Study) Polynomials(ctx context.Context, figures ...string) ([]Polynomial, error) {
-	if len(figures) == 0 {
-		return nil, nil
-	}
 	wanted, err := s.parseFigures(figures)
-	if err != nil {
+	if wanted == nil {
 		return nil, err
 	}
 	fits, err := s.fitEverySample(ctx, len(wanted))
@@ -39,12 +36,8 @@ func (s Study) Polynomials(ctx context.Context, figures ...string) ([]Polynomial
 	if err != nil {
 		return nil, err
 	}
-	polynomials := make([]Polynomial, len(wanted))
-	for i, f := range wanted {
-		polynomials[i] = m.polynomial(f)
-	}
-	fits.Pool.Meter.Finish()
-	return polynomials, nil
+	defer fits.Pool.Meter.Finish()
+	return arith.Map(wanted, m.polynomial), nil
 }
 
 // A figureName is a figure of the study's estimator with the given index. The figures of the learner itself go with the
@@ -108,7 +101,7 @@ func newSymbolicMoments(s *Study, mse bool) *symbolicMoments {
 func (m *symbolicMoments) add(ctx context.Context, e *enumerate.Evaluator, c *space.Cursor) error {
 	fit, err := e.Load(c.Counts, c.Order)
 	orders := c.Weight(nil) // in which the sample can be drawn
-	var means, squares, losses []*big.Rat
+	var means, squares []*big.Rat
 	for i := 0; fit != nil && i < len(m.means); i++ {
 		var v enumerate.Value
 		if v, err = e.Estimate(ctx, i); err != nil || v.Ways.Cmp(e.Ways(i)) != 0 {
@@ -122,9 +115,7 @@ func (m *symbolicMoments) add(ctx context.Context, e *enumerate.Evaluator, c *sp
 		return cmp.Or(err, ctx.Err(), fmt.Errorf("a figure over all populations needs a fit to every sample, "+
 			"and one with the row counts %v or a part of it has none: %w", c.Counts, ErrRefused))
 	}
-	for _, loss := range e.Losses(fit) {
-		losses = append(losses, arith.Frac(loss, e.Unit))
-	}
+	losses := arith.Fracs(e.Losses(fit), e.Unit)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -16,14 +16,6 @@ import (
 // A Row is one observation. Its field X, a []*big.Rat, holds the features, and Y, a *big.Rat, is the label.
 type Row = study.Row
 
-// compareRows orders rows by X and then by Y.
-func compareRows(a, b Row) int {
-	if order := arith.CmpVectors(a.X, b.X); order != 0 {
-		return order
-	}
-	return arith.Cmp(a.Y, b.Y)
-}
-
 // A Population is a finite list of distinct rows with positive probabilities. It is safe for concurrent use.
 type Population struct {
 	table    *study.Table // has only its classes if the rows are too many to list
@@ -44,23 +36,22 @@ func NewPopulation(rows []Row, weights []*big.Rat) (*Population, error) {
 	if err := study.CheckRows(rows); err != nil {
 		return nil, err
 	}
-	if weights == nil {
-		weights = slices.Repeat([]*big.Rat{arith.Rat(1)}, len(rows))
-	}
-	if err := checkWeights(weights, len(rows)); err != nil {
-		return nil, err
+	var whole []arith.Integer
+	if weights != nil {
+		if err := checkWeights(weights, len(rows)); err != nil {
+			return nil, err
+		}
+		if limit := maxWeightBits / len(rows); denominatorBits(weights, limit) > limit {
+			return nil, fmt.Errorf("the weights' common denominator is past the limit of %d bits for %d rows; "+
+				"round the weights", limit, len(rows))
+		}
+		whole, _ = arith.CommonDenominator(weights)
 	}
 	_, classes := study.Columns(rows)
 	slices.SortFunc(classes, arith.Cmp)
 	classes = slices.CompactFunc(classes, func(a, b *big.Rat) bool { return arith.Cmp(a, b) == 0 })
-	if limit := maxWeightBits / len(rows); denominatorBits(weights, limit) > limit {
-		return nil, fmt.Errorf("the weights' common denominator is past the limit of %d bits for %d rows; "+
-			"round the weights", limit, len(rows))
-	}
-	whole, _ := arith.CommonDenominator(weights)
-	p := newPopulation(newTable(rows, whole, classes), len(rows[0].X), 0)
-	p.bits = longestNumber(p.Rows())
-	return p, nil
+	table := study.NewTable(rows, whole, classes)
+	return newPopulation(table, len(rows[0].X), longestNumber(table.List())), nil
 }
 
 func checkWeights(weights []*big.Rat, rows int) error {
@@ -78,16 +69,12 @@ func newPopulation(t *study.Table, features, bits int) *Population {
 }
 
 func longestNumber(rows []Row) (bits int) {
-	for j := range len(rows[0].X) + 1 {
-		var column []*big.Rat
-		for _, row := range rows {
-			v := row.Y
-			if j < len(row.X) {
-				v = row.X[j]
-			}
-			column, bits = append(column, v), max(bits, v.Num().BitLen())
-		}
+	X, y := study.Columns(rows)
+	for _, column := range append(arith.Transpose(X), y) {
 		bits = max(bits, denominatorBits(column, 1<<16))
+		for _, v := range column {
+			bits = max(bits, v.Num().BitLen())
+		}
 	}
 	return bits
 }
@@ -100,32 +87,6 @@ func denominatorBits(values []*big.Rat, limit int) int {
 		common = arith.LCM(common, den)
 	}
 	return common.BitLen()
-}
-
-// newTable sorts and merges the rows that have any weight.
-func newTable(rows []Row, weights []arith.Integer, classes []*big.Rat) *study.Table {
-	var order []int
-	var divisor arith.Integer
-	for k, w := range weights {
-		if w != arith.Zero {
-			order, divisor = append(order, k), arith.GCD(divisor, w)
-		}
-	}
-	slices.SortFunc(order, func(i, j int) int { return compareRows(rows[i], rows[j]) })
-	t := &study.Table{Classes: classes, Total: arith.Sum(weights).Over(divisor)}
-	for _, k := range order {
-		row, weight, last := rows[k], weights[k].Over(divisor), t.Rows()-1
-		class := study.ClassOf(classes, row.Y)
-		if last < 0 || arith.CmpVectors(row.X, t.Inputs[t.Input[last]]) != 0 {
-			t.Inputs = append(t.Inputs, slices.Clone(row.X))
-		} else if class == t.Class[last] {
-			t.Weights[last] = t.Weights[last].Plus(weight)
-			continue
-		}
-		t.Input, t.Class = append(t.Input, len(t.Inputs)-1), append(t.Class, class)
-		t.Weights = append(t.Weights, weight)
-	}
-	return t
 }
 
 // NoSignal returns the population in which d features and the label are independent fair signs, -1 or +1.
@@ -161,12 +122,7 @@ func (p *Population) Rows() []Row { return p.rows() }
 func (p *Population) Inputs() [][]*big.Rat { return p.table.Inputs }
 
 // Probabilities returns the probability of each of [Population.Rows].
-func (p *Population) Probabilities() (probabilities []*big.Rat) {
-	for _, w := range p.table.Weights {
-		probabilities = append(probabilities, arith.Frac(w, p.table.Total))
-	}
-	return probabilities
-}
+func (p *Population) Probabilities() []*big.Rat { return arith.Fracs(p.table.Weights, p.table.Total) }
 
 // Samples yields every multiset of n independent draws, as the count of each of [Population.Rows], with its
 // probability. The rows must be few enough to list, and the counts must not be changed.

@@ -14,17 +14,12 @@ import (
 const maxDegree = 100
 
 // A family makes the linear learners that have an intercept, or those that have none.
-type family struct{ noIntercept bool }
-
-var withIntercept, throughOrigin = family{false}, family{true}
-
-// leastColumns returns how many columns a basis must have for there to be anything to fit.
-func (f family) leastColumns() int {
-	if f.noIntercept {
-		return 1
-	}
-	return 0
+type family struct {
+	noIntercept  bool
+	leastColumns int // how many a basis must have for there to be anything to fit
 }
+
+var withIntercept, throughOrigin = family{false, 0}, family{true, 1}
 
 func (f family) ridge(argument string) (Learner, error) {
 	penalty, err := ParseNumber(argument)
@@ -34,28 +29,25 @@ func (f family) ridge(argument string) (Learner, error) {
 	if penalty.Sign() < 0 {
 		return Learner{}, errors.New("the penalty is negative")
 	}
-	return f.regression(f.leastColumns(), 1, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
+	return f.regression(f.leastColumns, 1, func(x []*big.Rat) []*big.Rat { return x }, penalty), nil
 }
 
 func (f family) leastSquares(argument string) (Learner, error) {
 	if argument == "" {
 		return f.ridge("0")
 	}
-	return counted(f.leastColumns(), maxCount, func(p int) Learner {
+	return counted(f.leastColumns, maxCount, func(p int) Learner {
 		return f.regression(p, 1, func(x []*big.Rat) []*big.Rat { return x[:p] }, new(big.Rat))
 	})(argument)
 }
 
 func (f family) polynomial(degree int) Learner {
 	learner := f.regression(min(degree, 1), degree, func(x []*big.Rat) []*big.Rat {
-		powers := make([]*big.Rat, degree)
-		for j := range powers {
-			powers[j] = x[0]
-			if j > 0 {
-				powers[j] = arith.Mul(powers[j-1], x[0])
-			}
+		powers := []*big.Rat{arith.Rat(1)}
+		for j := range degree {
+			powers = append(powers, arith.Mul(powers[j], x[0]))
 		}
-		return powers
+		return powers[1:]
 	}, new(big.Rat))
 	learner.Blind = degree == 0
 	return learner

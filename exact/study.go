@@ -47,10 +47,8 @@ func (s Study) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Method != "sequences" {
-		if err := s.tryPromises(ctx, totalCost(p.parts)); err != nil {
-			return nil, err
-		}
+	if err := s.tryPromises(ctx, totalCost(p.parts)); err != nil {
+		return nil, err
 	}
 	return p.run(ctx, &s)
 }

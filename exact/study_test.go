@@ -246,8 +246,7 @@ func TestFoldsCountTheirMemory(t *testing.T) {
 }
 
 func TestFastFormsDeclineTablesTooLargeToKeep(t *testing.T) {
-	wide := must(NoSignal(11))
-	if mustLearner("knn:1").Fast(wide, 1) != nil || mustLearner("polynomial:100").Fast(wide, 1) != nil {
+	if mustLearner("knn:1").Fast(must(NoSignal(11)), 1) != nil {
 		t.Error("a form was built")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/enumerate"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
 	"github.com/fitcheck/fitcheck/exact/internal/study"
@@ -63,11 +64,8 @@ func (s *Selection) study(learner Learner, n int) *Study {
 	return &Study{Population: s.Population, Learner: learner, N: n, Workers: s.Workers, Limits: s.Limits}
 }
 
-func (s *Selection) studies(n int) (studies []*study.Study) {
-	for _, learner := range s.Learners {
-		studies = append(studies, s.study(learner, n).internal())
-	}
-	return studies
+func (s *Selection) studies(n int) []*study.Study {
+	return arith.Map(s.Learners, func(learner Learner) *study.Study { return s.study(learner, n).internal() })
 }
 
 func (s *Selection) check() error {

@@ -1,6 +1,10 @@
 package metric
 
-import "math/big"
+import (
+	"math/big"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+)
 
 // Sums and products of floats are held in big.Floats of unlimited precision, which never
 // round and, unlike big.Rats, need no greatest common divisor. Only a quotient is a big.Rat.
@@ -10,6 +14,7 @@ func number(x float64) *big.Float    { return zero().SetFloat64(x) }
 func add(a, b *big.Float) *big.Float { return zero().Add(a, b) }
 func sub(a, b *big.Float) *big.Float { return zero().Sub(a, b) }
 func mul(a, b *big.Float) *big.Float { return zero().Mul(a, b) }
+func abs(a *big.Float) *big.Float    { return zero().Abs(a) }
 func square(a *big.Float) *big.Float { return mul(a, a) }
 
 func rat(a *big.Float) *big.Rat {
@@ -17,23 +22,23 @@ func rat(a *big.Float) *big.Rat {
 	return r
 }
 
-// weightedSum returns Σ weight·term over the rows that have weight.
-func weightedSum(rows []row, term func(row) *big.Float) *big.Float {
-	sum := zero()
-	for _, r := range rows {
-		if r.weight > 0 {
-			sum.Add(sum, mul(number(r.weight), term(r)))
-		}
+// sum returns Σ term(item).
+func sum[T any](items []T, term func(T) *big.Float) *big.Float {
+	total := zero()
+	for _, item := range items {
+		total.Add(total, term(item))
 	}
-	return sum
+	return total
+}
+
+// weightedSum returns Σ weight·term(row).
+func weightedSum(rows []row, term func(row) *big.Float) *big.Float {
+	return sum(rows, func(r row) *big.Float { return mul(number(r.weight), term(r)) })
 }
 
 func totalWeight(rows []row) *big.Float {
-	sum, weight := zero(), zero()
-	for _, r := range rows {
-		sum.Add(sum, weight.SetFloat64(r.weight))
-	}
-	return sum
+	weight := zero()
+	return sum(rows, func(r row) *big.Float { return weight.SetFloat64(r.weight) })
 }
 
 // ratio returns a/b, which is undefined if b is 0.
@@ -41,8 +46,7 @@ func ratio(a, b *big.Float) Value {
 	if b.Sign() == 0 {
 		return undefined
 	}
-	r := rat(a)
-	r.Quo(r, rat(b))
+	r := arith.Quo(rat(a), rat(b))
 	return Value{Low: r, High: r}
 }
 
@@ -78,14 +82,10 @@ func sumOver(terms []fraction, divisor *big.Float) Value {
 
 // root returns the square root of a fraction that is not negative, as √(a·b)/b for a/b.
 func root(v Value) Value {
-	const bits = 64
-	radicand := new(big.Int).Mul(v.Low.Num(), v.Low.Denom())
-	radicand.Lsh(radicand, 2*bits)
-	den := new(big.Int).Lsh(v.Low.Denom(), bits)
-	floor := new(big.Int).Sqrt(radicand)
-	low := new(big.Rat).SetFrac(floor, den)
-	if new(big.Int).Mul(floor, floor).Cmp(radicand) == 0 {
-		return Value{Low: low, High: low}
-	}
-	return Value{Low: low, High: new(big.Rat).SetFrac(floor.Add(floor, big.NewInt(1)), den)}
+	a, b := arith.Parts(v.Low)
+	scale := arith.Int(2).Pow(64)
+	radicand := arith.Product(a, b, scale, scale)
+	floor := arith.Wrap(new(big.Int).Sqrt(radicand.Big()))
+	ceiling := floor.Plus(arith.Int(radicand.Cmp(floor.Squared())))
+	return Value{Low: arith.Frac(floor, b, scale), High: arith.Frac(ceiling, b, scale)}
 }

@@ -1,28 +1,33 @@
 package metric
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
+)
 
 // A class holds the weight of the rows that have it as their label, as their prediction, and as both.
 type class struct{ actual, predicted, hits *big.Float }
 
-func newClass() class { return class{zero(), zero(), zero()} }
+func (c class) isActual() bool { return c.actual.Sign() > 0 }
+func (c class) isEither() bool { return c.isActual() || c.predicted.Sign() > 0 }
+func (c class) isBoth() bool   { return c.isActual() && c.predicted.Sign() > 0 }
 
-func (c class) isActual() bool    { return c.actual.Sign() > 0 }
-func (c class) isPredicted() bool { return c.predicted.Sign() > 0 }
-
-// recall is hits/actual, and f1 is 2·hits/(actual + predicted).
-func (c class) recall() fraction { return fraction{c.hits, c.actual} }
-func (c class) f1() fraction     { return fraction{add(c.hits, c.hits), add(c.actual, c.predicted)} }
+func (c class) precision() fraction { return fraction{c.hits, c.predicted} }
+func (c class) recall() fraction    { return fraction{c.hits, c.actual} }
+func (c class) f1() fraction        { return fraction{add(c.hits, c.hits), add(c.actual, c.predicted)} }
 
 // A confusion holds the margins and the diagonal of a confusion matrix. It lists
 // every class that a row names, even a row with no weight.
 type confusion struct {
-	classes map[float64]class
+	classes []class
+	named   map[float64]class
 	n       *big.Float
 }
 
-func tabulate(rows []row) confusion {
-	m := confusion{map[float64]class{}, totalWeight(rows)}
+func tabulate(rows []row) *confusion {
+	m := &confusion{nil, map[float64]class{}, totalWeight(rows)}
 	weight := zero()
 	for _, r := range rows {
 		weight.SetFloat64(r.weight)
@@ -37,58 +42,37 @@ func tabulate(rows []row) confusion {
 }
 
 // class returns the named class, which it adds if it is new.
-func (m confusion) class(name float64) class {
-	c, ok := m.classes[name]
+func (m *confusion) class(name float64) class {
+	c, ok := m.named[name]
 	if !ok {
-		c = newClass()
-		m.classes[name] = c
+		c = class{zero(), zero(), zero()}
+		m.named[name], m.classes = c, append(m.classes, c)
 	}
 	return c
 }
 
-func (m confusion) sum(term func(class) *big.Float) *big.Float {
-	sum := zero()
-	for _, c := range m.classes {
-		sum.Add(sum, term(c))
-	}
-	return sum
+// those returns the classes that pass a test.
+func (m *confusion) those(pass func(class) bool) []class {
+	return slices.DeleteFunc(slices.Clone(m.classes), func(c class) bool { return !pass(c) })
 }
 
-func (m confusion) count(among func(class) bool) int {
-	count := 0
-	for _, c := range m.classes {
-		if among(c) {
-			count++
-		}
-	}
-	return count
+// mean averages a term over some classes. A term 0/0 counts as 0.
+func mean(term func(class) fraction, classes []class) Value {
+	terms := slices.DeleteFunc(arith.Map(classes, term), func(t fraction) bool { return t.num.Sign() == 0 })
+	return sumOver(terms, number(float64(len(classes))))
 }
 
-// mean averages a term over some of the classes. A term 0/0 counts as 0.
-func (m confusion) mean(term func(class) fraction, among func(class) bool) Value {
-	var terms []fraction
-	for _, c := range m.classes {
-		if t := term(c); among(c) && t.num.Sign() != 0 {
-			terms = append(terms, t)
-		}
-	}
-	return sumOver(terms, number(float64(m.count(among))))
+func (m *confusion) hits() *big.Float {
+	return sum(m.classes, func(c class) *big.Float { return c.hits })
 }
-
-// The sets of classes that libraries average over, beside class.isActual.
-func isNamed(class) bool    { return true }
-func isEither(c class) bool { return c.isActual() || c.isPredicted() }
-func isBoth(c class) bool   { return c.isActual() && c.isPredicted() }
-
-func (m confusion) hits() *big.Float { return m.sum(func(c class) *big.Float { return c.hits }) }
 
 // chance is n² times the accuracy of predictions shuffled among the rows.
-func (m confusion) chance() *big.Float {
-	return m.sum(func(c class) *big.Float { return mul(c.actual, c.predicted) })
+func (m *confusion) chance() *big.Float {
+	return sum(m.classes, func(c class) *big.Float { return mul(c.actual, c.predicted) })
 }
 
 // specificity is the share of the rows of other classes that are not predicted as c.
-func (m confusion) specificity(c class) fraction {
+func (m *confusion) specificity(c class) fraction {
 	others := sub(m.n, c.actual)
 	return fraction{sub(others, sub(c.predicted, c.hits)), others}
 }
@@ -103,7 +87,8 @@ func accuracy(rows []row) []Value {
 // average recall and specificity for each class against the rest.
 func balancedAccuracy(rows []row) []Value {
 	m := tabulate(rows)
-	if m.count(class.isActual) < 2 {
+	actual := m.those(class.isActual)
+	if len(actual) < 2 {
 		return []Value{undefined}
 	}
 	againstRest := func(c class) fraction {
@@ -111,12 +96,12 @@ func balancedAccuracy(rows []row) []Value {
 		return fraction{add(mul(a.num, b.den), mul(b.num, a.den)), mul(number(2), mul(a.den, b.den))}
 	}
 	values := []Value{
-		m.mean(class.recall, class.isActual).under("mean recall of the classes in y"),
-		m.mean(class.recall, isEither).under("a class that is only predicted has recall 0"),
-		m.mean(class.recall, isNamed).under("a class with no weight has recall 0"),
-		m.mean(againstRest, class.isActual).under("each class against the rest"),
+		mean(class.recall, actual).under("mean recall of the classes in y"),
+		mean(class.recall, m.those(class.isEither)).under("a class that is only predicted has recall 0"),
+		mean(class.recall, m.classes).under("a class with no weight has recall 0"),
+		mean(againstRest, actual).under("each class against the rest"),
 	}
-	if m.count(class.isActual) < len(m.classes) {
+	if len(actual) < len(m.classes) {
 		values = append(values, undefined.under("undefined if a class is not in y"))
 	}
 	return conventions(values...)
@@ -126,16 +111,17 @@ func balancedAccuracy(rows []row) []Value {
 // yardstick leaves out a class whose precision or recall is 0/0.
 func macroF1(rows []row) []Value {
 	m := tabulate(rows)
-	if m.count(class.isActual) < 2 {
+	actual := m.those(class.isActual)
+	if len(actual) < 2 {
 		return []Value{undefined}
 	}
 	values := []Value{
-		m.mean(class.f1, isEither).under("classes in y or predicted"),
-		m.mean(class.f1, class.isActual).under("classes in y"),
-		m.mean(class.f1, isBoth).under("classes both in y and predicted"),
-		m.mean(class.f1, isNamed).under("a class with no weight has F1 0"),
+		mean(class.f1, m.those(class.isEither)).under("classes in y or predicted"),
+		mean(class.f1, actual).under("classes in y"),
+		mean(class.f1, m.those(class.isBoth)).under("classes both in y and predicted"),
+		mean(class.f1, m.classes).under("a class with no weight has F1 0"),
 	}
-	if m.count(func(c class) bool { return c.hits.Sign() == 0 }) > 0 {
+	if slices.ContainsFunc(m.classes, func(c class) bool { return c.hits.Sign() == 0 }) {
 		values = append(values, undefined.under("undefined if a class is never predicted rightly"))
 	}
 	return conventions(values...)
@@ -145,8 +131,10 @@ func macroF1(rows []row) []Value {
 func mcc(rows []row) []Value {
 	m := tabulate(rows)
 	covariance := sub(mul(m.n, m.hits()), m.chance())
-	actual := sub(square(m.n), m.sum(func(c class) *big.Float { return square(c.actual) }))
-	predicted := sub(square(m.n), m.sum(func(c class) *big.Float { return square(c.predicted) }))
+	actual, predicted := square(m.n), square(m.n)
+	for _, c := range m.classes {
+		actual, predicted = sub(actual, square(c.actual)), sub(predicted, square(c.predicted))
+	}
 	squared := ratio(square(covariance), mul(actual, predicted))
 	if !squared.Defined() {
 		return []Value{undefined}
@@ -164,19 +152,12 @@ func kappa(rows []row) []Value {
 	return []Value{ratio(sub(mul(m.n, m.hits()), m.chance()), sub(square(m.n), m.chance()))}
 }
 
-func precision(rows []row) []Value {
-	positive := tabulate(rows).class(1)
-	return []Value{ratio(positive.hits, positive.predicted)}
-}
-
-func recall(rows []row) []Value {
-	positive := tabulate(rows).class(1)
-	return []Value{ratio(positive.hits, positive.actual)}
-}
-
-func specificity(rows []row) []Value {
-	negative := tabulate(rows).class(0)
-	return []Value{ratio(negative.hits, negative.actual)}
+// ofClass returns the metric that is a rate of one class.
+func ofClass(name float64, rate func(class) fraction) func([]row) []Value {
+	return func(rows []row) []Value {
+		f := rate(tabulate(rows).class(name))
+		return []Value{ratio(f.num, f.den)}
+	}
 }
 
 // f1 is 0 without a true positive, where the harmonic mean of precision and recall is 0/0.

@@ -11,6 +11,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // A Kind is the kind of prediction that a metric takes.
@@ -43,33 +45,32 @@ const maxBins = 1000
 
 var inf = math.Inf(1)
 
+// Which values of a metric are better.
+const higher, lower = true, false
+
 var metrics = []Metric{
-	{Name: "mse", Takes: Numbers, Max: inf, score: mse},
-	{Name: "rmse", Takes: Numbers, Max: inf, score: rmse},
-	{Name: "mae", Takes: Numbers, Max: inf, score: mae},
-	{Name: "r2", Takes: Numbers, HigherIsBetter: true, Min: -inf, Max: 1, score: r2},
-	{Name: "accuracy", Takes: Classes, HigherIsBetter: true, Max: 1, score: accuracy},
-	{Name: "balanced-accuracy", Takes: Classes, HigherIsBetter: true, Max: 1, score: balancedAccuracy},
-	{Name: "macro-f1", Takes: Classes, HigherIsBetter: true, Max: 1, score: macroF1},
-	{Name: "mcc", Takes: Classes, HigherIsBetter: true, Min: -1, Max: 1, score: mcc},
-	{Name: "kappa", Takes: Classes, HigherIsBetter: true, Min: -1, Max: 1, score: kappa},
-	{Name: "precision", Takes: Binary, HigherIsBetter: true, Max: 1, score: precision},
-	{Name: "recall", Takes: Binary, HigherIsBetter: true, Max: 1, score: recall},
-	{Name: "specificity", Takes: Binary, HigherIsBetter: true, Max: 1, score: specificity},
-	{Name: "f1", Takes: Binary, HigherIsBetter: true, Max: 1, score: f1},
-	{Name: "roc-auc", Takes: Scores, HigherIsBetter: true, Max: 1, score: rocAUC},
-	{Name: "average-precision", Takes: Scores, HigherIsBetter: true, Max: 1, score: averagePrecision},
-	{Name: "log-loss", Takes: Probabilities, Max: inf, score: logLoss},
-	{Name: "brier", Takes: Probabilities, Max: 1, score: mse},
+	{"mse", Numbers, lower, 0, inf, mse},
+	{"rmse", Numbers, lower, 0, inf, rmse},
+	{"mae", Numbers, lower, 0, inf, mae},
+	{"r2", Numbers, higher, -inf, 1, r2},
+	{"accuracy", Classes, higher, 0, 1, accuracy},
+	{"balanced-accuracy", Classes, higher, 0, 1, balancedAccuracy},
+	{"macro-f1", Classes, higher, 0, 1, macroF1},
+	{"mcc", Classes, higher, -1, 1, mcc},
+	{"kappa", Classes, higher, -1, 1, kappa},
+	{"precision", Binary, higher, 0, 1, ofClass(1, class.precision)},
+	{"recall", Binary, higher, 0, 1, ofClass(1, class.recall)},
+	{"specificity", Binary, higher, 0, 1, ofClass(0, class.recall)},
+	{"f1", Binary, higher, 0, 1, f1},
+	{"roc-auc", Scores, higher, 0, 1, rocAUC},
+	{"average-precision", Scores, higher, 0, 1, averagePrecision},
+	{"log-loss", Probabilities, lower, 0, inf, logLoss},
+	{"brier", Probabilities, lower, 0, 1, mse},
 }
 
 // Names lists what [Parse] accepts. In the last, ece:B, B stands for a number of bins, up to 1,000.
 func Names() []string {
-	var names []string
-	for _, m := range metrics {
-		names = append(names, m.Name)
-	}
-	return append(names, "ece:B")
+	return append(arith.Map(metrics, func(m Metric) string { return m.Name }), "ece:B")
 }
 
 // Parse returns the metric with the given name, such as roc-auc or ece:10.
@@ -87,8 +88,7 @@ func Parse(name string) (Metric, error) {
 	if err != nil || bins < 1 || bins > maxBins {
 		return Metric{}, fmt.Errorf("metric %.40q needs a number of bins from 1 to %d, as in ece:10", name, maxBins)
 	}
-	score := func(rows []row) []Value { return ece(rows, bins) }
-	return Metric{Name: name, Takes: Probabilities, Max: 1, score: score}, nil
+	return Metric{name, Probabilities, lower, 0, 1, func(rows []row) []Value { return ece(rows, bins) }}, nil
 }
 
 // Score returns the metric of the predictions for the labels y. Nil weights are all 1.

@@ -15,8 +15,7 @@ func rmse(rows []row) []Value { return []Value{root(mse(rows)[0])} }
 
 // mae is the mean of |y − prediction|.
 func mae(rows []row) []Value {
-	sum := weightedSum(rows, func(r row) *big.Float { return zero().Abs(residual(r)) })
-	return []Value{ratio(sum, totalWeight(rows))}
+	return []Value{ratio(weightedSum(rows, func(r row) *big.Float { return abs(residual(r)) }), totalWeight(rows))}
 }
 
 // r2 is 1 − Σ(y − prediction)² / Σ(y − ȳ)², not the squared correlation. Both sums are taken n times.

@@ -12,28 +12,26 @@ const maxClip = 0x1p-23
 
 // logLoss is the mean of −log q, for q the probability given to the row's label.
 func logLoss(rows []row) []Value {
-	has := func(f func(row) bool) bool {
-		return slices.ContainsFunc(rows, func(r row) bool { return r.weight > 0 && f(r) })
-	}
-	if has(func(r row) bool { return r.prediction == 1-r.y }) {
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.weight == 0 })
+	if slices.ContainsFunc(rows, func(r row) bool { return r.prediction == 1-r.y }) {
 		return []Value{undefined}
 	}
-	values := []Value{meanLoss(rows, surprise).under("unclipped")}
-	if has(func(r row) bool { return r.prediction < maxClip || r.prediction > 1-maxClip }) {
+	values := []Value{meanLoss(rows, rowLoss).under("unclipped")}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.prediction < maxClip || r.prediction > 1-maxClip }) {
 		// Clipping can only lower a loss that is very large, or raise one that is very small.
-		low := meanLoss(rows, func(r row) float64 { return min(surprise(r), -math.Log(maxClip)) })
-		high := meanLoss(rows, func(r row) float64 { return max(surprise(r), -math.Log1p(-maxClip)) })
+		low := meanLoss(rows, func(r row) float64 { return min(rowLoss(r), -math.Log(maxClip)) })
+		high := meanLoss(rows, func(r row) float64 { return max(rowLoss(r), -math.Log1p(-maxClip)) })
 		values = append(values, Value{"clipped at 1e-7 or less", low.Low, high.High})
 	}
-	if !has(func(r row) bool { return r.y == 0 }) || !has(func(r row) bool { return r.y == 1 }) {
+	if !slices.ContainsFunc(rows, func(r row) bool { return r.y != rows[0].y }) {
 		values = append(values, undefined.under("undefined on one class"))
 	}
 	return conventions(values...)
 }
 
-// surprise returns −log q to within 2⁻⁵⁰ of itself. Log and Log1p err by less than a unit
+// rowLoss returns −log q to within 2⁻⁵⁰ of itself. Log and Log1p err by less than a unit
 // in the last place, and the two terms about a small q have one sign, so nothing cancels.
-func surprise(r row) float64 {
+func rowLoss(r row) float64 {
 	if r.y == 0 {
 		return -math.Log1p(-r.prediction)
 	}
@@ -44,17 +42,16 @@ func surprise(r row) float64 {
 	return -math.Log(mantissa) - float64(exponent)*math.Ln2
 }
 
-// meanLoss brackets the mean of losses that are not negative and err as surprise does.
+// meanLoss brackets the mean of losses that are not negative and err as rowLoss does.
 func meanLoss(rows []row, loss func(row) float64) Value {
-	sum := weightedSum(rows, func(r row) *big.Float { return number(loss(r)) })
-	return between(mul(sum, number(1-0x1p-49)), mul(sum, number(1+0x1p-49)), totalWeight(rows))
+	total := weightedSum(rows, func(r row) *big.Float { return number(loss(r)) })
+	return between(mul(total, number(1-0x1p-49)), mul(total, number(1+0x1p-49)), totalWeight(rows))
 }
 
 // ece is the expected calibration error: Σ |Σ (y − prediction) in a bin| / n, over equal bins.
 // A probability on an edge may go to either side, by one rule throughout.
 func ece(rows []row, bins int) []Value {
-	above, below := map[int]*big.Float{}, map[int]*big.Float{}
-	doubt := zero()
+	above, below, doubt := make([]big.Float, bins), make([]big.Float, bins), zero()
 	for _, r := range rows {
 		gap := mul(number(r.weight), residual(r))
 		edge := int(math.Round(r.prediction * float64(bins)))
@@ -66,16 +63,18 @@ func ece(rows []row, bins int) []Value {
 		case offset < 0:
 			up = down
 		}
-		addTo(above, min(up, bins-1), gap)
-		addTo(below, max(down, 0), gap)
+		for _, bin := range []*big.Float{&above[min(up, bins-1)], &below[max(down, 0)]} {
+			bin.Add(bin, gap)
+		}
 
 		// Float code cannot hold an edge such as 3/10, and rounds it either way.
 		sharp := offset == 0 && r.prediction == float64(edge)*(1/float64(bins))
 		if 0 < edge && edge < bins && math.Abs(offset) <= float64(bins)*0x1p-50 && !sharp {
-			doubt.Add(doubt, gap.Abs(gap))
+			doubt.Add(doubt, abs(gap))
 		}
 	}
-	n, first, second := totalWeight(rows), sumAbs(above), sumAbs(below)
+	size := func(gap big.Float) *big.Float { return abs(&gap) }
+	n, first, second := totalWeight(rows), sum(above, size), sum(below, size)
 	values := []Value{
 		ratio(first, n).under("an edge belongs to the bin above"),
 		ratio(second, n).under("an edge belongs to the bin below"),
@@ -83,28 +82,13 @@ func ece(rows []row, bins int) []Value {
 	if doubt.Sign() > 0 {
 		// Moving a row to the next bin changes each of two sums by at most its own term.
 		doubt.Add(doubt, doubt)
-		for _, sum := range []*big.Float{first, second} {
-			low := sub(sum, doubt)
+		for _, total := range []*big.Float{first, second} {
+			low := sub(total, doubt)
 			if low.Sign() < 0 {
 				low = zero()
 			}
-			values = append(values, between(low, add(sum, doubt), n).under("the edges are rounded"))
+			values = append(values, between(low, add(total, doubt), n).under("the edges are rounded"))
 		}
 	}
 	return conventions(values...)
-}
-
-func addTo(sums map[int]*big.Float, bin int, term *big.Float) {
-	if sums[bin] == nil {
-		sums[bin] = zero()
-	}
-	sums[bin].Add(sums[bin], term)
-}
-
-func sumAbs(sums map[int]*big.Float) *big.Float {
-	total := zero()
-	for _, sum := range sums {
-		total.Add(total, zero().Abs(sum))
-	}
-	return total
 }

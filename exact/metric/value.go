@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
@@ -68,12 +67,12 @@ func (v Value) String() string {
 	if low == high {
 		return low
 	}
-	return fmt.Sprintf("%s to %s", low, high)
+	return low + " to " + high
 }
 
 func digits(r *big.Rat) string {
 	f, _ := r.Float64()
-	return strconv.FormatFloat(f, 'g', 12, 64)
+	return fmt.Sprintf("%.12g", f)
 }
 
 func (v Value) under(convention string) Value {

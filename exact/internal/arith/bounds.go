@@ -89,7 +89,7 @@ func addLong(a, b *big.Rat) *big.Rat {
 	bNum, bDen := Parts(b)
 	aDen, bDen, shared := Cancel(aDen, bDen)
 	num, shared, _ := Cancel(aNum.Times(bDen).Plus(bNum.Times(aDen)), shared)
-	return LowestTerms(num, Product(aDen, bDen, shared))
+	return lowestTerms(num, Product(aDen, bDen, shared))
 }
 
 func mulLong(a, b *big.Rat) *big.Rat {
@@ -99,7 +99,7 @@ func mulLong(a, b *big.Rat) *big.Rat {
 		aNum, bDen, _ = Cancel(aNum, bDen)
 		bNum, aDen, _ = Cancel(bNum, aDen)
 	}
-	return LowestTerms(aNum.Times(bNum), aDen.Times(bDen))
+	return lowestTerms(aNum.Times(bNum), aDen.Times(bDen))
 }
 
 // Variance returns E[v²] − E[v]², given E[v] and E[v²].

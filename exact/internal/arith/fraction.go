@@ -13,8 +13,13 @@ func Frac(num Integer, dens ...Integer) *big.Rat {
 	return new(big.Rat).SetFrac(num.Big(), Product(dens...).Big())
 }
 
-// LowestTerms returns num/den, which have no common factor.
-func LowestTerms(num, den Integer) *big.Rat {
+// Fracs returns each numerator over den.
+func Fracs(nums []Integer, den Integer) []*big.Rat {
+	return Map(nums, func(num Integer) *big.Rat { return Frac(num, den) })
+}
+
+// lowestTerms returns num/den, which have no common factor.
+func lowestTerms(num, den Integer) *big.Rat {
 	r := new(big.Rat).SetInt(num.Big())
 	r.Denom().Set(den.Big())
 	return r
@@ -75,6 +80,14 @@ func CommonDenominator(values []*big.Rat) (nums []Integer, common Integer) {
 func Cancel(a, b Integer) (_, _, divisor Integer) {
 	divisor = GCD(a, b)
 	return a.Over(divisor), b.Over(divisor), divisor
+}
+
+// Transpose returns the columns of one or more rows.
+func Transpose(rows [][]*big.Rat) (columns [][]*big.Rat) {
+	for j := range rows[0] {
+		columns = append(columns, Map(rows, func(row []*big.Rat) *big.Rat { return row[j] }))
+	}
+	return columns
 }
 
 // Map returns f of each value.

@@ -85,8 +85,17 @@ func (z *Integer) AddProduct(a, b Integer) {
 		z.word += a.word * b.word
 		return
 	}
-	sum := new(big.Int).Mul(a.Big(), b.Big())
+	sum := newLong().Mul(a.Big(), b.Big())
 	*z = Wrap(sum.Add(sum, z.Big()))
+}
+
+// newLong returns a zero with room for a few words, which saves an allocation on most long results.
+func newLong() *big.Int {
+	v := new(struct {
+		big.Int
+		room [6]big.Word
+	})
+	return v.SetBits(v.room[:0])
 }
 
 // Plus returns a + b.
@@ -118,18 +127,18 @@ func (a Integer) Over(b Integer) Integer {
 	return Wrap(new(big.Int).Div(a.Big(), b.Big()))
 }
 
+// Squared returns a².
+func (a Integer) Squared() Integer { return a.Times(a) }
+
 // Pow returns aⁿ.
 func (a Integer) Pow(n int) Integer {
 	switch {
 	case n == 0:
 		return One
-	case n == 1:
-		return a
 	case n%2 == 1:
 		return a.Times(a.Pow(n - 1))
 	}
-	root := a.Pow(n / 2)
-	return root.Times(root)
+	return a.Pow(n / 2).Squared()
 }
 
 // half returns a number that is below 2³¹ only if a is so short that sums of a few such products fit a word.
@@ -140,8 +149,7 @@ func Cross(a, b, c, d Integer) Integer {
 	if (a.half()|b.half()|c.half()|d.half())>>31 == 0 {
 		return Int(a.word*b.word - c.word*d.word)
 	}
-	product := new(big.Int).Mul(a.Big(), b.Big())
-	return Wrap(product.Sub(product, new(big.Int).Mul(c.Big(), d.Big())))
+	return a.Times(b).Minus(c.Times(d))
 }
 
 // Dot returns Σ x[i]·y[i], over the entries of x.

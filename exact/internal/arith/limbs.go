@@ -51,6 +51,8 @@ func MulLimbs(z, x, y []uint64) {
 	}
 }
 
+var oneLimb = Int(2).Pow(64)
+
 // A Wide is a sum of products of two words, as three limbs in two's complement. It holds 2⁶³ products.
 type Wide struct{ low, middle, high uint64 }
 
@@ -62,6 +64,8 @@ func (w Wide) Plus(limb uint64, v int64) Wide {
 	return w.plus(hi, lo)
 }
 
+// addWide adds limb times each term to its total. Inlined, its loop would not keep to registers.
+//
 //go:noinline
 func addWide(totals []Wide, limb uint64, terms []int64) {
 	totals = totals[:len(terms)]
@@ -72,15 +76,11 @@ func addWide(totals []Wide, limb uint64, terms []int64) {
 
 // Integer returns the value.
 func (w Wide) Integer() Integer {
-	value := FromLimbs([]uint64{w.low, w.middle})
-	value.AddProduct(Int(int64(w.high)), twoLimbs)
-	return value
+	return FromLimbs([]uint64{w.low, w.middle}).Plus(Product(Int(int64(w.high)), oneLimb, oneLimb))
 }
 
-var oneLimb, twoLimbs = Int(2).Pow(64), Int(2).Pow(128)
-
-// WeighLimbs splits each word into its lowest bits and the rest, and returns the sums of both parts, each times a weight.
-// The weights stand one after another, and each has so many limbs.
+// WeighLimbs splits each word into its lowest bits and the rest, and returns the sums of both parts, each times a
+// weight. The weights stand one after another, and each has so many limbs.
 func WeighLimbs(words []uint64, lowBits int, weights []uint64, limbs int) (low, high Integer) {
 	lows, highs := make([]uint64, 0, 8), make([]uint64, 0, 8)
 	var a, b Wide

@@ -139,7 +139,7 @@ func (s *Sums) round() {
 	s.size, s.last = 0, &bucket{}
 }
 
-func powersOf(z Integer) []Integer { return []Integer{One, z, z.Times(z)} }
+func powersOf(z Integer) []Integer { return []Integer{One, z, z.Squared()} }
 
 // Totals returns the total of each column, divided by its divisor. There must have been a row.
 func (s *Sums) Totals(divisors ...Integer) (totals []Bounds) {

@@ -63,9 +63,8 @@ func Run(ctx context.Context, s *study.Study, d int) (*study.Moments, error) {
 	for _, e := range s.Estimators {
 		mean, variance := result.Risk, arith.Exactly(big.NewRat(1, 4*int64(max(e.Size, 1)))) // M fair coins
 		if e.Kind == study.Apparent {
-			mean = result.Apparent
 			square := arith.Exactly(dyadic(arith.Sum(second), n*d)).Times(arith.Mul(perRow, perRow))
-			variance = arith.Variance(mean, square)
+			mean, variance = apparent, arith.Variance(apparent, square)
 		}
 		bias := mean.Minus(result.Risk)
 		mse := variance.Plus(bias.Squared())

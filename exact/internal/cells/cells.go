@@ -36,17 +36,9 @@ func split(s *study.Study) (cells []*study.Study) {
 
 // pool returns the study with all its rows at the first input. That is the one cell of a learner blind to the inputs.
 func pool(s *study.Study) *study.Study {
-	weights := make([]arith.Integer, len(s.Classes))
-	for k, class := range s.Class {
-		weights[class] = weights[class].Plus(s.Weights[k])
-	}
-	pooled, t := *s, &study.Table{Inputs: s.Inputs[:1], Classes: s.Classes, Total: s.Total}
-	for class, weight := range weights {
-		if weight != arith.Zero {
-			t.Input, t.Class, t.Weights = append(t.Input, 0), append(t.Class, class), append(t.Weights, weight)
-		}
-	}
-	pooled.Table = t
+	pooled := *s
+	moved := arith.Map(s.Labels(), func(y *big.Rat) study.Row { return study.Row{X: s.Inputs[0], Y: y} })
+	pooled.Table = study.NewTable(moved, s.Weights, s.Classes)
 	return &pooled
 }
 

@@ -65,7 +65,7 @@ func (s *share) add(ctx context.Context, e *enumerate.Evaluator, fit study.Fit, 
 	add := func(i int, num, den arith.Integer) {
 		term := &s.terms[i]
 		term.first[m].AddProduct(weight, num)
-		term.second[m].AddProduct(weight, num.Times(num))
+		term.second[m].AddProduct(weight, num.Squared())
 		if m == 0 { // every sample has the same
 			term.den = arith.Product(den, e.Total, e.Unit)
 		}

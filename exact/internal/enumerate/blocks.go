@@ -78,19 +78,18 @@ func newBlockTable(s *study.Study, samples *space.Space, n int) *blockTable {
 // errManyDenominators stops a run whose exact figures would be too long.
 var errManyDenominators = errors.New("too many denominators")
 
-// runBlocks gives exact figures, unless a regressor's fits have too many denominators. It then starts again with the
-// predictions rounded to a grid, and gives bounds. For a quadratic on 8 inputs, that is 6 times as fast as leaving the
+// runBlocks gives exact figures, unless a regressor's fits have too many denominators. It then starts again, rounding
+// the predictions to a grid, and gives bounds. For a quadratic on 8 inputs, that is 6 times as fast as leaving the
 // rounding to [arith.Sums].
-func runBlocks(ctx context.Context, s *study.Study, inner int) (*study.Moments, error) {
+func runBlocks(ctx context.Context, s *study.Study, inner int, rounding bool) (*study.Moments, error) {
 	samples, outer := space.New(false, s.Rows(), s.N), s.Rows()-inner
 	tables := make([]func() *blockTable, s.N+1)
 	for n := range tables {
 		tables[n] = sync.OnceValue(func() *blockTable { return newBlockTable(s, samples.Of(inner), n) })
 	}
-	grid, rounding := roundingGrid(s.NewScorer()), false
 	newBlock := func() *block {
-		b := &block{Totals: NewTotals(s), ctx: ctx, fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
-		b.inner, b.grid, b.rounding = b.counts[outer:], grid, rounding
+		b := &block{Totals: NewTotals(s), stop: ctx.Done(), fitter: s.NewFitter(true), counts: make([]int, s.Rows())}
+		b.inner, b.grid, b.rounding = b.counts[outer:], roundingGrid(b.Scorer), rounding
 		if s.Loss == study.ZeroOne {
 			b.add = newClassBlock(b).add
 		} else {
@@ -105,24 +104,24 @@ func runBlocks(ctx context.Context, s *study.Study, inner int) (*study.Moments, 
 		s.Pool.Meter.Add(b.table.size - 1) // the walk counts the head
 		return b.add()
 	}
-	all, err := space.Gather(ctx, s.Pool, samples.Of(outer+1), s.N, newBlock, visit)
-	var slack *big.Rat
-	if errors.Is(err, errManyDenominators) || err == nil && all.tooLong() {
+	switch all, err := space.Gather(ctx, s.Pool, samples.Of(outer+1), s.N, newBlock, visit); {
+	case errors.Is(err, errManyDenominators) || err == nil && all.tooLong():
 		s.Pool.Meter.Restart()
-		rounding, slack = true, big.NewRat(1, grid)
-		all, err = space.Gather(ctx, s.Pool, samples.Of(outer+1), s.N, newBlock, visit)
-	}
-	if err != nil {
+		return runBlocks(ctx, s, inner, true)
+	case err != nil:
 		return nil, cmp.Or(ctx.Err(), err)
+	case rounding:
+		return all.Moments(big.NewRat(1, all.grid))
+	default:
+		return all.Moments(nil)
 	}
-	return all.Moments(slack)
 }
 
 // A block is one worker's state. Its function add sums the samples of its present table.
 type block struct {
 	*Totals
 	add    func() error
-	ctx    context.Context
+	stop   <-chan struct{}
 	fitter *study.Fitter
 
 	table         *blockTable
@@ -141,10 +140,12 @@ func (b *block) Merge(other *block) { b.Totals.Merge(other.Totals, arith.One) }
 
 // fitRows fits the present sample without the integer form.
 func (b *block) fitRows() (study.Fit, error) {
-	if err := b.ctx.Err(); err != nil {
-		return nil, err
+	select {
+	case <-b.stop:
+		return nil, context.Canceled
+	default:
+		return b.fitter.FitRows(b.counts, nil)
 	}
-	return b.fitter.FitRows(b.counts, nil)
 }
 
 // addLong adds sample i without machine words.

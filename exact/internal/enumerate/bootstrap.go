@@ -58,7 +58,7 @@ func (f *Fits) newBootstrap(ctx context.Context) (*bootstrap, error) {
 		b.own = b.columns
 		b.columns++
 	}
-	if f.anyRefused() {
+	if f.refusals.Load() {
 		b.ways = b.columns
 		b.columns++
 	}

@@ -43,7 +43,7 @@ func usualLimbs(s *study.Study) float64 {
 func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 	k, n, weight := float64(s.Counts()), float64(s.N), s.WeightLimbs()
 	count := func(n int) float64 { return min(space.Count(ordered, s.Counts(), n), math.MaxFloat64) }
-	for _, size := range FitSizes(s) {
+	for _, size := range study.FitSizes(s.N, s.Estimators) {
 		cost.Fits += count(size)
 	}
 	samples, each := count(s.N), k+float64(len(s.Powers()))*weight
@@ -51,7 +51,11 @@ func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 		each += 200 + 70*k
 	}
 	cost.Visits = cost.Fits
-	cost.Work = cost.Fits*s.Learner.Work(ordered) + samples*each
+	perFit := s.Learner.FastWork
+	if ordered { // a sequence cannot use the integer form
+		perFit = s.Learner.FitWork
+	}
+	cost.Work = cost.Fits*perFit + samples*each
 	cost.Memory = 8 * (k + 9) * (n + 4)
 	if s.Joint && s.Loss != study.ZeroOne { // nearly every sample gives a point of its own
 		cost.Memory += 600 * samples
@@ -90,10 +94,8 @@ func costAt(s *study.Study, ordered bool, limbs float64) (cost study.Cost) {
 // a study to a few seconds, or to twelve times its stated cost. That allowance grows with the limit on bits.
 func affords(s *study.Study, ordered bool, bits int) bool {
 	limbs := float64(arith.LimbsFor(bits))
-	if bits > s.Limits.Bits/2 || limbs <= usualLimbs(s) {
-		return bits <= s.Limits.Bits/2
-	}
 	cost := costAt(s, ordered, limbs)
 	allowance := max(1e10, 12*Cost(s, ordered).Work) * float64(s.Limits.Bits) / (1 << 18)
-	return cost.Work <= min(allowance, s.Limits.Work) && cost.Memory <= s.Limits.Memory
+	return bits <= s.Limits.Bits/2 &&
+		(limbs <= usualLimbs(s) || cost.Work <= min(allowance, s.Limits.Work) && cost.Memory <= s.Limits.Memory)
 }

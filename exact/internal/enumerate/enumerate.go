@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 	"github.com/fitcheck/fitcheck/exact/internal/space"
@@ -16,25 +15,18 @@ import (
 // Run carries out a study.
 func Run(ctx context.Context, s *study.Study, ordered bool) (*study.Moments, error) {
 	if inner := innerRows(s); inner > 0 && !ordered {
-		return runBlocks(ctx, s, inner)
+		return runBlocks(ctx, s, inner, false)
 	}
 	fits, err := NewFits(ctx, s, ordered)
 	if err != nil {
 		return nil, err
 	}
-	refusals := fits.anyRefused()
-	if work := Cost(s, ordered).Work + SplittingWork(s, ordered); refusals && work > s.Limits.Work {
+	if work := Cost(s, ordered).Work + SplittingWork(s, ordered); fits.refusals.Load() && work > s.Limits.Work {
 		return nil, fmt.Errorf("%w: the learner refuses some samples, so every split into folds must be listed; "+
 			"that needs about %.3g steps of work, and the limit is %.3g", study.ErrOutOfReach, work, s.Limits.Work)
 	}
-	var bySample []int // the estimators that are weighed sample by sample
-	for i, e := range s.Estimators {
-		if refusals || !splitsVary(e, s.N, ordered) {
-			bySample = append(bySample, i)
-		}
-	}
 	all, err := space.Gather(ctx, fits.Workers(), fits.Space, s.N, fits.newWorker,
-		func(w *worker, c *space.Cursor) error { return w.add(ctx, c, bySample) })
+		func(w *worker, c *space.Cursor) error { return w.add(ctx, c) })
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +36,7 @@ func Run(ctx context.Context, s *study.Study, ordered bool) (*study.Moments, err
 	}
 	m.Estimates = make([]study.Estimate, len(s.Estimators))
 	for i, e := range s.Estimators {
-		if slices.Contains(bySample, i) {
+		if fits.bySample(i) {
 			m.Estimates[i] = all.describe(i)
 		} else if m.Estimates[i], err = fits.foldMoments(ctx, e.Folds(s.N)); err != nil {
 			return nil, err
@@ -52,6 +44,9 @@ func Run(ctx context.Context, s *study.Study, ordered bool) (*study.Moments, err
 	}
 	return m, nil
 }
+
+// bySample reports whether estimator i must be weighed sample by sample.
+func (f *Fits) bySample(i int) bool { return !f.splits[i].varies || f.refusals.Load() }
 
 // splitsVary reports whether the estimate on a multiset depends on how its rows are split into folds.
 func splitsVary(e study.Estimator, n int, ordered bool) bool {
@@ -70,25 +65,28 @@ type worker struct {
 }
 
 func (f *Fits) newWorker() *worker {
-	w := &worker{Evaluator: f.NewEvaluator(), totals: NewTotals(f.Study), masses: make([]arith.Integer, len(f.Estimators))}
+	w := &worker{f.NewEvaluator(), NewTotals(f.Study), make([]arith.Integer, len(f.Estimators)), nil}
 	for range f.Estimators {
 		w.sums = append(w.sums, arith.NewSums([]int{1, 2, 1, 2}, f.Limits.Bits, arith.BoundPlaces))
 	}
 	return w
 }
 
-func (w *worker) add(ctx context.Context, c *space.Cursor, estimators []int) error {
+func (w *worker) add(ctx context.Context, c *space.Cursor) error {
 	fit, err := w.Load(c.Counts, c.Order)
 	if err != nil {
 		return err
 	}
 	weight := c.Weight(w.Weights)
 	w.totals.Add(c.Counts, weight, fit)
-	if err := w.totals.joint.checkSize(w.Study); err != nil || fit == nil || len(estimators) == 0 {
+	if err := w.totals.joint.checkSize(w.Study); err != nil || fit == nil || len(w.Estimators) == 0 {
 		return err
 	}
 	wholeRisk := w.Risk(fit)
-	for _, i := range estimators {
+	for i := range w.Estimators {
+		if !w.bySample(i) {
+			continue
+		}
 		v, err := w.Estimate(ctx, i)
 		if err != nil {
 			return err
@@ -97,7 +95,7 @@ func (w *worker) add(ctx context.Context, c *space.Cursor, estimators []int) err
 			continue
 		}
 		// These are over Den·Unit·Total, or its square.
-		first, second, risk := v.First.Times(w.Total), v.Second.Times(w.Total.Pow(2)), wholeRisk.Times(v.Den)
+		first, second, risk := v.First.Times(w.Total), v.Second.Times(w.Total.Squared()), wholeRisk.Times(v.Den)
 		miss := first.Minus(v.Ways.Times(risk))
 		w.sums[i].Add(v.Den, weight, first, second, miss, second.Minus(risk.Times(first.Plus(miss))))
 		w.masses[i].AddProduct(v.Ways, weight)

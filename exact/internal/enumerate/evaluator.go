@@ -9,16 +9,13 @@ import (
 )
 
 // An Evaluator works out the estimates on one sample after another, for one worker. Its losses are integers over the
-// Unit of its [Fits], and a slice that it returns is valid until its next call.
+// Unit of its [Fits].
 type Evaluator struct {
 	*Fits
 	fitter        *study.Fitter
 	counts, order []int     // the loaded sample
 	whole         study.Fit // its fit
-
-	// Scratch space:
-	forWhole, forPart study.Fit
-	losses            []arith.Integer
+	part          study.Fit // scratch space for the fit on another sample
 }
 
 // A Value describes an estimate on one sample. The sample does not always decide the estimate: a multiset can be split
@@ -27,15 +24,12 @@ type Evaluator struct {
 type Value struct{ Ways, First, Second, Den arith.Integer }
 
 // decided describes the estimate num/den, which the sample decides.
-func decided(num, den arith.Integer) Value { return Value{arith.One, num, num.Times(num), den} }
+func decided(num, den arith.Integer) Value { return Value{arith.One, num, num.Squared(), den} }
 
 // NewEvaluator returns an evaluator with no sample loaded.
 func (f *Fits) NewEvaluator() *Evaluator {
-	return &Evaluator{
-		Fits: f, fitter: f.NewFitter(!f.Space.Ordered && f.tables == nil),
-		forWhole: make(study.Fit, len(f.Inputs)+1), forPart: make(study.Fit, len(f.Inputs)+1),
-		losses: make([]arith.Integer, f.Rows()),
-	}
+	fitter := f.NewFitter(!f.Space.Ordered && f.tables == nil)
+	return &Evaluator{Fits: f, fitter: fitter, part: make(study.Fit, len(f.Inputs)+1)}
 }
 
 // Load turns to a sample of N rows, whose order is nil for a multiset, and returns its fit.
@@ -48,12 +42,13 @@ func (e *Evaluator) Load(counts, order []int) (study.Fit, error) {
 	if order == nil {
 		rank = e.Space.Rank(counts, e.N)
 	}
-	e.counts, e.order, e.whole = counts, order, e.tables[e.N].get(rank, e.forWhole)
+	e.counts, e.order, e.whole = counts, order, e.tables[e.N].get(rank, make(study.Fit, len(e.part)))
 	return e.whole, nil
 }
 
-// fitAt returns the fit on another sample, whose size must be N, or N less a fold.
-func (e *Evaluator) fitAt(size, rank int) study.Fit { return e.tables[size].get(rank, e.forPart) }
+// fitAt returns the fit on another sample, whose size must be N, or N less a fold. It is valid until the
+// next call.
+func (e *Evaluator) fitAt(size, rank int) study.Fit { return e.tables[size].get(rank, e.part) }
 
 // loss returns the loss of a fit on row k.
 func (f *Fits) loss(fit study.Fit, k int) arith.Integer {
@@ -61,22 +56,20 @@ func (f *Fits) loss(fit study.Fit, k int) arith.Integer {
 }
 
 // Losses returns the loss of a fit on each row.
-func (e *Evaluator) Losses(fit study.Fit) []arith.Integer {
-	for k := range e.losses {
-		e.losses[k] = e.loss(fit, k)
+func (f *Fits) Losses(fit study.Fit) []arith.Integer {
+	losses := make([]arith.Integer, f.Rows())
+	for k := range losses {
+		losses[k] = f.loss(fit, k)
 	}
-	return e.losses
+	return losses
 }
 
 // Risk returns the risk of a fit, times the total weight.
 func (f *Fits) Risk(fit study.Fit) arith.Integer { return f.toUnit(f.Scorer.Risk(fit), fit) }
 
 // SquareRisk returns the expected square of a fit's loss, times the total weight.
-func (e *Evaluator) SquareRisk(fit study.Fit) (total arith.Integer) {
-	for k, loss := range e.Losses(fit) {
-		total.AddProduct(e.Weights[k], loss.Times(loss))
-	}
-	return total
+func (f *Fits) SquareRisk(fit study.Fit) arith.Integer {
+	return arith.Dot(f.Weights, arith.Map(f.Losses(fit), arith.Integer.Squared))
 }
 
 // SampleLoss returns the total loss of a fit on the sample with the given counts.
@@ -85,12 +78,7 @@ func (f *Fits) SampleLoss(fit study.Fit, counts []int) arith.Integer {
 }
 
 // Ways returns the number of ways in which a sample can turn out for estimator i, whether it is defined or not.
-func (f *Fits) Ways(i int) arith.Integer {
-	if e := f.Estimators[i]; e.Kind == study.Test {
-		return arith.Int(e.Size)
-	}
-	return f.splits[i].ways
-}
+func (f *Fits) Ways(i int) arith.Integer { return f.splits[i].ways }
 
 // Estimate returns estimator i on the loaded sample. Only a test error depends on the rows' probabilities.
 func (e *Evaluator) Estimate(ctx context.Context, i int) (Value, error) {

@@ -26,19 +26,7 @@ type Fits struct {
 	factors   map[string]arith.Integer // by the key of a fit's denominator, what takes its losses to the unit
 	splits    []split                  // by estimator
 	bootstrap *bootstrap
-}
-
-// FitSizes returns the sizes of the samples that are fitted.
-func FitSizes(s *study.Study) []int {
-	sizes := []int{s.N}
-	for _, e := range s.Estimators {
-		for _, fold := range e.Folds(s.N) {
-			if !slices.Contains(sizes, s.N-fold.Rows) {
-				sizes = append(sizes, s.N-fold.Rows)
-			}
-		}
-	}
-	return sizes
+	refusals  atomic.Bool // whether the learner refused any sample in the tables
 }
 
 // NewFits fits every sequence, or else multiset. With no estimators no fit is needed twice, and it keeps none.
@@ -48,7 +36,7 @@ func NewFits(ctx context.Context, s *study.Study, ordered bool) (_ *Fits, err er
 		return f, nil
 	}
 	f.tables = map[int]*fitTable{}
-	for _, n := range FitSizes(s) {
+	for _, n := range study.FitSizes(s.N, s.Estimators) {
 		if f.tables[n], err = f.newTable(ctx, n); err != nil {
 			return nil, err
 		}
@@ -71,9 +59,8 @@ func (f *Fits) Workers() space.Pool {
 
 // A fitTable keeps the fit on every sample of one size, by rank.
 type fitTable struct {
-	words    []int64     // one fit after another; the denominator is 0 if it is refused or long
-	long     []study.Fit // those that do not fit words; nil for a classifier
-	refusals atomic.Bool
+	words []int64     // one fit after another; the denominator is 0 if it is refused or long
+	long  []study.Fit // those that do not fit words; nil for a classifier
 }
 
 func (f *Fits) newTable(ctx context.Context, n int) (*fitTable, error) {
@@ -85,7 +72,7 @@ func (f *Fits) newTable(ctx context.Context, n int) (*fitTable, error) {
 	_, err := space.Walk(ctx, f.Pool, f.Space, n, newWorker, func(fitter *study.Fitter, c *space.Cursor) error {
 		fit, err := fitter.Fit(c.Counts, c.Order)
 		if fit == nil {
-			t.refusals.Store(true)
+			f.refusals.Store(true)
 		}
 		for i, v := range fit {
 			if !v.Short() {
@@ -113,14 +100,6 @@ func (t *fitTable) get(rank int, fit study.Fit) study.Fit {
 	return t.long[rank]
 }
 
-// anyRefused reports whether the learner refused any sample.
-func (f *Fits) anyRefused() (refused bool) {
-	for _, t := range f.tables {
-		refused = refused || t.refusals.Load()
-	}
-	return refused
-}
-
 // setUnit finds one denominator for the losses of all the fits, so that estimates add up as integers.
 // If the study cannot afford the length of the least, it takes a power of two.
 func (f *Fits) setUnit() {
@@ -132,8 +111,9 @@ func (f *Fits) setUnit() {
 			if fit == nil || f.factors[arith.Key(fit.Den())] != arith.Zero {
 				continue
 			}
+			before := common
 			f.factors[arith.Key(fit.Den())], common = fit.Den(), arith.LCM(common, fit.Den())
-			if common != arith.One && !affords(f.Study, f.Space.Ordered, 2*common.BitLen()) {
+			if common.Cmp(before) > 0 && !affords(f.Study, f.Space.Ordered, 2*common.BitLen()) {
 				f.Unit = arith.Int(2).Pow(arith.BoundPlaces + 2*f.Scale.BitLen())
 				f.Slack = arith.Frac(arith.Int(8), f.Unit)
 				return
@@ -141,9 +121,9 @@ func (f *Fits) setUnit() {
 		}
 	}
 	for key, den := range f.factors {
-		f.factors[key] = common.Over(den).Pow(2)
+		f.factors[key] = common.Over(den).Squared()
 	}
-	f.Unit = common.Times(f.Scale).Pow(2)
+	f.Unit = common.Times(f.Scale).Squared()
 }
 
 // toUnit takes a loss of a fit from the scorer's denominator to the unit.
@@ -152,7 +132,7 @@ func (f *Fits) toUnit(loss arith.Integer, fit study.Fit) arith.Integer {
 	case f.Loss == study.ZeroOne:
 		return loss
 	case f.Slack != nil:
-		return loss.Times(f.Unit).Over(fit.Den().Times(f.Scale).Pow(2))
+		return loss.Times(f.Unit).Over(fit.Den().Times(f.Scale).Squared())
 	}
 	return loss.Times(f.factors[arith.Key(fit.Den())])
 }

@@ -40,8 +40,7 @@ type averager struct {
 type gridWorker struct {
 	*Evaluator
 	*space.Cursor
-	ranks []int
-	sum   arith.Integer
+	sum arith.Integer
 }
 
 // Merge adds another worker's sum.
@@ -52,15 +51,16 @@ func (w *gridWorker) fit() study.Fit { return w.fitAt(w.Draws, w.Rank) }
 
 // withOneMore returns the rank of the worker's multiset with one more draw of each row.
 func (w *gridWorker) withOneMore() []int {
-	for k := range w.ranks {
-		w.ranks[k] = w.Space.RankWith(w.Counts, w.Draws, k, 1)
+	ranks := make([]int, w.Rows())
+	for k := range ranks {
+		ranks[k] = w.Space.RankWith(w.Counts, w.Draws, k, 1)
 	}
-	return w.ranks
+	return ranks
 }
 
 // walk visits every multiset of a size, and returns the total of the workers' sums.
 func (a *averager) walk(size int, visit func(*gridWorker)) arith.Integer {
-	newWorker := func() *gridWorker { return &gridWorker{Evaluator: a.NewEvaluator(), ranks: make([]int, a.Space.K)} }
+	newWorker := func() *gridWorker { return &gridWorker{Evaluator: a.NewEvaluator()} }
 	all, err := space.Gather(a.ctx, a.Pool.Computing(), a.Space, size, newWorker,
 		func(w *gridWorker, c *space.Cursor) error {
 			w.Cursor = c
@@ -100,7 +100,7 @@ func (a *averager) average(g *grid, draws int) *grid {
 func (a *averager) risks(size int) (g *grid, first, second *big.Rat) {
 	g = a.tabulate(size, 1, a.Unit, func(w *gridWorker, entry []arith.Integer) { entry[0] = a.Risk(w.fit()) })
 	return g, a.mean(size, func(w *gridWorker) arith.Integer { return g.values[w.Rank] }, g.den),
-		a.mean(size, func(w *gridWorker) arith.Integer { return g.values[w.Rank].Pow(2) }, g.den, g.den)
+		a.mean(size, func(w *gridWorker) arith.Integer { return g.values[w.Rank].Squared() }, g.den, g.den)
 }
 
 // acrossFolds returns E[ℓ·ℓ′] for rows of two folds, given the weighted losses of the fits that lack each.

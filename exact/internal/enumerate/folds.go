@@ -15,7 +15,7 @@ type split struct {
 	folds  []int         // the number of rows in each; nil if the estimator has no folds
 	held   int           // the rows in all the folds
 	varies bool          // see splitsVary
-	ways   arith.Integer // the equally likely ways to split a multiset into the folds, or 1 if they do not vary
+	ways   arith.Integer // the equally likely ways in which a sample can turn out; see [Value]
 }
 
 func (f *Fits) newSplit(e study.Estimator) split {
@@ -23,7 +23,9 @@ func (f *Fits) newSplit(e study.Estimator) split {
 	for _, size := range e.Folds(f.N) {
 		s.folds = append(s.folds, slices.Repeat([]int{size.Rows}, size.Count)...)
 	}
-	if s.varies { // each row is given a fold, or none
+	if e.Kind == study.Test {
+		s.ways = arith.Int(e.Size)
+	} else if s.varies { // each row is given a fold, or none
 		s.ways = (&space.Cursor{Draws: f.N, Counts: append([]int{f.N - s.held}, s.folds...)}).Weight(nil)
 	}
 	return s

@@ -30,7 +30,7 @@ func (e *Evaluator) resample(kind study.Kind) Value {
 		return decided(err1, den)
 	}
 	// The three rates are over n²·den.
-	err, pairs := arith.Product(training, n, den), n.Times(n)
+	err, pairs := arith.Product(training, n, den), n.Squared()
 	gamma := err
 	if kind == study.Point632Plus {
 		gamma = e.toUnit(e.PairLoss(e.whole, e.counts), e.whole).Times(den)

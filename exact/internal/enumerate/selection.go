@@ -47,9 +47,9 @@ func Select(ctx context.Context, studies []*study.Study, m int, ordered bool) (*
 		return nil, err
 	}
 	accepted = accepted.Times(s.Total.Pow(m))
-	unit := accepted.Times(w.Scale.Pow(2))
-	divisors := append(slices.Repeat([]arith.Integer{accepted}, learners), unit.Times(arith.Int(m)), unit.Times(s.Total))
-	means := w.sums.Totals(divisors...)
+	unit := accepted.Times(w.Scale.Squared())
+	means := w.sums.Totals(append(slices.Repeat([]arith.Integer{accepted}, learners),
+		unit.Times(arith.Int(m)), unit.Times(s.Total))...)
 	score, risk := means[learners], means[learners+1]
 	return &Winner{score, risk, risk.Minus(score).NonNegative(), means[:learners], refused}, nil
 }
@@ -58,14 +58,13 @@ func Select(ctx context.Context, studies []*study.Study, m int, ordered bool) (*
 // loss on the validation rows, and its risk.
 type selector struct {
 	*Totals
-	m          int
-	validation *space.Space
-	fitters    []*study.Fitter
-	known      map[string][]arith.Integer // what compare returned for classifiers, by their fits
+	m       int
+	fitters []*study.Fitter
+	known   map[string][]arith.Integer // what compare returned for classifiers, by their fits
 }
 
 func newSelector(studies []*study.Study, m int, ordered bool) *selector {
-	w := &selector{NewTotals(studies[0]), m, space.New(false, studies[0].Rows(), m), nil, map[string][]arith.Integer{}}
+	w := &selector{Totals: NewTotals(studies[0]), m: m, known: map[string][]arith.Integer{}}
 	for _, s := range studies {
 		w.fitters = append(w.fitters, s.NewFitter(!ordered))
 	}
@@ -115,7 +114,7 @@ func (w *selector) compare(ctx context.Context, fits []study.Fit) []arith.Intege
 	}
 	wins, scores, counts := make([]arith.Integer, len(fits)), make([]arith.Integer, len(fits)), make([]int, w.Rows())
 	var score arith.Integer
-	for c := range w.validation.All(w.m) {
+	for c := range space.New(false, w.Rows(), w.m).All(w.m) {
 		if ctx.Err() != nil {
 			break
 		}

@@ -34,14 +34,14 @@ func (t *Totals) Add(counts []int, weight arith.Integer, fit study.Fit) {
 	if predictions := fit[:len(t.Inputs)]; t.Loss == study.Squared {
 		t.terms = append(t.terms, predictions...)
 		for _, v := range predictions {
-			t.terms = append(t.terms, v.Times(v))
+			t.terms = append(t.terms, v.Squared())
 		}
 	} else {
 		t.terms = append(t.terms, t.Risk(fit))
 	}
 	t.sums.Add(fit.Den(), weight, t.terms...)
 	if t.Joint {
-		t.joint.add(weight, t.terms[0], arith.Int(t.N), t.Risk(fit), t.Total, fit.Den().Times(t.Scale).Pow(2))
+		t.joint.add(weight, t.terms[0], arith.Int(t.N), t.Risk(fit), t.Total, fit.Den().Times(t.Scale).Squared())
 	}
 }
 
@@ -68,7 +68,7 @@ func (t *Totals) Moments(slack *big.Rat) (*study.Moments, error) {
 	if err != nil {
 		return nil, err
 	}
-	divisors, unit := slices.Repeat([]arith.Integer{accepted}, len(t.Powers())), arith.Product(t.Scale, t.Scale, accepted)
+	divisors, unit := slices.Repeat([]arith.Integer{accepted}, len(t.Powers())), t.Scale.Squared().Times(accepted)
 	divisors[0] = unit.Times(arith.Int(t.N))
 	if t.Loss != study.Squared {
 		divisors[1] = unit.Times(t.Total)

@@ -87,7 +87,8 @@ func (w *valueBlock) addWords(i int, p *study.Predictions) bool {
 
 // setMoments sets the terms for the predictions and their squares, and returns the bitwise or of their magnitudes.
 func (w *valueBlock) setMoments(values []int64) (sizes uint64) {
-	first, low, high := w.low[1:][:len(values)], w.low[1+len(values):][:len(values)], w.high[1+len(values):][:len(values)]
+	n := len(values)
+	first, low, high := w.low[1:][:n], w.low[1+n:][:n], w.high[1+n:][:n]
 	for i, v := range values {
 		size := arith.Magnitude(v)
 		first[i], sizes = v, sizes|size

@@ -32,7 +32,9 @@ func fill(matrix [][]arith.Integer, entry func(i, j int) arith.Integer) {
 // pool sets the covariance to the scatter of some classes about their means, over a divisor.
 func (v *covariance) pool(classes []*normal, divisor int64) {
 	v.scale = arith.One // the product of the classes' sizes so far
-	fill(v.a, func(int, int) arith.Integer { return arith.Zero })
+	for _, row := range v.a {
+		clear(row)
+	}
 	for _, class := range classes {
 		n, sums := class.moments[0][0], class.moments[0][1:]
 		fill(v.a, func(i, j int) arith.Integer {
@@ -75,6 +77,6 @@ func (v *covariance) invert() {
 	v.null, v.inverse, v.spare, v.c, v.inverseDen = b, before, next, c, c
 	if v.rank < len(v.a) {
 		fill(before, func(i, j int) arith.Integer { return arith.Cross(c, before[i][j], cBefore, b[i][j]) })
-		v.inverseDen = c.Times(c)
+		v.inverseDen = c.Squared()
 	}
 }

@@ -25,9 +25,8 @@ type Discriminant struct {
 	options DiscriminantOptions
 	classes []*big.Rat
 
-	// Inputs are shifted, and all stretched alike, which changes no prediction and makes the rows small integers.
-	origin  []*big.Rat
-	stretch *big.Rat
+	// Inputs are all stretched alike, which changes no prediction and makes the rows whole.
+	stretch arith.Integer
 	rows    [][]arith.Integer // 1, and then the features
 
 	class, counts []int // by row
@@ -37,13 +36,11 @@ type Discriminant struct {
 
 func newDiscriminant(rows []study.Row, class []int, options DiscriminantOptions) *Discriminant {
 	X, _ := study.Columns(rows)
-	d := &Discriminant{
-		options: options, origin: X[len(X)/2], stretch: one,
+	values, stretch := arith.CommonDenominator(slices.Concat(X...))
+	p, d := len(X[0]), &Discriminant{
+		options: options, stretch: stretch,
 		class: class, counts: make([]int, len(X)), normals: make([]*normal, slices.Max(class)+1),
 	}
-	p := len(d.origin)
-	values, stretch := arith.CommonDenominator(slices.Concat(arith.Map(X, d.transform)...))
-	d.stretch = arith.Frac(stretch, arith.One)
 	shared := newCovariance(p)
 	for k, c := range class {
 		d.rows = append(d.rows, append([]arith.Integer{arith.One}, values[k*p:][:p]...))
@@ -55,14 +52,6 @@ func newDiscriminant(rows []study.Row, class []int, options DiscriminantOptions)
 		}
 	}
 	return d
-}
-
-// transform shifts and stretches an input.
-func (d *Discriminant) transform(x []*big.Rat) (values []*big.Rat) {
-	for j, v := range x {
-		values = append(values, arith.Mul(arith.Sub(v, d.origin[j]), d.stretch))
-	}
-	return values
 }
 
 // fit turns to the sample with the given counts, of which few differ from the last.
@@ -101,10 +90,10 @@ func (d *Discriminant) fit(counts []int) {
 }
 
 // best returns the most probable class at z, and the smallest on a tie; see [normal.at].
-func (d *Discriminant) best(z, u []arith.Integer) posterior {
-	best := d.present[0].at(z, u)
+func (d *Discriminant) best(z []arith.Integer) posterior {
+	best := d.present[0].at(z)
 	for _, class := range d.present[1:] {
-		if p := class.at(z, u); p.compare(best) > 0 {
+		if p := class.at(z); p.compare(best) > 0 {
 			best = p
 		}
 	}
@@ -144,11 +133,11 @@ func ClassesOf(rows []study.Row, classes []*big.Rat) ([]int, error) {
 // FastDiscriminant returns the integer form.
 func FastDiscriminant(t *study.Table, options DiscriminantOptions) study.FastFit {
 	d := newDiscriminant(t.List(), t.Class, options)
-	inputs, u := atInputs(t, d.rows), make([]arith.Integer, len(d.origin))
+	inputs := atInputs(t, d.rows)
 	return func(counts []int, out *study.Predictions) bool {
 		d.fit(counts)
 		for i, z := range inputs {
-			out.Values[i] = int64(d.best(z, u).class)
+			out.Values[i] = int64(d.best(z).class)
 		}
 		return true
 	}
@@ -158,30 +147,32 @@ func FastDiscriminant(t *study.Table, options DiscriminantOptions) study.FastFit
 // row of features, as does Scores.
 func (d *Discriminant) Predict(x []*big.Rat) *big.Rat {
 	if z := d.whole(x); z != nil {
-		return d.classes[d.best(z, make([]arith.Integer, len(x))).class]
+		return d.classes[d.best(z).class]
 	}
 	return nil
 }
 
 // Scores returns, for each class, the logarithm of its posterior at x over that of the predicted class.
 func (d *Discriminant) Scores(x []*big.Rat) []float64 {
-	z, u := d.whole(x), make([]arith.Integer, len(x))
+	z := d.whole(x)
 	if z == nil {
 		return nil
 	}
-	scores, best := slices.Repeat([]float64{math.Inf(-1)}, len(d.classes)), d.best(z, u)
+	scores, best := slices.Repeat([]float64{math.Inf(-1)}, len(d.classes)), d.best(z)
 	for _, class := range d.present {
-		twice, _ := class.at(z, u).minus(best).Float64()
+		twice, _ := class.at(z).minus(best).Float64()
 		scores[class.class] = twice / 2
 	}
 	return scores
 }
 
-// whole returns a denominator and then the transformed features over it, or nil if x is not a full row.
+// whole returns a denominator and then the stretched features over it, or nil if x is not a full row.
 func (d *Discriminant) whole(x []*big.Rat) []arith.Integer {
-	if len(x) != len(d.origin) || slices.Contains(x, nil) {
+	if len(x) != len(d.rows[0])-1 || slices.Contains(x, nil) {
 		return nil
 	}
-	nums, den := arith.CommonDenominator(d.transform(x))
+	nums, den := arith.CommonDenominator(x)
+	stretch, den, _ := arith.Cancel(d.stretch, den)
+	arith.Scale(nums, stretch)
 	return slices.Insert(nums, 0, den)
 }

@@ -37,7 +37,7 @@ func FitLinear(rows []study.Row, options Options) *LinearFit {
 	X, y := study.Columns(rows)
 	s := newSolver(X, y, options)
 	f := s.fitAll()
-	coefficients := arith.Map(f.nums, func(num arith.Integer) *big.Rat { return arith.Frac(num, f.den) })
+	coefficients := arith.Fracs(f.nums, f.den)
 	f.Intercept, f.Slopes = coefficients[0], coefficients[1:]
 	residuals := arith.Map(s.rows, func(row []arith.Integer) arith.Integer {
 		return arith.Dot(row[:s.q], s.fit).Minus(row[s.q].Times(s.fit[s.q]))
@@ -53,7 +53,7 @@ func FitLinear(rows []study.Row, options Options) *LinearFit {
 // fitAll fits each row of the design once.
 func (s *solver) fitAll() *LinearFit {
 	for _, row := range s.rows {
-		s.normal.addRow(row)
+		s.take(row, 1)
 	}
 	s.solve()
 	nums := make([]arith.Integer, 1-s.free) // no intercept is an intercept of 0
@@ -72,16 +72,9 @@ func (f *LinearFit) Predict(x []*big.Rat) *big.Rat {
 	return arith.Frac(arith.Dot(values, f.nums[1:]).Plus(scale.Times(f.nums[0])), f.den, scale)
 }
 
-// maxProducts limits the memory of [FastRegression].
-const maxProducts = 1 << 25
-
-// FastRegression returns the integer form of a linear fit to a function of the features, or nil if it would take too
-// much memory.
+// FastRegression returns the integer form of a linear fit to a function of the features.
 func FastRegression(t *study.Table, basis func(x []*big.Rat) []*big.Rat, options Options) study.FastFit {
 	origin := basis(t.Inputs[len(t.Inputs)/2])
-	if q := len(origin) + 1; t.Rows()*q*q > maxProducts {
-		return nil
-	}
 	s := newSolver(arith.Map(t.List(), func(row study.Row) []*big.Rat {
 		x := slices.Clone(basis(row.X))
 		// With an intercept, a shift changes no prediction, and it keeps the numbers small.
@@ -90,16 +83,11 @@ func FastRegression(t *study.Table, basis func(x []*big.Rat) []*big.Rat, options
 		}
 		return x
 	}), t.Labels(), options)
-	products := arith.Map(s.rows, func(row []arith.Integer) []arith.Integer { // what each row adds to the equations
-		alone := newSystem(s.q)
-		alone.addRow(row)
-		return alone.cells
-	})
 	inputs, taken, fit := atInputs(t, s.rows), make([]int, t.Rows()), make(study.Fit, len(t.Inputs)+1)
 	return func(counts []int, out *study.Predictions) bool {
 		for k, count := range counts { // few differ from the last sample's
 			if count != taken[k] {
-				arith.AddScaled(s.normal.cells, arith.Int(count-taken[k]), products[k])
+				s.take(s.rows[k], count-taken[k])
 				taken[k] = count
 			}
 		}

@@ -37,11 +37,11 @@ type posterior struct {
 	den, outside, inside arith.Integer
 }
 
-// at returns the posterior at z, which holds a denominator and then the features. It overwrites u.
-func (c *normal) at(z, u []arith.Integer) posterior {
-	p := posterior{normal: c, den: z[0]}
-	for j := range u {
-		u[j] = arith.Cross(c.n(), z[j+1], c.moments[0][j+1], p.den)
+// at returns the posterior at z, which holds a denominator and then the features.
+func (c *normal) at(z []arith.Integer) posterior {
+	p, u, sums := posterior{normal: c, den: z[0]}, make([]arith.Integer, 0, 4), c.moments[0]
+	for j := 1; j < len(z); j++ {
+		u = append(u, arith.Cross(sums[0], z[j], sums[j], p.den))
 	}
 	for j, v := range u {
 		p.inside.AddProduct(v, arith.Dot(u, c.inverse[j]))
@@ -69,11 +69,7 @@ func (a posterior) compare(b posterior) int {
 // compareInfinite compares the terms in 1/ε, and then those in log ε.
 func (a posterior) compareInfinite(b posterior) (order int) {
 	if a.outside != arith.Zero || b.outside != arith.Zero {
-		forA, forB := b.n().Pow(2), a.n().Pow(2)
-		if a.covariance != b.covariance {
-			forA, forB = forA.Times(b.c), forB.Times(a.c)
-		}
-		order = b.outside.Times(forB).Cmp(a.outside.Times(forA))
+		order = arith.Product(b.outside, a.n(), a.n(), a.c).Cmp(arith.Product(a.outside, b.n(), b.n(), b.c))
 	}
 	return cmp.Or(order, cmp.Compare(b.rank, a.rank))
 }
@@ -84,8 +80,8 @@ func (a posterior) minus(b posterior) *big.Float {
 		return new(big.Float).SetInf(order < 0)
 	}
 	distance := func(p posterior) *big.Rat {
-		return arith.Frac(p.scale.Times(p.inside), p.inverseDen, p.n().Times(p.den).Pow(2))
+		return arith.Frac(p.scale.Times(p.inside), p.inverseDen, p.n().Times(p.den).Squared())
 	}
-	density := func(p posterior) arith.Integer { return p.n().Pow(2).Times(p.scale.Pow(p.rank)) }
+	density := func(p posterior) arith.Integer { return p.n().Squared().Times(p.scale.Pow(p.rank)) }
 	return arith.PlusLog(arith.Sub(distance(b), distance(a)), arith.Frac(density(a).Times(b.c), density(b), a.c))
 }

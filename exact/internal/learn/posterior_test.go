@@ -67,8 +67,8 @@ func TestFloatsLeaveTheBoundaryToIntegers(t *testing.T) {
 
 // signsAt compares the first two classes at x, with the help of floats and without.
 func signsAt(d *Discriminant, x []*big.Rat) (quick, exact int) {
-	z, u := d.whole(x), make([]arith.Integer, len(x))
-	a, b := d.present[0].at(z, u), d.present[1].at(z, u)
+	z := d.whole(x)
+	a, b := d.present[0].at(z), d.present[1].at(z)
 	return a.compare(b), a.minus(b).Sign()
 }
 

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
@@ -18,13 +19,6 @@ func newSystem(q int) system {
 		s.at[i] = s.cells[start : start+q+1]
 	}
 	return s
-}
-
-// addRow adds a row of a design to normal equations.
-func (s system) addRow(row []arith.Integer) {
-	for i, equation := range s.at {
-		arith.AddScaled(equation[i:], row[i], row[i:])
-	}
 }
 
 // eliminate is fraction-free Gauss-Jordan elimination (Bareiss), in which every division is exact. A zero on the
@@ -65,13 +59,9 @@ type solver struct {
 }
 
 func newSolver(X [][]*big.Rat, y []*big.Rat, options Options) *solver {
-	s := &solver{free: 1}
-	columns := [][]*big.Rat{arith.Map(y, func(*big.Rat) *big.Rat { return one })}
-	if options.NoIntercept {
-		s.free, columns = 0, nil
-	}
-	for j := range X[0] {
-		columns = append(columns, arith.Map(X, func(x []*big.Rat) *big.Rat { return x[j] }))
+	s, columns := &solver{}, arith.Transpose(X)
+	if !options.NoIntercept {
+		s.free, columns = 1, slices.Insert(columns, 0, slices.Repeat([]*big.Rat{one}, len(y)))
 	}
 	s.q = len(columns)
 	s.rows, s.fit = arith.Matrix(len(X), s.q+1), make([]arith.Integer, s.q+1)
@@ -83,16 +73,25 @@ func newSolver(X [][]*big.Rat, y []*big.Rat, options Options) *solver {
 			s.rows[k][j] = num
 		}
 	}
+	squares := arith.Map(s.scale[:s.q], arith.Integer.Squared)
+	s.metric, _ = arith.Cofactors(squares)
 	if options.Ridge != nil && options.Ridge.Sign() > 0 { // a slope is its column's scale times its coefficient
 		ridge, stretch := arith.Parts(options.Ridge)
 		s.stretch = stretch
-		s.penalties = arith.Map(s.scale, func(scale arith.Integer) arith.Integer { return ridge.Times(scale.Pow(2)) })
+		s.penalties = arith.Map(squares, ridge.Times)
 		clear(s.penalties[:s.free])
 	}
 	return s
 }
 
 var one = arith.Rat(1)
+
+// take adds so many copies of a row to the normal equations.
+func (s *solver) take(row []arith.Integer, copies int) {
+	for i, equation := range s.normal.at {
+		arith.AddScaled(equation[i:], row[i].Times(arith.Int(copies)), row[i:])
+	}
+}
 
 // solve sets fit, and reports whether it is the only solution.
 func (s *solver) solve() (unique bool) {
@@ -119,11 +118,6 @@ func (s *solver) solve() (unique bool) {
 // sides. The solution of least Σ (scale·coefficient)² is T·Aᵀz, where T is the diagonal metric and A·T·Aᵀz = b.
 func (s *solver) leastNorm(independent []int) {
 	q, rank, normal := s.q, len(independent), s.normal.at
-	if s.metric == nil {
-		s.metric, _ = arith.Cofactors(arith.Map(s.scale[:q], func(scale arith.Integer) arith.Integer {
-			return scale.Pow(2)
-		}))
-	}
 	a, scaled, reduced := arith.Matrix(rank, q+1), arith.Matrix(rank, q), newSystem(rank)
 	for r, i := range independent {
 		for j := range a[r] {
@@ -140,7 +134,7 @@ func (s *solver) leastNorm(independent []int) {
 		reduced.at[r][rank] = a[r][q]
 	}
 	clear(s.fit)
-	_, s.fit[q] = reduced.eliminate(make([]int, 0, rank))
+	_, s.fit[q] = reduced.eliminate(nil)
 	for r, equation := range reduced.at {
 		arith.AddScaled(s.fit, equation[rank], scaled[r])
 	}

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -131,22 +130,22 @@ func KNN(t *study.Table, k int) study.FastFit {
 	if len(t.Inputs)*t.Rows() > maxNeighbours {
 		return nil
 	}
-	lists, from := make([][]neighbour, len(t.Inputs)), DistancesTo(t.Inputs)
-	for i, x := range t.Inputs {
+	X, _ := study.Columns(t.List())
+	from := DistancesTo(X)
+	lists := arith.Map(t.Inputs, func(x []*big.Rat) (list []neighbour) {
 		distances := from(x)
-		nearer := func(a, b neighbour) int { return distances[t.Input[a.row]].Cmp(distances[t.Input[b.row]]) }
-		list := make([]neighbour, t.Rows())
-		for row := range list {
-			list[row] = neighbour{int32(row), int32(t.Class[row]), int32(k)}
+		nearer := func(a, b neighbour) int { return distances[a.row].Cmp(distances[b.row]) }
+		for row, class := range t.Class {
+			list = append(list, neighbour{int32(row), int32(class), int32(k)})
 		}
-		slices.SortFunc(list, func(a, b neighbour) int { return cmp.Or(nearer(a, b), cmp.Compare(a.row, b.row)) })
+		slices.SortFunc(list, nearer)
 		for at := range len(list) - 1 {
 			if nearer(list[at], list[at+1]) == 0 {
 				list[at].enough = math.MaxInt32
 			}
 		}
-		lists[i] = list
-	}
+		return list
+	})
 	classes := len(t.Classes)
 	votes := make([]int, classes*len(lists))
 	return func(counts []int, out *study.Predictions) bool {
@@ -157,8 +156,7 @@ func KNN(t *study.Table, k int) study.FastFit {
 				count := counts[e.row]
 				votes[e.class] += count
 				best = max(best, newBallot(votes[e.class], int(e.class)))
-				voters += count
-				if voters >= int(e.enough) {
+				if voters += count; voters >= int(e.enough) {
 					break
 				}
 			}

@@ -43,7 +43,8 @@ func newLabelMoments(s *study.Study) *labelMoments {
 	}
 	nums, unit := arith.CommonDenominator(moments)
 	for pair := range slices.Chunk(nums, 2) {
-		m.means, m.variances = append(m.means, pair[0]), append(m.variances, arith.Cross(pair[1], unit, pair[0], pair[0]))
+		m.means = append(m.means, pair[0])
+		m.variances = append(m.variances, arith.Cross(pair[1], unit, pair[0], pair[0]))
 	}
 	m.unit = unit
 	return m
@@ -54,7 +55,6 @@ type worker struct {
 	*labelMoments
 	smooth study.Smoother
 	sums   *arith.Sums
-	terms  []arith.Integer
 }
 
 // add takes the design with the given count of each input. With d the denominator of H, the predictions are over
@@ -65,8 +65,8 @@ func (w *worker) add(c *space.Cursor) error {
 		return err
 	}
 	inputs, den := len(c.Counts), hat.Den()
-	first, second := w.terms[1:][:inputs], w.terms[1+inputs:]
-	clear(w.terms)
+	terms := make([]arith.Integer, 1+2*inputs)
+	first, second := terms[1:][:inputs], terms[1+inputs:]
 	var squares, fitted arith.Integer // Σ m_i·E[g_i²], and Σ m_i·(μ_i·E[g_i] + H_ii·σ_i²)
 	for j, count := range c.Counts {
 		if count == 0 {
@@ -84,8 +84,8 @@ func (w *worker) add(c *space.Cursor) error {
 		squares.AddProduct(arith.Int(count), second[i])
 		fitted.AddProduct(first[i], w.means[i].Times(arith.Int(count)))
 	}
-	w.terms[0] = arith.Cross(w.scale, squares, den.Plus(den), fitted)
-	w.sums.Add(den, c.Weight(w.weights), w.terms...)
+	terms[0] = arith.Cross(w.scale, squares, den.Plus(den), fitted)
+	w.sums.Add(den, c.Weight(w.weights), terms...)
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (w *worker) Merge(other *worker) { w.sums.Merge(other.sums, arith.One) }
 func Run(ctx context.Context, s *study.Study) (*study.Moments, error) {
 	m, inputs := newLabelMoments(s), len(s.Inputs)
 	newWorker := func() *worker {
-		return &worker{m, s.NewSmoother(), s.NewScorer().NewSums(s.Powers()...), make([]arith.Integer, 1+2*inputs)}
+		return &worker{m, s.NewSmoother(), s.NewScorer().NewSums(s.Powers()...)}
 	}
 	all, err := space.Gather(ctx, s.Pool, space.New(false, inputs, s.N), s.N, newWorker, (*worker).add)
 	if err != nil {

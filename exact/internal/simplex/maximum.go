@@ -33,7 +33,7 @@ type Goal struct {
 	Gap     *big.Rat        // the width of the bracket, above 0
 	Work    float64         // the most steps to take, each of about a nanosecond
 	Ceiling *big.Rat        // a bound that is known already, or nil
-	Spent   func(steps int) // told of the work as it is done, unless it is nil
+	Spent   func(steps int) // told of the work as it is done
 }
 
 // Max returns a bracket no wider than the gap, or the one reached when the work runs out.
@@ -41,7 +41,7 @@ type Goal struct {
 func (p *Polynomial) Max(ctx context.Context, g Goal) (Extreme, error) {
 	coefficients := p.bernstein()
 	corner, greatest := 0, slices.MaxFunc(coefficients, arith.Cmp)
-	for i := range p.k {
+	for i := range p.K {
 		if coefficients[p.corner(i)].Cmp(coefficients[p.corner(corner)]) > 0 {
 			corner = i
 		}
@@ -57,11 +57,11 @@ func (p *Polynomial) Max(ctx context.Context, g Goal) (Extreme, error) {
 	slack := arith.Mul(g.Gap, big.NewRat(1, 100))
 	goal := max(finestGap, scale.up(arith.Add(scale.origin, g.Gap))/16*15)
 	height := s.tighten(ctx, scale.up(greatest), goal)
-	left := s.work
-	s.work = min(left, polishWork)
+	left := s.Work
+	s.Work = min(left, polishWork)
 	height = s.tighten(ctx, height, max(finestGap, goal/1024))
 	if zero := scale.down(new(big.Rat)); s.best <= zero && zero < height {
-		s.work = min(left, signWork)
+		s.Work = min(left, signWork)
 		signKnown := func(bound int64) bool { return bound <= zero || s.best > zero+finestGap }
 		height = min(height, s.refine(ctx, s.root, 0, signKnown))
 	}
@@ -78,7 +78,7 @@ func (p *Polynomial) Max(ctx context.Context, g Goal) (Extreme, error) {
 	}
 	m.Weights, m.Value = p.shorten(s.witness, slack, m.Bound)
 	// A search of many variables that ran out of work may not have come near the centre.
-	equal := slices.Repeat([]*big.Rat{big.NewRat(1, int64(p.k))}, p.k)
+	equal := slices.Repeat([]*big.Rat{big.NewRat(1, int64(p.K))}, p.K)
 	if value := p.At(equal); value.Cmp(m.Value) > 0 {
 		m.Weights, m.Value = equal, value
 	}

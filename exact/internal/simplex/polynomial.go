@@ -19,32 +19,29 @@ type Polynomial struct {
 	coefficients []big.Rat
 }
 
-// A basis numbers the monomials of one degree in k variables. A monomial's exponents are the counts of a multiset.
+// A basis numbers the monomials of one degree in K variables. A monomial's exponents are the counts of a multiset.
 type basis struct {
 	*space.Space
-	k, degree int
+	degree int
 }
 
 func (b basis) size() int                 { return b.Size(b.degree) }
 func (b basis) index(exponents []int) int { return b.Rank(exponents, b.degree) }
 
 // corner returns the number of the monomial that is a power of variable i.
-func (b basis) corner(i int) int { return b.Ways[b.k-i][b.degree] - 1 }
+func (b basis) corner(i int) int { return b.Ways[b.K-i][b.degree] - 1 }
 
 // New returns zero, as a polynomial of the given degree in k ≥ 1 variables.
 func New(k, degree int) *Polynomial {
-	b := basis{space.New(false, k, degree), k, degree}
+	b := basis{space.New(false, k, degree), degree}
 	return &Polynomial{b, make([]big.Rat, b.size())}
 }
 
-// Variables returns the number of variables.
-func (p *Polynomial) Variables() int { return p.k }
-
-// Terms yields the exponents and the coefficient of each term that is not zero. It reuses the exponents.
+// Terms yields the exponents and the coefficient of each term that is not zero.
 func (p *Polynomial) Terms() iter.Seq2[[]int, *big.Rat] {
 	return func(yield func([]int, *big.Rat) bool) {
 		for monomial := range p.All(p.degree) {
-			if c := &p.coefficients[monomial.Rank]; c.Sign() != 0 && !yield(monomial.Counts, c) {
+			if c := &p.coefficients[monomial.Rank]; c.Sign() != 0 && !yield(slices.Clone(monomial.Counts), c) {
 				return
 			}
 		}
@@ -73,7 +70,7 @@ func (p *Polynomial) AddTerm(c *big.Rat, exponents []int, further ...int) {
 // raised returns p times a power of the sum of the variables, which is the same function with a degree no lower.
 func (p *Polynomial) raised(degree int) *Polynomial {
 	for p.degree < degree {
-		higher := New(p.k, p.degree+1)
+		higher := New(p.K, p.degree+1)
 		for exponents, c := range p.Terms() {
 			for i := range exponents {
 				higher.AddTerm(c, exponents, i)
@@ -87,7 +84,7 @@ func (p *Polynomial) raised(degree int) *Polynomial {
 // Plus returns p + q, for a q in as many variables.
 func (p *Polynomial) Plus(q *Polynomial) *Polynomial {
 	p, q = p.raised(q.degree), q.raised(p.degree)
-	sum := New(p.k, p.degree)
+	sum := New(p.K, p.degree)
 	for i := range sum.coefficients {
 		sum.coefficients[i].Add(&p.coefficients[i], &q.coefficients[i])
 	}
@@ -96,7 +93,7 @@ func (p *Polynomial) Plus(q *Polynomial) *Polynomial {
 
 // Times returns c·p.
 func (p *Polynomial) Times(c *big.Rat) *Polynomial {
-	product := New(p.k, p.degree)
+	product := New(p.K, p.degree)
 	for i := range product.coefficients {
 		product.coefficients[i].Mul(&p.coefficients[i], c)
 	}
@@ -105,7 +102,10 @@ func (p *Polynomial) Times(c *big.Rat) *Polynomial {
 
 // IsZero reports whether p is 0 everywhere.
 func (p *Polynomial) IsZero() bool {
-	return !slices.ContainsFunc(p.coefficients, func(c big.Rat) bool { return c.Sign() != 0 })
+	for range p.Terms() {
+		return false
+	}
+	return true
 }
 
 // At returns the value at the probabilities that are in proportion to the point. Its sum must be positive.

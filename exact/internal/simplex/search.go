@@ -2,7 +2,6 @@ package simplex
 
 import (
 	"context"
-	"math"
 	"slices"
 )
 
@@ -16,15 +15,7 @@ type cell struct {
 
 func (c *cell) bound() int64 { return c.coefficients[c.top] }
 
-func (c *cell) findTop() {
-	top, greatest := 0, int64(math.MinInt64)
-	for i, v := range c.coefficients {
-		if v > greatest {
-			top, greatest = i, v
-		}
-	}
-	c.top = top
-}
+func (c *cell) findTop() { c.top = slices.Index(c.coefficients, slices.Max(c.coefficients)) }
 
 // A search halves cells depth first, and so holds two cells for each level.
 type search struct {
@@ -32,36 +23,30 @@ type search struct {
 	root   *cell
 	levels [][2]*cell
 	lines  map[[2]int][][]int32 // by edge; see linesAlong
-	work   float64              // the steps that are left
-	spent  func(steps int)
+	Goal                        // its Work is the steps that are left
 
 	best    int64 // the greatest coefficient seen at a corner, which is very nearly the value there
 	witness []float64
-
-	scratch []int64
 }
 
 // newSearch starts from coefficients whose greatest at a corner is 0, at the given one.
 func newSearch(b basis, coefficients []int64, corner int, g Goal) *search {
-	root := &cell{coefficients: coefficients, corners: make([]float64, b.k*b.k)}
+	root := &cell{coefficients: coefficients, corners: make([]float64, b.K*b.K)}
 	root.findTop()
-	for i := range b.k {
-		root.corners[i*b.k+i] = 1
+	for i := range b.K {
+		root.corners[i*b.K+i] = 1
 	}
-	s := &search{
-		basis: b, root: root, lines: map[[2]int][][]int32{}, work: g.Work, spent: g.Spent,
-		scratch: make([]int64, b.degree+1),
-	}
+	s := &search{basis: b, root: root, lines: map[[2]int][][]int32{}, Goal: g}
 	s.witness = slices.Clone(s.point(root, corner))
 	return s
 }
 
-func (s *search) point(c *cell, corner int) []float64 { return c.corners[corner*s.k:][:s.k] }
+func (s *search) point(c *cell, corner int) []float64 { return c.corners[corner*s.K:][:s.K] }
 
 // refine halves c until every part's bound is good enough, and returns the greatest of them.
 // That is a true bound on c even if the work runs out or ctx ends first.
 func (s *search) refine(ctx context.Context, c *cell, depth int, enough func(bound int64) bool) int64 {
-	if c.bound() <= s.best || enough(c.bound()) || s.work <= 0 || depth == s.maxDepth() || ctx.Err() != nil {
+	if c.bound() <= s.best || enough(c.bound()) || s.Work <= 0 || depth == s.maxDepth() || ctx.Err() != nil {
 		return c.bound()
 	}
 	for len(s.levels) <= depth {
@@ -77,18 +62,16 @@ func (s *search) refine(ctx context.Context, c *cell, depth int, enough func(bou
 }
 
 func (s *search) spend(steps int) {
-	s.work -= float64(steps)
-	if s.spent != nil {
-		s.spent(steps)
-	}
+	s.Work -= float64(steps)
+	s.Spent(steps)
 }
 
 func (s *search) newCell() *cell {
-	return &cell{coefficients: make([]int64, s.size()), corners: make([]float64, s.k*s.k)}
+	return &cell{coefficients: make([]int64, s.size()), corners: make([]float64, s.K*s.K)}
 }
 
 // maxDepth is enough to shrink a cell past the precision of its coefficients, if the cells fit in maxWords.
-func (s *search) maxDepth() int { return min(64*s.k, maxWords/(2*(s.size()+s.k*s.k))) }
+func (s *search) maxDepth() int { return min(64*s.K, maxWords/(2*(s.size()+s.K*s.K))) }
 
 const maxWords = 1 << 27
 
@@ -100,9 +83,10 @@ func (s *search) halve(c, nearI, nearJ *cell) {
 		copy(half.coefficients, c.coefficients)
 		copy(half.corners, c.corners)
 	}
-	steps := 2 * (s.size() + s.k*(s.k+min(s.k, s.degree)*min(s.k, s.degree)))
+	steps := 2 * (s.size() + s.K*(s.K+min(s.K, s.degree)*min(s.K, s.degree)))
+	scratch := make([]int64, s.degree+1)
 	for _, line := range s.linesAlong(i, j) {
-		means, last := s.scratch[:len(line)], len(line)-1
+		means, last := scratch[:len(line)], len(line)-1
 		for t, index := range line {
 			means[t] = c.coefficients[index]
 		}
@@ -149,7 +133,7 @@ func (s *search) linesAlong(i, j int) [][]int32 {
 		lines = append(lines, line)
 	}
 	s.lines[[2]int{i, j}] = lines
-	s.spend(4 * s.size() * (s.k + s.degree))
+	s.spend(4 * s.size() * (s.K + s.degree))
 	return lines
 }
 
@@ -165,8 +149,8 @@ func (s *search) chooseEdge(c *cell) (bestI, bestJ int) {
 		e[to], e[from] = e[to]-1, e[from]+1
 		return float64(c.bound() - neighbour)
 	}
-	for i := range s.k {
-		for j := i + 1; j < s.k; j++ {
+	for i := range s.K {
+		for j := i + 1; j < s.K; j++ {
 			if e[i] == 0 || e[j] == 0 {
 				continue
 			}

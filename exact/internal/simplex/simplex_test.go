@@ -26,6 +26,8 @@ func randomPolynomial(r *rand.Rand, k, degree int) *Polynomial {
 	return p
 }
 
+func ignore(int) {}
+
 func randomWeights(r *rand.Rand, k int) []*big.Rat {
 	weights := make([]*big.Rat, k)
 	for i := range weights {
@@ -56,9 +58,9 @@ func TestBoundHoldsEverywhere(t *testing.T) {
 	for range 60 {
 		k := 1 + r.IntN(4)
 		p := randomPolynomial(r, k, 1+r.IntN(6))
-		best, _ := p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1e9), Work: 1e9})
+		best, _ := p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1e9), Work: 1e9, Spent: ignore})
 		for _, work := range []float64{0, 1e4, 1e9} {
-			m, err := p.Max(t.Context(), Goal{Gap: gap, Work: work})
+			m, err := p.Max(t.Context(), Goal{Gap: gap, Work: work, Spent: ignore})
 			if err != nil || m.Value.Cmp(p.At(m.Weights)) != 0 {
 				t.Fatalf("the value %v is not that at the witness %v: %v", m.Value, m.Weights, err)
 			}
@@ -80,7 +82,7 @@ func TestBoundHoldsEverywhere(t *testing.T) {
 
 // Each half's whole numbers must stay at or above the true coefficients, or a bound could fall below the maximum.
 func TestHalvingRoundsUp(t *testing.T) {
-	s := newSearch(New(2, 2).basis, []int64{0, 3, -2}, 1, Goal{})
+	s := newSearch(New(2, 2).basis, []int64{0, 3, -2}, 1, Goal{Spent: ignore})
 	nearFirst, nearSecond := s.newCell(), s.newCell()
 	s.halve(s.root, nearFirst, nearSecond)
 	// The true coefficients are (1, 1/2, −2) and (0, 3/2, 1).
@@ -111,7 +113,7 @@ func TestKnownMaxima(t *testing.T) {
 			polynomialOf(0, -100000, 200001, -100000, 0).Times(big.NewRat(1, 1e9)), "1/16000000000", "1/100000",
 		},
 	} {
-		m, err := c.p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1000), Work: 1e9})
+		m, err := c.p.Max(t.Context(), Goal{Gap: big.NewRat(1, 1000), Work: 1e9, Spent: ignore})
 		if err != nil || m.Value.RatString() != c.value || m.Bound.RatString() != c.bound {
 			t.Errorf("%s: got %v at %v and the bound %v, %v; want %s and %s", name, m.Value, m.Weights, m.Bound, err,
 				c.value, c.bound)
@@ -122,7 +124,7 @@ func TestKnownMaxima(t *testing.T) {
 func TestMaxStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := polynomialOf(0, 1, 0).Max(ctx, Goal{Gap: big.NewRat(1, 1000), Work: 1e9}); !errors.Is(err,
+	if _, err := polynomialOf(0, 1, 0).Max(ctx, Goal{Gap: big.NewRat(1, 1000), Work: 1e9, Spent: ignore}); !errors.Is(err,
 		context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
-// A Cursor is at one sample of so many draws. Callers must leave its fields as they find them.
+// A Cursor is at one sample. Callers must leave its fields as they find them.
 type Cursor struct {
 	Draws, Rank int
 	Counts      []int

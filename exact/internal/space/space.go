@@ -18,9 +18,9 @@ type Space struct {
 
 // New returns the space of samples of up to most draws.
 func New(ordered bool, k, most int) *Space {
-	s, table := &Space{ordered, k, make([][]int, k+1)}, make([]int, (k+1)*(most+1))
+	s := &Space{ordered, k, make([][]int, k+1)}
 	for m := range s.Ways {
-		s.Ways[m] = table[m*(most+1):][:most+1]
+		s.Ways[m] = make([]int, most+1)
 		s.Ways[m][0] = 1
 		for n := 1; m > 0 && n <= most; n++ {
 			s.Ways[m][n] = s.Ways[m-1][n] + s.Ways[m][n-1]
@@ -37,11 +37,7 @@ func (s *Space) Size(n int) int {
 	if !s.Ordered {
 		return s.Ways[s.K][n]
 	}
-	size := 1
-	for range n {
-		size *= s.K
-	}
-	return size
+	return int(arith.Int(s.K).Pow(n).Word())
 }
 
 // Multisets returns C(n+k−1, n), roughly, at any size.

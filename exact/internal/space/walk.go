@@ -97,7 +97,7 @@ func NewMeter(total float64, report func(done, total int64)) *Meter {
 
 // Add counts some work. Its reports stop short of the total.
 func (m *Meter) Add(work int) {
-	if m.report == nil || work == 0 {
+	if m.report == nil {
 		return
 	}
 	m.mu.Lock()

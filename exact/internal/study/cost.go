@@ -15,8 +15,10 @@ type Cost struct {
 	Work, Memory float64
 }
 
-// Add counts some work that follows the work counted so far, and can therefore reuse its memory.
+// Add counts some work that follows the work counted so far, and can therefore reuse its memory. The first method
+// gives its name to all.
 func (c *Cost) Add(next Cost) {
+	c.Method = cmp.Or(c.Method, next.Method)
 	c.Fits += next.Fits
 	c.Visits += next.Visits
 	c.Work += next.Work

@@ -96,6 +96,19 @@ func (e Estimator) Folds(n int) (sizes []FoldSize) {
 	return nil
 }
 
+// FitSizes returns n, and then the sizes of the other samples that some estimators need fitted.
+func FitSizes(n int, estimators []Estimator) []int {
+	sizes := []int{n}
+	for _, e := range estimators {
+		for _, fold := range e.Folds(n) {
+			if !slices.Contains(sizes, n-fold.Rows) {
+				sizes = append(sizes, n-fold.Rows)
+			}
+		}
+	}
+	return sizes
+}
+
 // HeldOut returns the number of rows that the estimator scores with a fit that has not seen them, each once.
 func (e Estimator) HeldOut(n int) int {
 	switch e.Kind {

@@ -39,18 +39,11 @@ type Learner struct {
 	Smoothed bool // whether it is known to be linear in the labels, so that a [Smoother] may stand in for Fast
 
 	FitWork, FastWork float64 // of one fit, by Fit and by the quickest form
+	Bytes             float64 // what a fit needs, if that may be much
 }
 
 // A FastFit predicts from the count of each row, or returns false to leave the sample to Fit.
 type FastFit func(counts []int, out *Predictions) bool
-
-// Work returns the work of one fit. Samples whose order matters cannot use the integer form.
-func (l Learner) Work(ordered bool) float64 {
-	if ordered {
-		return l.FitWork
-	}
-	return l.FastWork
-}
 
 // Predictions hold what a model predicts at each input. Under zero-one loss, Values are indices of classes, or -1.
 // Otherwise they are numerators over Den, or Den is 0 and the predictions are Big[i]/BigDen.
@@ -128,22 +121,21 @@ func (f *Fitter) Fit(counts, order []int) (Fit, error) {
 
 // Answer checks what the integer form predicted, and returns it as a Fit.
 func (f *Fitter) Answer() (Fit, error) {
-	if f.study.Loss != ZeroOne && f.Den == 0 {
+	if f.study.Loss == ZeroOne {
+		f.Den = 1
+	}
+	for i, v := range f.Values {
+		if f.study.Loss == ZeroOne && (v < -1 || v >= int64(len(f.study.Classes))) {
+			return nil, fmt.Errorf("the learner's fast form predicted %d, which is not the index of a class", v)
+		}
+		f.fit[i] = arith.Int(v)
+	}
+	if f.fit[len(f.Values)] = arith.Int(f.Den); f.Den == 0 {
 		for i, v := range append(f.Big, f.BigDen) {
 			f.fit[i] = arith.Wrap(new(big.Int).Set(v))
 		}
-	} else {
-		for i, v := range f.Values {
-			if f.study.Loss == ZeroOne && (v < -1 || v >= int64(len(f.study.Classes))) {
-				return nil, fmt.Errorf("the learner's fast form predicted %d, which is not the index of a class", v)
-			}
-			f.fit[i] = arith.Int(v)
-		}
-		f.fit[len(f.Values)] = arith.Int(f.Den)
 	}
-	if f.study.Loss == ZeroOne {
-		f.fit[len(f.Values)] = arith.One
-	} else if f.fit.Den().Cmp(arith.Zero) <= 0 {
+	if f.fit.Den().Cmp(arith.Zero) <= 0 {
 		return nil, errors.New("the learner's fast form gave a denominator that is not positive")
 	}
 	return f.fit, nil

@@ -51,13 +51,13 @@ func (l Loss) Mean(model Model, rows []Row) *big.Rat {
 	if len(rows) == 0 || !l.Known() {
 		return nil
 	}
-	each := make([]*big.Rat, len(rows))
-	for i, row := range rows {
+	var each []*big.Rat
+	for _, row := range rows {
 		prediction := model(row.X)
 		if prediction == nil {
 			return nil
 		}
-		each[i] = l.Of(row.Y, prediction)
+		each = append(each, l.Of(row.Y, prediction))
 	}
 	nums, den := arith.CommonDenominator(each)
 	return arith.Frac(arith.Sum(nums), den, arith.Int(len(rows)))

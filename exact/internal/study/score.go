@@ -32,7 +32,7 @@ func (s *Scorer) Score(fit Fit, row, input int) arith.Integer {
 	}
 	residual := arith.Cross(s.Labels[row], fit.Den(), s.Scale, fit[input])
 	if s.Loss == Squared {
-		return residual.Times(residual)
+		return residual.Squared()
 	}
 	return arith.Product(arith.Int(residual.Cmp(arith.Zero)), residual, fit.Den(), s.Scale)
 }

@@ -3,7 +3,6 @@ package study
 import (
 	"cmp"
 	"math/big"
-	"slices"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
@@ -16,13 +15,12 @@ type Smoother func(design []int) (Fit, error)
 // NewSmoother finds column j of H as the fit to labels that are all 0, except for one unit on one row at input j.
 func (s *Study) NewSmoother() Smoother {
 	inputs, probe := len(s.Inputs), *s
-	probe.Table = &Table{
-		Inputs: s.Inputs, Classes: []*big.Rat{new(big.Rat), arith.Frac(arith.One, s.NewScorer().Scale)},
-		Weights: slices.Repeat([]arith.Integer{arith.One}, 2*inputs),
+	labels := []*big.Rat{new(big.Rat), arith.Frac(arith.One, s.NewScorer().Scale)}
+	var rows []Row
+	for _, x := range s.Inputs {
+		rows = append(rows, Row{x, labels[0]}, Row{x, labels[1]})
 	}
-	for i := range inputs {
-		probe.Input, probe.Class = append(probe.Input, i, i), append(probe.Class, 0, 1)
-	}
+	probe.Table = NewTable(rows, nil, labels)
 	probe.Learner.Smoothed = false
 	probe.Learner.Fit = func(sample []Row, _ []*big.Rat) (Model, error) { return s.Learner.Fit(sample, s.Classes) }
 	fitter, counts, hat := probe.NewFitter(true), make([]int, 2*inputs), make(Fit, inputs*inputs+1)

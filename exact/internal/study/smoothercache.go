@@ -12,7 +12,7 @@ const maxSmootherWords = 1 << 23
 
 // bySmoothers speeds up a linear learner's integer form, which solves each sample anew. If many samples share their
 // counts of the inputs, it finds the matrix for each count once. On 8 rows with 4 inputs, that makes the study of a
-// line twice as fast, and that of a quintic 15 times.
+// line about twice as fast, and that of a quintic over 10 times.
 func (s *Study) bySmoothers(solve FastFit) FastFit {
 	inputs, width := len(s.Inputs), bits.Len(uint(s.N))
 	columns := space.Multisets(inputs, s.N) * float64(inputs)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"runtime/debug"
 
 	"github.com/fitcheck/fitcheck/exact"
 	"github.com/fitcheck/fitcheck/internal/data"
@@ -47,6 +48,7 @@ func (e *enumeration) plan() error {
 	if !(limits.Work > 0 && limits.Memory > 0 && limits.Bits > 0) {
 		return errors.New("--max-work, --max-memory and --max-bits must be positive")
 	}
+	debug.SetMemoryLimit(int64(min(limits.Memory, 1<<62))) // or garbage could double what the study counts on
 	return inTurn(e.parseArgs, e.read, e.startOutside, e.addLearners)
 }
 

@@ -33,11 +33,11 @@ type study struct {
 
 var noSignalLaw = run.Law[*study]{
 	Name: leak.NoSignal,
-	Statement: "On labels with no signal, a study does not beat chance on average both where the labels are " +
-		"independent and where they come in fixed numbers.",
-	Assumptions: "Splits ignore the labels, or else ignore the features and give each test set the sample's class " +
-		"shares, within a tenth of a rare class's. In the second case, a test set holds a tenth of the rows or more, " +
-		"and a prediction does not depend on its row's place in it. With groups, a group stays on one side. " +
+	Statement: "On labels with no signal, a study is no better than chance on average in at least one of two " +
+		"settings: with independent labels, or with fixed class counts.",
+	Assumptions: "A split either ignores the labels, or is stratified and ignores the features. A stratified test " +
+		"set holds a tenth of the rows or more, and its share of a rare class is within 10% of the sample's. " +
+		"A prediction does not depend on its row's place in such a set. With groups, a group stays on one side. " +
 		"A metric that is no mean over rows is taken on each test set, of a tenth of the rows or more, " +
 		"and not pooled over folds. A false alarm has probability below 1e-9.",
 	Kinds: func(s *study) []gen.Kind { return data.Map(s.noises(), gen.Noise.Kind) },

@@ -32,11 +32,11 @@ var Pipeline = run.Role[run.NoClaim, pipelineFunc]{
 	Varies:    []string{"groups", "time"},
 	Laws: run.Via(func(s *typed) *subject { return &subject{s, map[string]leak.Trial{}} },
 		heldOutLaw(leak.HeldOutLabels, "A held-out label never changes a prediction. "+
-			"With time, no label changes a prediction for its own time or an earlier one.",
+			"In a time series, no label changes a prediction for its own time or an earlier one.",
 			"The training rows hold every class."),
 		heldOutLaw(leak.HeldOutFeatures, "One held-out row's features never change another's prediction. "+
-			"With groups, that goes for groups; with time, for earlier predictions.",
-			"Of predicted classes only the earlier are compared."),
+			"The same holds for groups. In a time series, features never change an earlier prediction.",
+			"For a classifier, only the predictions that come before the changed rows are compared."),
 		run.Via(func(s *subject) *study { return &study{Prepared: s.Prepared, report: s.heldOutLoss} }, noSignalLaw)[0]),
 }
 

@@ -2,6 +2,7 @@ package scriptaudit
 
 import (
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fitcheck/fitcheck/internal/leak"
+	"github.com/fitcheck/fitcheck/internal/script"
 	"github.com/fitcheck/fitcheck/internal/table"
 	"github.com/fitcheck/fitcheck/internal/verdict"
 )
@@ -108,8 +110,34 @@ func TestAmountsMoveAsTheFileSpellsThem(t *testing.T) {
 	}
 }
 
+func TestPredictionsAreReadAsPeopleSaveThem(t *testing.T) {
+	enter(t, map[string]string{"data.csv": "visit_id,readmitted\n101,0\n102,1\n103,0\n104,1\n"})
+	o := study(t, "")
+	o.ID = []string{"visit_id"}
+	f, err := openFile(o)
+	check(t, err)
+	for writer, text := range map[string]string{
+		"pandas":                 "visit_id,p|104,0.25|102,0.75",
+		"pandas, with its index": ",visit_id,p|3,104,0.25|1,102,0.75",
+		"write.csv":              `"","visit.id","p"|"4",104,0.25|"2",102,0.75`,
+		"write.csv2":             `"";"visit.id";"p"|"4";104;0,25|"2";102;0,75`,
+		"write.table":            `"visit.id" "p"|"4" 104 0.25|"2" 102 0.75`,
+		"write.table, commas":    `"visit_id","p"|"4",104,0.25|"2",102,0.75`,
+		"unquoted, commas":       "visit_id,p|4,104,0.25|2,102,0.75",
+		"unquoted, tabs":         "visit_id\tp|4\t104\t0.25|2\t102\t0.75",
+		"unquoted, spaces":       "visit_id p|4 104 0.25|2 102 0.75",
+	} {
+		check(t, os.WriteFile("out.csv", []byte(strings.ReplaceAll(text+"|", "|", "\n")), 0o600))
+		r, err := (&predictions{file: f, path: "out.csv"}).read(script.Output{Collected: "out.csv"})
+		if err != nil || len(r.HeldOut) != 1 ||
+			!slices.Equal(r.HeldOut[0].Rows, []int{1, 3}) || !slices.Equal(r.HeldOut[0].Values, []float64{0.75, 0.25}) {
+			t.Errorf("%s: got %+v, %v", writer, r, err)
+		}
+	}
+}
+
 // shell audits a shell script on a file of 300 rows, whose last column is the label.
-func shell(t *testing.T, metric, script string, labels ...string) (*Result, error) {
+func shell(t *testing.T, metric, commands string, labels ...string) (*Result, error) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs a shell")
 	}
@@ -117,7 +145,7 @@ func shell(t *testing.T, metric, script string, labels ...string) (*Result, erro
 	for i := range 300 {
 		text += strconv.Itoa(i) + "," + labels[i%len(labels)] + "\n"
 	}
-	enter(t, map[string]string{"data.csv": text, "run.sh": "#!/bin/sh\n" + script,
+	enter(t, map[string]string{"data.csv": text, "run.sh": "#!/bin/sh\n" + commands,
 		".venv/pyvenv.cfg": "", ".venv/bin/tool": "#!/bin/sh\nexec awk -F, \"$@\""})
 	o := study(t, "")
 	o.Command = []string{"./run.sh"}

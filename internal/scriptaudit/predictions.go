@@ -31,12 +31,11 @@ func (p *predictions) read(out script.Output) (r leak.Record, err error) {
 	if out.Collected == "" {
 		return r, fmt.Errorf("it wrote no file %s in its folder", p.path)
 	}
-	// The header is read as row 0, since no name in it is known: those of the ids may differ from the data's.
-	t, err := table.Open(out.Collected, table.Spec{Label: table.DefaultLabel, NoHeader: true, Features: []string{}})
+	t, err := table.Open(out.Collected, table.Spec{Label: p.Header[p.ids[0]], ByID: true})
 	if err != nil {
 		return r, errors.New(strings.ReplaceAll(err.Error(), out.Collected, p.path))
 	}
-	t.Name, t.Header = p.path, data.Times(len(t.Header), func(j int) string { return t.Cell(0, j) })
+	t.Name = p.path
 	ids := data.Map(p.ids, func(j int) int { return findLike(t.Header, p.Header[j]) })
 	if k := slices.Index(ids, -1); k >= 0 {
 		return r, fmt.Errorf("%s has no column like %q, which --id names; it has %.200s",
@@ -44,12 +43,12 @@ func (p *predictions) read(out script.Output) (r leak.Record, err error) {
 	}
 	fold, rows := findLike(t.Header, "fold"), make([]int, t.Rows()) // rows has the data's row for each line
 	var lines []int
-	for i := 1; i < len(rows); i++ {
+	for i := range rows {
 		var known bool
 		if rows[i], known = p.byID[idOf(t, i, ids, nil)]; !known {
 			return r, t.ErrorAt(i, ids[0], fmt.Errorf("no row of %s has the id %.40q", p.Name, t.Cell(i, ids[0])))
 		}
-		if fold < 0 || p.data.Times != nil || t.Cell(i, fold) == t.Cell(1, fold) {
+		if fold < 0 || p.data.Times != nil || t.Cell(i, fold) == t.Cell(0, fold) {
 			lines = append(lines, i)
 		}
 	}
@@ -58,7 +57,7 @@ func (p *predictions) read(out script.Output) (r leak.Record, err error) {
 	}
 	slices.SortStableFunc(lines, func(a, b int) int { return rows[a] - rows[b] })
 	for j, name := range t.Header {
-		if name != "" && j != fold && !slices.Contains(ids, j) && !slices.Contains(p.ignored, name) && len(lines) > 0 {
+		if name != "" && j != fold && !slices.Contains(ids, j) && !slices.Contains(p.ignored, name) {
 			r.HeldOut = append(r.HeldOut, series(t, j, lines, data.Take(rows, lines)))
 		}
 	}

@@ -67,7 +67,8 @@ func (t *Table) readHeader() (start int, err error) {
 }
 
 // hasRowNames reports whether the rows start with a cell that has no heading, as R's write.table has them.
-// Between commas that cell could be half a number, so it must be quoted or count the rows.
+// Between commas that cell could be half a number, so it must be quoted or count the rows, unless wrong ids would
+// show the mistake.
 func (t *Table) hasRowNames(records []record) bool {
 	var names []string
 	longest := 0
@@ -83,7 +84,7 @@ func (t *Table) hasRowNames(records []record) bool {
 	if t.text[records[0][0]] == '"' || len(names) >= 5 && countUp(names) {
 		return true
 	}
-	return t.sep != ',' && len(names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
+	return (t.sep != ',' || t.ByID) && len(names) > 1 && len(data.Set(names)) == len(names)
 }
 
 // statedSeparator reads the line "sep=;" that Excel takes as a file's first. Without it, end is 0.

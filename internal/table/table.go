@@ -44,6 +44,7 @@ type Spec struct {
 	Decimal  string   // "point" or "comma"; anything else leaves it to the file
 	Impute   bool     // Floats reads a missing feature as NaN
 	NoHeader bool     // the columns are named 1, 2, …, and DefaultLabel means the last
+	ByID     bool     // Label names a column of ids, which the caller finds and checks, so no column is chosen
 }
 
 // Table is a file that has been cut into cells. Rows and columns count from 0, and rows start
@@ -139,6 +140,9 @@ func (t *Table) cut(text string) error {
 	}
 	if t.Rows() == 0 {
 		return fmt.Errorf("no rows below the header on line %d", t.line(record{uint32(start - 1)}))
+	}
+	if t.ByID {
+		return nil
 	}
 	return t.choose()
 }

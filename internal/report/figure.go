@@ -62,19 +62,20 @@ func simulated(name string, estimate estimators.Figure) figure {
 	if !data.Finite(value) {
 		return undefined(name)
 	}
-	members := object{{"value", value}, {"stderr", nil}}
-	if data.Finite(stdErr) {
-		members[1].value = stdErr
+	members := object{{"value", value}, {"stderr", stdErr}}
+	f := figure{name: name, value: value, json: members, csv: []string{fmt.Sprint(value), fmt.Sprint(stdErr)}}
+	switch places := 1 - math.Floor(math.Log10(stdErr)); {
+	case !data.Finite(stdErr):
+		members[1].value, f.csv[1], f.text = nil, "", fmt.Sprintf("%.4g ± ?", value)
+		f.textNote = "± ? marks a figure that is defined on too few samples to have a standard error."
+	case stdErr == 0:
+		f.text = fmt.Sprintf("%.6g", value)
+	case -3 <= places && places <= 8:
+		f.text = fmt.Sprintf("%.*f ± %.[1]*[3]f", max(int(places), 0), value, stdErr)
+	default:
+		f.text = fmt.Sprintf("%.4g ± %.2g", value, stdErr)
 	}
-	text := fmt.Sprintf("%.4g ± %.2g", value, stdErr)
-	if places := 1 - math.Floor(math.Log10(stdErr)); stdErr == 0 {
-		text = fmt.Sprintf("%.6g", value)
-	} else if -3 <= places && places <= 8 {
-		text = fmt.Sprintf("%.*f ± %.[1]*[3]f", max(int(places), 0), value, stdErr)
-	}
-	return figure{
-		name: name, value: value, json: members, csv: []string{fmt.Sprint(value), fmt.Sprint(stdErr)}, text: text,
-	}
+	return f
 }
 
 // Figures are the figures of one row of a report.

@@ -121,8 +121,7 @@ func (w *studyWriter) selection(s *Selection) object {
 	w.notes.Add("The winner is the learner with the best score on the validation rows. The first listed wins a tie.")
 	w.noteRefusal(s.Row, fmt.Sprintf("At n = %d some learner refuses the sample", s.N),
 		"the winner's figures are conditional on a sample that all accept.")
-	w.winners.add(&s.Study, s.Figures, "chosen: "+strings.Join(shares, ", "),
-		fmt.Sprint(s.M))
+	w.winners.add(&s.Study, s.Figures, "chosen: "+strings.Join(shares, ", "), fmt.Sprint(s.M))
 	return slices.Concat(object{{"n", s.N}, {"validation", s.M}}, figures, object{{"chosen", s.chosen.members()}})
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"math"
 	"math/big"
 	"strings"
 	"testing"
@@ -69,6 +70,21 @@ func TestAnEstimatorThatIsOftenUndefinedIsNotBest(t *testing.T) {
 		}, estimators.ZeroOne, []string{"loo", "632"})
 		if s.Estimators[1].best != want || (s.verdict != nil) != want {
 			t.Errorf("undefined on %v of the samples: best is %v, and the verdict %q", share, !want, s.verdict)
+		}
+	}
+}
+
+func TestAFigureFromOneSampleHasNoStandardError(t *testing.T) {
+	s := &Study{Learner: "lda", N: 2}
+	risk := estimators.Figure{Value: 0.25, StdErr: math.NaN()}
+	s.SetSimulated(&estimators.Simulated{Risk: risk}, estimators.ZeroOne, nil)
+	for format, want := range map[string]string{
+		"text": "too few samples", "json": `"stderr": null`, "csv": "risk,,0.25,\n",
+	} {
+		var out strings.Builder
+		err := Studies{Samples: 2, Studies: []*Study{s}}.Report().Write(&out, format)
+		if got := out.String(); err != nil || !strings.Contains(got, want) || strings.Contains(got, "NaN") {
+			t.Errorf("%s: want %q and no NaN; got %v:\n%s", format, want, err, got)
 		}
 	}
 }

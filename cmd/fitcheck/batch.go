@@ -15,7 +15,7 @@ type batch struct {
 	tasks           []func() error
 	work, gib       float64 // that all the tasks need
 
-	bar           progress
+	bar           *progress
 	done, current float64 // the work of the tasks that have ended, and of the one that is running
 }
 

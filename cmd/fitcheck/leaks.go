@@ -85,10 +85,11 @@ func (c *leaksOptions) run() error {
 		return err
 	}
 	debug.SetGCPercent(25) // the script needs the memory, and this heap is quick to scan
-	var stop func()
-	c.options.Progress, stop = showRuns()
+	bar := newProgress()
+	bar.show("the first run", 0)
+	c.options.Progress = bar.showRuns
 	r, err := scriptaudit.Audit(c.Context(), c.options)
-	stop()
+	bar.clear()
 	if err != nil {
 		return err
 	}

@@ -2,68 +2,74 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
-// A progress shows how far a run is and the time left, on a terminal, once the run has lasted half a second.
+// A progress shows how far a run is and the time left, on a terminal. It is drawn every half second, so a quick run
+// shows none, and a slow first step does not hold it back.
 type progress struct {
-	bar   *progressbar.ProgressBar
-	start time.Time
+	bar     *progressbar.ProgressBar
+	start   time.Time
+	latest  atomic.Pointer[stage]
+	stopped chan bool
+}
+
+// A stage names what is running, and gives the share of the whole run that is done.
+type stage struct {
+	running string
+	share   func() float64
 }
 
 const progressSteps = 1_000_000
 
-func newProgress() progress {
-	return progress{progressbar.NewOptions(progressSteps,
+func newProgress() *progress {
+	p := &progress{start: time.Now(), stopped: make(chan bool), bar: progressbar.NewOptions(progressSteps+1,
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetWidth(25),
-		progressbar.OptionThrottle(time.Second/10),
-	), time.Now()}
+	)}
+	p.show("", 0)
+	go p.draw()
+	return p
 }
 
-// show reports that a share of the whole run is done, and names what is running. Calls must not overlap.
-func (p progress) show(running string, share float64) {
-	if time.Since(p.start) > time.Second/2 {
-		p.bar.Describe(running)
-		_ = p.bar.Set(int(min(share, 1) * (progressSteps - 1))) // a bar that cannot be drawn stops nothing
-	}
-}
-
-// clear takes the bar off the screen.
-func (p progress) clear() { _ = p.bar.Clear() }
-
-// showRuns keeps a bar moving while a script runs. It takes the runs that are left to go at the pace of those that
-// have ended, as update reports them.
-func showRuns() (update func(ended, expected int), stop func()) {
-	type forecast struct {
-		running string
-		total   time.Duration
-	}
-	p, forecasts, stopped := newProgress(), make(chan forecast), make(chan bool)
-	go func() {
-		latest := forecast{"the first run", math.MaxInt64}
-		for {
-			select {
-			case latest = <-forecasts:
-			case <-time.After(time.Second):
-			case <-stopped:
-				return
-			}
-			p.show(latest.running, time.Since(p.start).Seconds()/latest.total.Seconds())
+func (p *progress) draw() {
+	for drawn := 0; ; {
+		select {
+		case <-p.stopped:
+			return
+		case <-time.After(time.Second / 2):
 		}
-	}()
-	update = func(ended, expected int) {
-		total := time.Since(p.start) / time.Duration(ended) * time.Duration(expected)
-		forecasts <- forecast{fmt.Sprintf("%d of about %d runs", ended, expected), total}
+		now := p.latest.Load()
+		// The bar takes its pace from the last few calls of Set, so none is made while the run stands still.
+		if step := int(min(now.share(), 1) * progressSteps); step != drawn {
+			_ = p.bar.Set(step) // a bar that cannot be drawn stops nothing
+			drawn = step
+		}
+		p.bar.Describe(now.running)
 	}
-	return update, func() {
-		stopped <- true
-		p.clear()
-	}
+}
+
+// clear takes the bar off the screen for good.
+func (p *progress) clear() {
+	p.stopped <- true
+	_ = p.bar.Clear()
+}
+
+func (p *progress) show(running string, share float64) {
+	p.latest.Store(&stage{running, func() float64 { return share }})
+}
+
+// showRuns keeps the bar moving while a script runs. It takes the runs that are left to go at the pace of those that
+// have ended.
+func (p *progress) showRuns(ended, expected int) {
+	total := time.Since(p.start).Seconds() / float64(ended) * float64(expected)
+	p.latest.Store(&stage{fmt.Sprintf("%d of about %d runs", ended, expected), func() float64 {
+		return time.Since(p.start).Seconds() / total
+	}})
 }

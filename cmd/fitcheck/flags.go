@@ -16,7 +16,8 @@ import (
 	"github.com/fitcheck/fitcheck/internal/table"
 )
 
-// A parsed is the value of a flag that is parsed as soon as it is given. An empty text sets nothing.
+// A parsed is the value of a flag that is parsed as soon as it is given.
+// A flag with no default may be given an empty text, which sets nothing.
 type parsed[T any] struct {
 	value      *T
 	parse      func(string) (T, error)
@@ -33,9 +34,10 @@ func (p *parsed[T]) String() string { return p.text }
 func (p *parsed[T]) Type() string   { return p.kind }
 
 func (p *parsed[T]) Set(text string) (err error) {
-	if p.text = text; text != "" {
+	if text != "" || p.text != "" {
 		*p.value, err = p.parse(text)
 	}
+	p.text = text
 	return err
 }
 
@@ -60,11 +62,14 @@ func (c *command) countFlag(value *int, name, byDefault string, least, most int,
 
 // complete has the shell offer words as the values of a flag. Of a form such as knn:K, it offers "knn:".
 func (c *command) complete(flag string, forms []string) {
+	directive := cobra.ShellCompDirectiveNoFileComp
 	words := data.Map(forms, func(form string) string {
+		if strings.Contains(form, ":") {
+			directive |= cobra.ShellCompDirectiveNoSpace
+		}
 		form, _, _ = strings.Cut(form, "[")
 		return strings.SplitAfter(form, ":")[0]
 	})
-	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, directive)))
 }
 

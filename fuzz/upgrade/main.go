@@ -68,8 +68,9 @@ func upgrade(args []string) error {
 		{"mod", "edit", "-replace", module + "=" + old, tempMod},
 		{"test", "-modfile", tempMod, "-mod=mod", "-count=1", "-run", "^Fuzz"},
 	} {
-		out, err := output("go", args...)
-		if fmt.Println(out); err != nil {
+		cmd := exec.Command("go", args...)
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		if err := cmd.Run(); err != nil {
 			return err
 		}
 	}

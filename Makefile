@@ -42,11 +42,12 @@ fuzz:
 		done; \
 	done
 
-# Each of these targets has a fault, so the search must end in a failure within FUZZTIME.
+# Shows that coverage steers the fuzzer. Each FuzzNeedle target has a rare fault, which must be found within FUZZTIME.
 steering:
 	@set -e; cd "$$(mktemp -d)"; go -C $(CURDIR) test -c -fuzz . -o "$$PWD/test" ./fuzz; \
 	for target in $$(./test -test.list '^FuzzNeedle'); do \
-		FITCHECK_STEERING=1 ./test -test.run '^$$' -test.fuzz "$$target" -test.fuzztime $(FUZZTIME) -test.fuzzcachedir cache 2>&1 | grep -m1 '^--- FAIL'; \
+		FITCHECK_STEERING=1 ./test -test.run '^$$' -test.fuzz "$$target" -test.fuzztime $(FUZZTIME) \
+			-test.fuzzcachedir cache 2>&1 | grep -m1 '^--- FAIL'; \
 	done; rm -r "$$PWD"
 
 install-peers:

@@ -13,19 +13,24 @@ import (
 	"github.com/fitcheck/fitcheck/props"
 )
 
-// folds deals rows into five folds in turn.
-func folds(X [][]float64, _ []float64) ([]props.Split, error) {
+// deal puts each of n rows into one of five folds, by its number.
+func deal(n int, number func(row int) int) []props.Split {
 	splits := make([]props.Split, 5)
-	for row := range X {
+	for row := range n {
 		for k := range splits {
-			if row%5 == k {
+			if number(row)%5 == k {
 				splits[k].Test = append(splits[k].Test, row)
 			} else {
 				splits[k].Train = append(splits[k].Train, row)
 			}
 		}
 	}
-	return splits, nil
+	return splits
+}
+
+// folds deals rows into five folds in turn.
+func folds(X [][]float64, _ []float64) ([]props.Split, error) {
+	return deal(len(X), func(row int) int { return row }), nil
 }
 
 // leaveOneOut scores each row by a fit on the others.
@@ -56,17 +61,7 @@ func TestMyCode(t *testing.T) {
 // byGroup deals the groups into five folds in turn.
 func byGroup(_ [][]float64, _, groups []float64) ([]props.Split, error) {
 	distinct := slices.Compact(slices.Sorted(slices.Values(groups)))
-	splits := make([]props.Split, 5)
-	for row, group := range groups {
-		for k := range splits {
-			if slices.Index(distinct, group)%5 == k {
-				splits[k].Test = append(splits[k].Test, row)
-			} else {
-				splits[k].Train = append(splits[k].Train, row)
-			}
-		}
-	}
-	return splits, nil
+	return deal(len(groups), func(row int) int { return slices.Index(distinct, groups[row]) }), nil
 }
 
 func TestGroups(t *testing.T) {
@@ -184,9 +179,8 @@ func ExampleLaw() {
 
 func ExampleSubject_Accepting() {
 	binary := props.Learner("lda", "lda", estimators.LDA().Fit).Accepting(props.Shape{MinRows: 6, MaxClasses: 2})
-	for _, result := range props.Audit(context.Background(), binary).Laws[:1] {
-		fmt.Println(result.Verdict, result)
-	}
+	result := props.Audit(context.Background(), binary).Laws[0]
+	fmt.Println(result.Verdict, result)
 	// Output: pass exact-decision (covariance with the degrees-of-freedom correction)
 }
 

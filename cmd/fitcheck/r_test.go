@@ -12,15 +12,15 @@ import (
 	"github.com/fitcheck/fitcheck/adapters"
 )
 
-func needR(t *testing.T) {
+func needPeers(t *testing.T) {
 	if os.Getenv("FITCHECK_PYTHON") == "" {
-		t.Skip("needs R: run make peers")
+		t.Skip("needs Python and R: run make peers")
 	}
 }
 
 // TestRolesInR holds each role and option to a pass where it is sound, and to a fail where it is faulty.
 func TestRolesInR(t *testing.T) {
-	needR(t)
+	needPeers(t)
 	const roles = repository + "/adapters/testdata/roles.R"
 	output, _ := exec.Command("fitcheck", "audit", "--format", "json", "--", "Rscript", roles).Output()
 	var report struct {
@@ -42,18 +42,18 @@ func TestRolesInR(t *testing.T) {
 
 // TestTestthatRecipe runs the recipe of docs/r.md on subjects and a script that are sound, and on ones that leak.
 func TestTestthatRecipe(t *testing.T) {
-	needR(t)
+	needPeers(t)
+	read := func(name string) string {
+		text, err := os.ReadFile(repository + "/docs/examples/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
 	for sound, wants := range map[bool][]string{
 		true:  {"FAIL 0 | WARN 0 | SKIP 0 | PASS 2"},
 		false: {"FAIL prepare_and_fit: held-out-features", "train.R:2: FAIL held-out-features"},
 	} {
-		read := func(name string) string {
-			text, err := os.ReadFile(repository + "/docs/examples/" + name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return string(text)
-		}
 		subjects, train := adapters.RStarter, read("train.R")
 		if sound {
 			train = strings.Replace(train, "mean(patients$glucose, na.rm = TRUE)", "100", 1)

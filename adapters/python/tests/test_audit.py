@@ -31,6 +31,12 @@ def failures(report: fitcheck.Report) -> list[str]:
     return [law["law"] for law in report.subjects[0]["laws"] if law["verdict"] == "fail"]
 
 
+def replayed(finding: Any, mean: Any) -> Any:
+    """Run a finding's replay, which names the subject `mean`, and return what that finds."""
+    report = eval(finding["replay"].replace("fitcheck.test", "fitcheck.audit"))
+    return report.subjects[0]["laws"][0]["finding"]
+
+
 def test_a_function_keeps_its_mark_when_another_takes_its_name() -> None:
     right, wrong = shifted(0), shifted(1)
     fitcheck.test(right, cases=20)
@@ -56,8 +62,7 @@ def test_a_finding_replays() -> None:
     report = fitcheck.audit(mean, seed=7, cases=20)
     finding = next(law["finding"] for law in report.subjects[0]["laws"] if "finding" in law)
     assert "seed=7" in finding["replay"] and finding["replay"] in str(report)
-    again = eval(finding["replay"].replace("fitcheck.test", "fitcheck.audit"))
-    assert again.subjects[0]["laws"][0]["finding"] == finding
+    assert replayed(finding, mean) == finding
 
 
 def test_a_replay_passes_over_a_known_finding() -> None:
@@ -68,8 +73,7 @@ def test_a_replay_passes_over_a_known_finding() -> None:
 
     report = fitcheck.audit(mean, law="exact-minimum", expect="mean/exact-minimum/degenerate")
     finding = report.subjects[0]["laws"][0]["finding"]
-    again = eval(finding["replay"].replace("fitcheck.test", "fitcheck.audit"))
-    assert finding["on"] == "extreme" and again.subjects[0]["laws"][0]["finding"] == finding
+    assert finding["on"] == "extreme" and replayed(finding, mean) == finding
 
 
 def test_a_refusal_is_no_pass_and_names_its_line() -> None:

@@ -24,7 +24,7 @@ print("accuracy", np.mean(train[nearest, 1] == test[:, 1]))
 
 
 @pytest.mark.parametrize(("first_training_row", "status"), [("100", 0), ("0", 1)])
-def test_leaks(tmp_path: Path, first_training_row: str, status: int) -> None:
+def test_leaks_by_the_printed_score(tmp_path: Path, first_training_row: str, status: int) -> None:
     x, noise = np.random.default_rng(1).normal(size=(2, 300))
     rows = np.column_stack([x, x + noise > 0])
     np.savetxt(tmp_path / "data.csv", rows, "%g", ",", header="x,y", comments="")

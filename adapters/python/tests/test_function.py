@@ -47,5 +47,5 @@ def test_the_global_generator_may_be_used() -> None:
         return v.mean(), means.std(), np.quantile(means, [0.025, 0.975])
 
     assert not failed(bootstrap, "numbers -> number^1, se, interval")
-    for seed in range(10):  # the reruns of a chance difference must draw afresh
-        assert fitcheck.audit(bootstrap, law="row-order", seed=seed + 1)
+    for seed in range(1, 11):  # the reruns of a chance difference must draw afresh
+        assert fitcheck.audit(bootstrap, law="row-order", seed=seed)

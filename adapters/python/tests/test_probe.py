@@ -1,4 +1,4 @@
-"""The probe, in the hands of whichever scikit-learn is installed."""
+"""The probe, which is the model that fitcheck lends a subject, under the installed scikit-learn."""
 
 import copy
 from typing import Any
@@ -76,8 +76,8 @@ def test_classes_name_the_columns_after_a_fit_on_one_class() -> None:
     @fitcheck.estimator("loo", metric="brier")
     def alone(model: Any, X: Any, y: Any) -> Any:
         model = clone(model).fit(X[:1], y[:1])
-        seen.add((*model.classes_, model.predict_proba(X).shape[1]))
+        seen.add((tuple(model.classes_), model.predict_proba(X).shape[1]))
         return 0
 
     fitcheck.audit(alone, cases=5)
-    assert seen == {(0, 1, 2)}
+    assert seen == {((0, 1), 2)}

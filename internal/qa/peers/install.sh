@@ -11,6 +11,7 @@
 # R and the compilers come from Debian 12. Each other set is an environment from conda-forge, made by micromamba.
 set -eu
 
+# conda ENVIRONMENT NAME=VERSION... installs the packages, unless all are there at those versions.
 conda() {
 	prefix="${XDG_CACHE_HOME:-$HOME/.cache}/fitcheck/$1"
 	shift
@@ -24,6 +25,7 @@ conda() {
 	done
 }
 
+# debian NAME=VERSION... does the same with Debian's packages.
 debian() {
 	for pin; do
 		if [ "$(dpkg-query -W -f '${db:Status-Status} ${Version}' "${pin%=*}" 2>/dev/null)" != "installed ${pin#*=}" ]; then

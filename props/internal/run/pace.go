@@ -8,8 +8,8 @@ import (
 )
 
 // Late reports whether the law is past its deadline, if it has one. A caller that asks must then stop early, which
-// the result's note says. It may stop only while the law holds,
-// so that a replay, which has no deadline, finds the same.
+// the result's note says. It may stop only while the law holds, so that a replay, which has no deadline, finds the
+// same.
 func (s *Prepared) Late() bool {
 	late := !s.Deadline.IsZero() && time.Now().After(s.Deadline)
 	if late && s.Note == "" {

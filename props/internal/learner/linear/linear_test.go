@@ -12,21 +12,19 @@ import (
 // The designs on which released libraries miss the minimum are all within the laws' assumptions.
 func TestKnownMinima(t *testing.T) {
 	years := data.Case{
-		X: slices.Collect(slices.Chunk([]float64{2015, 2016, 2017, 2018, 2019, 2020, 2021, 2022}, 1)),
+		X: data.AsRows([]float64{2015, 2016, 2017, 2018, 2019, 2020, 2021, 2022}),
 		Y: []float64{0, 1, 1, 4, 2, 5, 3, 8},
 	}
+	unequalUnits := data.Case{X: [][]float64{{0, 1e6}, {1, 2e6}, {0, 3e6}}, Y: []float64{0, 1, 0}}
+	dummyTrap := data.Case{X: slices.Repeat([][]float64{{1, 0}, {0, 1}}, 3), Y: []float64{0, 1, 2, 3, 4, 5}}
 	degree := func(k int) Model { return Model{Columns: k, Powers: true} }
 	for _, test := range []struct {
 		model Model
 		c     data.Case
-		want  string
+		want  string // the least training error
 	}{
-		{Model{Columns: 2}, data.Case{X: [][]float64{{0, 1e6}, {1, 2e6}, {0, 3e6}}, Y: []float64{0, 1, 0}}, "0"},
-		{
-			Model{Columns: 2}, data.Case{
-				X: slices.Repeat([][]float64{{1, 0}, {0, 1}}, 3), Y: []float64{0, 1, 2, 3, 4, 5},
-			}, "8/3",
-		},
+		{Model{Columns: 2}, unequalUnits, "0"},
+		{Model{Columns: 2}, dummyTrap, "8/3"},
 		{degree(2), data.Case{X: [][]float64{{2020}, {2021}, {2022}, {2023}}, Y: []float64{0, 1, 1, 0}}, "0"},
 		{degree(2), years, "67/42"},
 		{degree(3), years, "611/462"},

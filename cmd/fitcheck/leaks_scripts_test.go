@@ -38,9 +38,9 @@ func visits() string {
 	return text
 }
 
-// shapes writes the scripts of one language and their table into a new folder.
-func shapes(t *testing.T, language string) (dir string, scripts []txtar.File) {
-	needR(t)
+// writeScripts writes the scripts of one language, the files that they need and their table into a new folder.
+func writeScripts(t *testing.T, language string) (dir string, scripts []txtar.File) {
+	needPeers(t)
 	archive, err := txtar.ParseFile("testdata/" + language + "/shapes.txtar")
 	if err != nil {
 		t.Fatal(err)
@@ -56,12 +56,13 @@ func shapes(t *testing.T, language string) (dir string, scripts []txtar.File) {
 	return dir, scripts
 }
 
-func TestLeaksInPython(t *testing.T) { testShapes(t, "python") }
+func TestLeaksInPython(t *testing.T) { testMarkedLeaks(t, "python") }
 
-func TestLeaksInR(t *testing.T) { testShapes(t, "r") }
+func TestLeaksInR(t *testing.T) { testMarkedLeaks(t, "r") }
 
-func testShapes(t *testing.T, language string) {
-	dir, scripts := shapes(t, language)
+// testMarkedLeaks wants a finding on each line of a script that ends in "# FAIL LAW", and no other.
+func testMarkedLeaks(t *testing.T, language string) {
+	dir, scripts := writeScripts(t, language)
 	for _, file := range scripts {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
@@ -74,14 +75,11 @@ func testShapes(t *testing.T, language string) {
 			}
 			cmd := exec.Command("fitcheck", "leaks", "--format", "json", file.Name)
 			cmd.Dir, cmd.Stderr = dir, os.Stderr
+			bin := filepath.Dir(os.Getenv("FITCHECK_PYTHON"))
 			if file.Name == "tidymodels.R" { // Debian lacks it, so it has an R of its own
-				bin := filepath.Join(os.Getenv("FITCHECK_PYTHON"), "../../../tidymodels/bin")
-				cmd.Env = append(cmd.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+				bin = filepath.Join(bin, "../../tidymodels/bin")
 			}
-			if language == "python" {
-				bin := filepath.Dir(os.Getenv("FITCHECK_PYTHON"))
-				cmd.Env = append(cmd.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-			}
+			cmd.Env = append(cmd.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 			output, _ := cmd.Output()
 			var report struct {
 				Verdict  string
@@ -102,7 +100,7 @@ func testShapes(t *testing.T, language string) {
 			slices.Sort(want[1:])
 			maxRuns := 4
 			if strings.Contains(string(file.Data), "held-out-labels") {
-				maxRuns += 2 // one on the real data again, and one for the blind score
+				maxRuns += 2 // one on the real data again, and one for the score without the leak
 			}
 			if diff := cmp.Diff(want, got); diff != "" || report.Runs > maxRuns {
 				t.Errorf("after %d runs (-want +got):\n%s\n%s", report.Runs, diff, output)
@@ -113,7 +111,7 @@ func testShapes(t *testing.T, language string) {
 
 // TestWatchingLeavesRAlone compares what the scripts print with and without the observer. The profile seeds both.
 func TestWatchingLeavesRAlone(t *testing.T) {
-	dir, scripts := shapes(t, "r")
+	dir, scripts := writeScripts(t, "r")
 	t.Chdir(dir)
 	for _, file := range scripts {
 		if filepath.Ext(file.Name) != ".R" || file.Name == "tidymodels.R" {

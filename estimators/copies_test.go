@@ -26,7 +26,7 @@ func TestCopiesStayTogether(t *testing.T) {
 		}
 	}
 	if got := estimate(e.KNN(1), X, y, e.Options{}, "loo")[0]; got != 0 {
-		t.Errorf("untold of the copies, the error is %v", got)
+		t.Errorf("without Options.Copies, the error is %v", got)
 	}
 }
 

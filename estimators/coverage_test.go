@@ -113,7 +113,7 @@ func TestIntervalsCover(t *testing.T) {
 	}
 }
 
-// A population of 4,000 rows stands for all. These are figures of docs/estimate.md too.
+// The samples are drawn from a population of 4,000 rows. These are figures of docs/estimate.md too.
 func TestIntervalsOfTheMetricsCover(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	X, _ := synthetic(e.LeastSquares(), 4000, 3)
@@ -209,8 +209,8 @@ func TestExactCoverageOfFolds(t *testing.T) {
 	}
 }
 
-// Coverage is cheap if width is free.
-func TestIntervalsStayUseful(t *testing.T) {
+// Any interval covers if it is wide enough, so the width needs a test of its own.
+func TestIntervalsAreNarrowOnManyRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	X, y := line((*rand.Rand).NormFloat64, 0, 1).rows(r, 1000)
 	if in := must(e.Evaluate(t.Context(), e.LeastSquares(), X, y, e.Options{}, 0.95,

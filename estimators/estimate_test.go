@@ -102,7 +102,7 @@ func TestBootstrapsFollowTheirDefinitions(t *testing.T) {
 	})
 }
 
-func TestTheEdgesOfWhatIsAllowed(t *testing.T) {
+func TestTwoRowsAreEnoughToHoldOneOut(t *testing.T) {
 	for _, l := range []estimators.Learner{estimators.LeastSquares(), estimators.Polynomial(100)} {
 		if got := estimate(l, column(0, 1), []float64{1, 4}, estimators.Options{}, "loo", "kfold:2", "holdout:1",
 			"forward:1"); !allNear(got, []float64{9, 9, 9, 9}, 0) {

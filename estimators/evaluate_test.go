@@ -14,7 +14,7 @@ import (
 )
 
 // Ten copies of each row tell no more than one does.
-func TestGroupsWidenTheInterval(t *testing.T) {
+func TestCopiesInAGroupDoNotNarrowTheInterval(t *testing.T) {
 	for _, l := range []e.Learner{e.LeastSquares(), e.LDA()} {
 		X, y := synthetic(l, 60, 2)
 		groups := floats.Span(make([]float64, 60), 0, 59)
@@ -37,23 +37,24 @@ func TestIntervalsScaleWithTheLabels(t *testing.T) {
 	}
 }
 
-// On fresh labels at the same inputs, which here are the same labels, the error is the apparent one.
-func TestCpMissesWhereTheMeanIsWrong(t *testing.T) {
+// A line is fitted to a parabola without noise, so its in-sample error is the apparent one. Cp takes the misfit for
+// noise, and adds to that.
+func TestCpOverstatesTheErrorOfAWrongModel(t *testing.T) {
 	got := estimate(e.Polynomial(1), column(-2, -1, 0, 1, 2), []float64{4, 1, 0, 1, 4}, e.Options{}, "cp", "apparent")
 	if !allNear(got, []float64{98.0 / 15, 2.8}, 1e-12) {
 		t.Errorf("got %v", got)
 	}
 }
 
-func TestGapsAreFilledFromTheTrainingRowsAlone(t *testing.T) {
+func TestImputationUsesTheTrainingRowsAlone(t *testing.T) {
 	gap := math.NaN()
 	var fitted [][]float64
 	spy := e.NewLearner("spy", e.Squared, func(X [][]float64, _ []float64) (e.Predict, error) {
 		fitted = X
 		return func(X [][]float64) ([]float64, error) { return []float64{X[0][0], X[1][0]}, nil }, nil
 	})
-	X, split := [][]float64{{1, gap}, {gap, gap}, {5, gap}, {100, 9},
-		{gap, 9}}, e.OnSplits([]e.Split{{Train: []int{0, 1, 2}, Test: []int{3, 4}}})
+	X := [][]float64{{1, gap}, {gap, gap}, {5, gap}, {100, 9}, {gap, 9}}
+	split := e.OnSplits([]e.Split{{Train: []int{0, 1, 2}, Test: []int{3, 4}}})
 	got := must(e.Estimate(t.Context(), e.Imputed(spy), X, []float64{0, 0, 0, 100, 3}, e.Options{}, split))
 	if got[0] != 0 || fmt.Sprint(fitted) != "[[1 0] [3 0] [5 0]]" {
 		t.Errorf("the error is %v, after a fit on %v", got, fitted)

@@ -43,6 +43,8 @@ func TestKnownPredictions(t *testing.T) {
 		{"the lower rank wins on both spans", estimators.QDA(), column(-1, 0, 1, 0), []float64{0, 0, 0, 1}, []float64{0}, 1},
 		{"an unseen input is a tie", estimators.Histogram().WithClasses(-5, 9), column(1), []float64{3}, []float64{2}, -5},
 		{"zero has no sign", estimators.Histogram(), column(0, 1), []float64{3, 2}, []float64{math.Copysign(0, -1)}, 3},
+		{"a tiny value is not zero", estimators.Histogram(), column(0, 1e-200, 1e-200, 1),
+			[]float64{0, 1, 1, 1}, []float64{0}, 0},
 		{"an absent class is never predicted", estimators.QDA().WithClasses(-5), column(1), []float64{3}, []float64{2}, 3},
 		{"standardizing changes the nearest row", estimators.Standardized(estimators.KNN(1)),
 			[][]float64{{0, 0, 7}, {100, 1, 7}}, []float64{0, 1}, []float64{40, 0.9, 8}, 1},
@@ -63,6 +65,7 @@ func TestKnownPredictions(t *testing.T) {
 	}
 }
 
+// Centring hides the offset that shows how coarsely a copy was rounded. The rounding must not become a feature.
 func TestStepsKeepACopyRedundant(t *testing.T) {
 	X, y := synthetic(estimators.LDA(), 20, 2)
 	for _, x := range X {
@@ -80,7 +83,7 @@ func TestStepsKeepACopyRedundant(t *testing.T) {
 	}
 }
 
-func TestCalendarYears(t *testing.T) {
+func TestPolynomialsAreAccurateOnCalendarYears(t *testing.T) {
 	X, y := column(2015, 2016, 2017, 2018, 2019, 2020, 2021, 2022), []float64{0, 1, 1, 4, 2, 5, 3, 8}
 	for k, want := range []float64{67. / 42, 611. / 462, 461. / 462, 743. / 858, 1369. / 1716, 0} {
 		if got := estimate(estimators.Polynomial(k+2), X, y, estimators.Options{}, "apparent")[0]; !near(got, want, 1e-13) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	e "github.com/fitcheck/fitcheck/estimators"
 )
 
@@ -25,7 +27,7 @@ func probabilities(l e.Learner, X [][]float64, y []float64, at [][]float64) []fl
 	return must(must(l.ScoredBy(e.Brier).Fit(X, y))(at))
 }
 
-// With a parameter for each input, the fit gives each input's share of the larger class.
+// With a parameter for each distinct row, the fit gives the larger class's share at that row.
 func TestLogisticOnTwoInputs(t *testing.T) {
 	X, y := [][]float64{}, []float64{5, 5, 5, 8, 5, 8, 8}
 	for _, x := range []float64{0, 0, 0, 0, 1, 1, 1} {
@@ -36,6 +38,32 @@ func TestLogisticOnTwoInputs(t *testing.T) {
 	}
 	if got := must(must(e.Logistic(0).Fit(X, y))(X[3:5])); !slices.Equal(got, []float64{5, 8}) {
 		t.Errorf("the classes are %v", got)
+	}
+}
+
+// The features' medians need not obey the relations between them: three indicators sum to 1, and their medians to 0.
+func TestLogisticOnDependentFeatures(t *testing.T) {
+	var X [][]float64
+	var y []float64
+	for i := range 12 {
+		x := make([]float64, 3)
+		x[i/4] = 1
+		X, y = append(X, x), append(y, float64((i%4+i/4+1)/4))
+	}
+	got := probabilities(e.Logistic(0), X, y, pick(X, []int{0, 4, 8}))
+	if !allNear(got, []float64{0.25, 0.5, 0.75}, 1e-8) {
+		t.Errorf("three indicators: got %v", got)
+	}
+
+	l, opt := e.Logistic(1).ScoredBy(e.Brier), e.Options{}
+	for _, features := range []int{25, 40, 90} {
+		X, y = twoClasses(40, features)
+		X[0][0] = 1e7
+		// The intercept is free, so the mean probability is the larger class's share.
+		if got := probabilities(l, X, y, X); !near(floats.Sum(got), floats.Sum(y), 1e-7) {
+			t.Errorf("%d features: the probabilities sum to %v, and the labels to %v", features, floats.Sum(got), floats.Sum(y))
+		}
+		checkShortcuts(t, l, X, y, opt, 1e-6, "kfold:4")
 	}
 }
 
@@ -83,7 +111,7 @@ func TestWhatOnlyLooksSeparatedIsFitted(t *testing.T) {
 	}
 }
 
-func TestScoresTakeTheShortcutsToo(t *testing.T) {
+func TestShortcutsUnderOtherMetrics(t *testing.T) {
 	for _, name := range []string{"logistic", "logistic:2", "lda", "qda", "knn:5", "majority"} {
 		for _, loss := range []e.Loss{e.AUC, e.LogLoss, e.BalancedAccuracy} {
 			l := must(e.ParseLearner(name)).ScoredBy(loss)
@@ -92,11 +120,7 @@ func TestScoresTakeTheShortcutsToo(t *testing.T) {
 			if loss == e.LogLoss {
 				names = append(names, "loo")
 			}
-			opt := e.Options{Resamples: 10, Repeats: 2}
-			got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...)
-			if !allNear(got, want, 1e-7) {
-				t.Errorf("%s by %s: %v are %v, but %v by refitting", name, loss, names, got, want)
-			}
+			checkShortcuts(t, l, X, y, e.Options{Resamples: 10, Repeats: 2}, 1e-7, names...)
 		}
 	}
 }

@@ -52,8 +52,8 @@ func TestMetricsFollowTheDefinitions(t *testing.T) {
 	}
 }
 
-// A constant has an AUC of ½ in each fold. Pooled, the constants would rank each fold against its own classes.
-func TestFoldsAreNotPooled(t *testing.T) {
+// A constant score has an AUC of ½ in each fold. Pooled it has less, as a fold rich in class 1 gets a low score.
+func TestAUCIsNotPooledOverFolds(t *testing.T) {
 	X, y := twoClasses(60, 2)
 	got := must(e.Evaluate(t.Context(), e.Majority().ScoredBy(e.AUC), X, y, e.Options{}, 0.95, e.KFold(20)))[0]
 	if got.Value != 0.5 || got.Skipped == 0 {
@@ -61,7 +61,7 @@ func TestFoldsAreNotPooled(t *testing.T) {
 	}
 }
 
-func TestRepeatsDrawNewSplitsAndAddNoRows(t *testing.T) {
+func TestRepeatsDrawNewSplitsButDoNotNarrowTheInterval(t *testing.T) {
 	X, y := twoClasses(200, 2)
 	splits := must(e.Holdout(50).Splits(y, e.Options{Repeats: 2}))
 	if once := must(e.Holdout(50).Splits(y, e.Options{})); len(splits) != 2 ||
@@ -95,6 +95,19 @@ func TestScoresOfTheClassifiers(t *testing.T) {
 	} {
 		if got := probabilities(must(e.ParseLearner(name)), X, y, at); !allNear(got, want, 1e-12) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+// The AUC counts ties, so equal rows must get equal scores, wherever they stand among the rows to predict.
+func TestEqualRowsGetEqualScores(t *testing.T) {
+	X, y := twoClasses(400, 50)
+	for _, l := range []e.Learner{e.LDA(), e.QDA(), e.Logistic(1)} {
+		model := must(l.ScoredBy(e.AUC).Fit(X, y))
+		for _, x := range X[:20] {
+			if got := must(model(slices.Repeat([][]float64{x}, 1001))); slices.Min(got) != slices.Max(got) {
+				t.Errorf("%s: the scores run from %v to %v", l.Name(), slices.Min(got), slices.Max(got))
+			}
 		}
 	}
 }

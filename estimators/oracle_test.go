@@ -260,19 +260,19 @@ func TestCoefficientsMatchTheOracle(t *testing.T) {
 	})
 }
 
-// Enough sites for a tree of several levels, on a grid so that distances tie.
+// There are enough points for a tree of several levels. They lie on a grid, so that distances tie. The last lies
+// far out, so that the tree cuts at medians too.
 func TestNeighboursInADeepTree(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for _, c := range []struct {
 		unit             string
 		features, values int
 	}{{"1", 2, 20}, {"0.1", 2, 20}, {"0.1", 7, 3}} {
-		unit, values := c.unit, c.values
 		var p problem
 		for i := range 260 {
 			x := make([]*big.Rat, c.features)
-			for c := range x {
-				x[c] = new(big.Rat).Mul(number(unit), integer(2000+r.IntN(values)))
+			for k := range x {
+				x[k] = new(big.Rat).Mul(number(c.unit), integer(2000+r.IntN(c.values)+i/259*500))
 			}
 			if i < 40 {
 				p.queries = append(p.queries, x)
@@ -280,9 +280,9 @@ func TestNeighboursInADeepTree(t *testing.T) {
 				p.rows = append(p.rows, exact.Row{X: x, Y: integer(r.IntN(5))})
 			}
 		}
-		for _, name := range []string{"knn:1", "knn:6"} {
+		for _, name := range []string{"knn:1", "knn:6", "knn:30"} {
 			if got, want := predictBoth(name, p); !slices.Equal(got, want) {
-				t.Errorf("%s in units of %s: got %v, want %v", name, unit, got, want)
+				t.Errorf("%s in units of %s: got %v, want %v", name, c.unit, got, want)
 			}
 		}
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/fitcheck/fitcheck/exact"
 )
 
-// missing returns m rows, of which the majority rule misses so many.
-func missing(errors, m int) ([][]float64, []float64) {
+// withErrors returns m rows, of which so many have the label 1 and the others 0.
+func withErrors(errors, m int) ([][]float64, []float64) {
 	return make([][]float64, m), append(slices.Repeat([]float64{1}, errors), make([]float64, m-errors)...)
 }
 
 func zero(X [][]float64) ([]float64, error) { return make([]float64, len(X)), nil }
 
 func TestFortyErrorsInTwoHundred(t *testing.T) {
-	X, y := missing(40, 200)
+	X, y := withErrors(40, 200)
 	score := must(estimators.TestError(zero, estimators.ZeroOne, X, y))
 	low, high, err := score.Interval(estimators.Wald, 0.95)
 	if got := fmt.Sprintf("%.2f ± %.4f, %.3f to %.3f", score.Mean, score.StdErr, low, high); err != nil ||
@@ -29,7 +29,7 @@ func TestFortyErrorsInTwoHundred(t *testing.T) {
 }
 
 func TestAKnownOptimismIsAdded(t *testing.T) {
-	X, y := missing(12, 100)
+	X, y := withErrors(12, 100)
 	if got := estimate(estimators.Majority(), X, y, estimators.Options{}, "apparent", "corrected:0.06"); !allNear(got,
 		[]float64{0.12, 0.18}, 1e-15) {
 		t.Errorf("got %v, want 0.12 and 0.18", got)

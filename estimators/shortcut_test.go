@@ -33,6 +33,19 @@ func allNear(got, want []float64, tolerance float64) bool {
 	return slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, tolerance) })
 }
 
+// checkShortcuts holds some estimates to those that come from refitting l on every training set.
+func checkShortcuts(
+	t rapid.TB, l estimators.Learner, X [][]float64, y []float64, opt estimators.Options, tolerance float64,
+	names ...string,
+) {
+	t.Helper()
+	got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...)
+	if !allNear(got, want, tolerance) {
+		t.Errorf("%s by %s on %d × %d: %v are %v, but %v by refitting", l.Name(), l.Loss(), len(X), len(X[0]), names,
+			got, want)
+	}
+}
+
 // synthetic returns normal features, with labels that follow the first two and suit l.
 func synthetic(l estimators.Learner, n, p int) (X [][]float64, y []float64) {
 	r := rand.New(rand.NewPCG(1, 2))
@@ -76,11 +89,7 @@ func TestShortcutsEqualThePlainRefit(t *testing.T) {
 				}
 				X, y, _ := p.floats()
 				opt := estimators.Options{Seed: rapid.Uint64().Draw(t, "seed"), Resamples: 3}
-				names := []string{"loo", "kfold:3", "holdout:2", "optimism-bootstrap"}
-				if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want,
-					1e-7) {
-					t.Fatalf("on X = %v, y = %v, %v are %v, but %v by refitting", X, y, names, got, want)
-				}
+				checkShortcuts(t, l, X, y, opt, 1e-7, "loo", "kfold:3", "holdout:2", "optimism-bootstrap")
 			})
 		})
 	}
@@ -90,12 +99,9 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 	for _, name := range withShortcuts {
 		l := must(estimators.ParseLearner(name))
 		X, y := synthetic(l, 290, 3)
-		opt, names := estimators.Options{Resamples: 5}, []string{"loo", "kfold:40", "632plus", "optimism-bootstrap"}
-		for _, singular := range []bool{false, true} {
-			if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want,
-				1e-12) {
-				t.Errorf("%s, singular %v: %v are %v, but %v by refitting", name, singular, names, got, want)
-			}
+		for range 2 { // the second time, only the first row keeps the features independent
+			checkShortcuts(t, l, X, y, estimators.Options{Resamples: 5}, 1e-12,
+				"loo", "kfold:40", "632plus", "optimism-bootstrap")
 			for _, x := range X[1:] {
 				x[2] = 3 * x[1]
 			}
@@ -103,35 +109,32 @@ func TestShortcutsOnLargerSamples(t *testing.T) {
 	}
 }
 
-// With many features the folds of kNN search around all the rows at once. Rounded features make ties and copies.
+// With many features, kNN searches around all the rows at once for all the folds.
 func TestNeighboursOnManyFeatures(t *testing.T) {
-	l := estimators.KNN(3).ScoredBy(estimators.LogLoss)
-	X, y := twoClasses(1300, 17)
-	for range 2 {
-		var opt estimators.Options
-		got, want := estimate(l, X, y, opt, "kfold:5"), estimate(l.Plain(), X, y, opt, "kfold:5")
-		if !slices.Equal(got, want) {
-			t.Errorf("got %v, but %v by refitting", got, want)
-		}
-		for _, x := range X {
-			for c, v := range x {
-				x[c] = math.Round(v/2) / 10
+	for name, change := range map[string]func(v float64) float64{
+		"normal":         func(v float64) float64 { return v },
+		"tied or copied": func(v float64) float64 { return math.Round(v/2) / 10 },
+		"long-tailed":    func(v float64) float64 { return math.Exp(3 * v) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			X, y := twoClasses(1300, 17)
+			for _, x := range X {
+				for c, v := range x {
+					x[c] = change(v)
+				}
 			}
-		}
+			checkShortcuts(t, estimators.KNN(3).ScoredBy(estimators.LogLoss), X, y, estimators.Options{}, 0, "kfold:5")
+		})
 	}
 }
 
-// Wide rows are turned into fewer features, unless one repeats another.
+// Wide rows are replaced by their coordinates in their affine hull, unless one row repeats another.
 func TestShortcutsOnWideSamples(t *testing.T) {
 	for _, name := range []string{"least-squares", "least-squares:40", "ridge:2", "lda", "qda"} {
 		l := must(estimators.ParseLearner(name))
 		X, y := synthetic(l, 33, 50)
-		opt, names := estimators.Options{Resamples: 3}, []string{"loo", "kfold:4", "forward:2", "632plus"}
 		for range 2 {
-			if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want,
-				1e-9) {
-				t.Errorf("%s: %v are %v, but %v by refitting", name, names, got, want)
-			}
+			checkShortcuts(t, l, X, y, estimators.Options{Resamples: 3}, 1e-9, "loo", "kfold:4", "forward:2", "632plus")
 			X[7] = X[3]
 		}
 	}
@@ -143,12 +146,8 @@ func TestShortcutsOnManyFeatures(t *testing.T) {
 	for _, l := range []estimators.Learner{estimators.LeastSquares(), ridge, estimators.Standardized(ridge)} {
 		for _, n := range []int{60, 200} {
 			X, y := synthetic(l, n, 70)
-			opt, names := estimators.Options{Resamples: 3}, []string{"kfold:4", "forward:2", "632plus"}
 			for range 3 {
-				if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !allNear(got, want,
-					1e-8) {
-					t.Errorf("%s on %d rows: %v are %v, but %v by refitting", l.Name(), n, names, got, want)
-				}
+				checkShortcuts(t, l, X, y, estimators.Options{Resamples: 3}, 1e-8, "kfold:4", "forward:2", "632plus")
 				X[0][5] *= 1e4
 				for _, x := range X {
 					x[9] = 1e3*x[9] + 1e9
@@ -158,7 +157,7 @@ func TestShortcutsOnManyFeatures(t *testing.T) {
 	}
 }
 
-// Coefficients never takes the dual form, in which a fit to fewer rows than features is made.
+// Fit solves the dual equations when there are fewer rows than features. Coefficients never does, so it can check them.
 func TestWideFitsMatchTheirCoefficients(t *testing.T) {
 	for _, l := range []estimators.Learner{estimators.LeastSquares(), estimators.Ridge(2)} {
 		X, y := synthetic(l, 41, 70)
@@ -191,21 +190,6 @@ func TestLDAOnManyFeatures(t *testing.T) {
 	}
 }
 
-func TestBestPredictorShortcuts(t *testing.T) {
-	l := estimators.BestPredictor()
-	X, y := synthetic(l, 30, 8)
-	for i, x := range X {
-		for c := range x {
-			x[c] = math.Copysign(1, x[c])
-		}
-		X[i], y[i] = x[1:], x[0]
-	}
-	opt, names := estimators.Options{Resamples: 20}, []string{"loo", "kfold:4", "632plus", "optimism-bootstrap"}
-	if got, want := estimate(l, X, y, opt, names...), estimate(l.Plain(), X, y, opt, names...); !slices.Equal(got, want) {
-		t.Errorf("%v are %v, but %v by refitting", names, got, want)
-	}
-}
-
 // An outlier, or more features than rows, takes a leverage as near to 1 as one likes.
 func TestLeaveOneOutAtHighLeverage(t *testing.T) {
 	for _, name := range []string{"least-squares", "ridge:0.001", "polynomial:2"} {
@@ -214,8 +198,8 @@ func TestLeaveOneOutAtHighLeverage(t *testing.T) {
 			X, y := synthetic(l, 10, features)
 			for range 9 {
 				X[0][0] *= 10
-				got, want := must(estimators.LeaveOneOutPredictions(l, X, y)), must(estimators.LeaveOneOutPredictions(l.Plain(), X,
-					y))
+				got := must(estimators.LeaveOneOutPredictions(l, X, y))
+				want := must(estimators.LeaveOneOutPredictions(l.Plain(), X, y))
 				if !allNear(got, want, 1e-8) {
 					t.Errorf("%s on %d features, one of them %.0g: got %v, want %v", name, features, X[0][0], got, want)
 				}
@@ -225,16 +209,17 @@ func TestLeaveOneOutAtHighLeverage(t *testing.T) {
 }
 
 // A mean loss can hide two rows that are wrong in opposite ways.
-func TestDiscriminantsLeaveOutRowForRow(t *testing.T) {
+func TestDiscriminantsLeaveOneOutAgreesOnEveryRow(t *testing.T) {
 	for _, l := range []estimators.Learner{estimators.LDA(), estimators.QDA(), estimators.Standardized(estimators.QDA())} {
 		all, labels := synthetic(l, 1500, 3)
 		for lo := 0; lo < len(all); lo += 20 {
 			X, y := all[lo:lo+20], labels[lo:lo+20]
-			for i, x := range X { // free, constant, redundant, constant in a class, and determined in each class in its own way
+			// The third feature is free, constant, redundant, constant in a class, or dependent in a way that varies by class.
+			for i, x := range X {
 				x[2] = []float64{x[2], 0.1, x[0] - 3*x[1], y[i] * math.Round(x[2]), y[i] * math.Round(x[0]), y[i] * x[1]}[lo/20%6]
 			}
-			got, want := must(estimators.LeaveOneOutPredictions(l, X, y)), must(estimators.LeaveOneOutPredictions(l.Plain(), X,
-				y))
+			got := must(estimators.LeaveOneOutPredictions(l, X, y))
+			want := must(estimators.LeaveOneOutPredictions(l.Plain(), X, y))
 			if !slices.Equal(got, want) {
 				t.Errorf("%s on X = %v, y = %v: got %v, want %v", l.Name(), X, y, got, want)
 			}

@@ -159,7 +159,7 @@ func TestSimulationIsTheSameOnAnyThreads(t *testing.T) {
 	}
 }
 
-func TestBestNeedsAPairedDifference(t *testing.T) {
+func TestAnEstimatorIsBestOnlyByASignificantLead(t *testing.T) {
 	s := normals(500, []float64{1, 0, 0}, []float64{1, 1, 1})
 	s.N, s.Samples = 12, 600
 	for want, names := range map[string][]string{

@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -67,72 +66,59 @@ func file(header string, n int, row func(i int) string) string {
 	return header
 }
 
-func TestColumnsThatCountTheRows(t *testing.T) {
-	for _, c := range []struct {
-		name    string
-		value   func(i int) int
-		feature bool
-		note    string
-	}{
-		{"X", func(i int) int { return i + 1 }, false, "numbers the rows"},
-		{"No.", func(i int) int { return i * 5 % 12 }, false, "numbers the rows"},
-		{"customer_id", func(i int) int { return 900 + 7*i }, false, "numbers the rows"},
-		{"customer_id", func(i int) int { return i / 2 }, true, "--group"},
-		{"week", func(i int) int { return i }, true, "follows the order"},
-		{"X", func(i int) int { return 10 * (i * 5 % 12) }, true, ""},
-		{"acid", func(i int) int { return 7 * (i * 5 % 12) }, true, ""},
-		{"sample_no", func(i int) int { return 1000 + 3*(i*5%12) }, false, "numbers the rows"},
-	} {
-		table, err := open(file(c.name+",a,y", 12, func(i int) string { return fmt.Sprint(c.value(i), ",0.5,1") }), Spec{})
+func TestIdentifiersAreNoDefaultFeatures(t *testing.T) {
+	check := func(header string, n int, features, note string, cells func(i int) []any) {
+		t.Helper()
+		row := func(i int) string { return fmt.Sprintf("%v,%v,%v", cells(i)...) }
+		table, err := open(file(header, n, row), Spec{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		notes := strings.Join(table.Notes, "")
-		if slices.Contains(table.Features, c.name) != c.feature || !strings.Contains(notes, c.note) || c.note == "" &&
-			notes != "" {
-			t.Errorf("%s: features %q, notes %q", c.name, table.Features, notes)
+		if fmt.Sprint(table.Features) != features || !strings.Contains(notes, note) || note == "" && notes != "" {
+			t.Errorf("%s with the row %s: features %q, notes %q", header, row(1), table.Features, notes)
 		}
 	}
-}
 
-// The rows are shuffled, and the last ten numbers of forty belong to one class.
-func TestAColumnThatAloneSeparatesTheClasses(t *testing.T) {
+	// With one class, only a column's name and its values tell.
 	for _, c := range []struct {
-		value          func(rank int) any
+		name           string
+		value          func(i int) int
 		features, note string
 	}{
-		{func(rank int) any { return 7000 + 13*rank }, "[a]", "as an identifier would"},
-		{func(rank int) any { return float64(rank) / 4 }, "[MRN a]", "alone separates the classes"},
-		{func(rank int) any { return rank / 10 }, "[MRN a]", "alone separates the classes"},
-		{func(rank int) any { return rank / 4 }, "[MRN a]", ""},
-		{func(rank int) any { return (rank + 1) % 40 }, "[MRN a]", ""},
+		{"X", func(i int) int { return i + 1 }, "[a]", "numbers the rows"},
+		{"No.", func(i int) int { return i * 5 % 12 }, "[a]", "numbers the rows"},
+		{"customer_id", func(i int) int { return 900 + 7*i }, "[a]", "numbers the rows"},
+		{"customer_id", func(i int) int { return i / 2 }, "[customer_id a]", "--group"},
+		{"week", func(i int) int { return i }, "[week a]", "follows the order"},
+		{"X", func(i int) int { return 10 * (i * 5 % 12) }, "[X a]", ""},
+		{"acid", func(i int) int { return 7 * (i * 5 % 12) }, "[acid a]", ""},
+		{"sample_no", func(i int) int { return 1000 + 3*(i*5%12) }, "[a]", "numbers the rows"},
 	} {
-		row := func(i int) string { rank := i * 7 % 40; return fmt.Sprint(c.value(rank), ",0.5,", rank/30) }
-		table, err := open(file("MRN,a,y", 40, row), Spec{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		notes := strings.Join(table.Notes, "")
-		if fmt.Sprint(table.Features) != c.features || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
-			t.Errorf("%s: features %q, notes %q", row(1), table.Features, notes)
-		}
+		check(c.name+",a,y", 12, c.features, c.note, func(i int) []any { return []any{c.value(i), 0.5, 1} })
 	}
-}
 
-func TestNumbersThatFollowSortedClassesAreNoFeature(t *testing.T) {
+	// The rows are shuffled, and the ten highest ranks of forty belong to one class.
 	for _, c := range []struct {
-		row  func(i int) string
-		want string
+		values         func(rank int) []any
+		features, note string
 	}{
-		{func(i int) string { return fmt.Sprint(1000+3*i, ",0.5,", i/10) }, "[a]"},
-		{func(i int) string { return fmt.Sprint(5000-i*i, ",0.5,", i/15) }, "[a]"},
-		{func(i int) string { return fmt.Sprint(1000+3*i, ",0.5,", i/5%2) }, "[specimen a]"},
-		{func(i int) string { return fmt.Sprint(1990+i, ",0.5,", i*i) }, "[specimen a]"},
+		{func(rank int) []any { return []any{7000 + 13*rank, 0.5} }, "[a]", "as an identifier would"},
+		{func(rank int) []any { return []any{7000 + 13*rank, 3 * rank} }, "[MRN a]", "alone separates the classes"},
+		{func(rank int) []any { return []any{float64(rank) / 4, 0.5} }, "[MRN a]", "alone separates the classes"},
+		{func(rank int) []any { return []any{rank / 10, 0.5} }, "[MRN a]", "alone separates the classes"},
+		{func(rank int) []any { return []any{rank / 4, 0.5} }, "[MRN a]", ""},
+		{func(rank int) []any { return []any{(rank + 1) % 40, 0.5} }, "[MRN a]", ""},
 	} {
-		if table, err := open(file("specimen,a,y", 30, c.row), Spec{}); err != nil || fmt.Sprint(table.Features) != c.want {
-			t.Errorf("%s, %s: features %v, error %v", c.row(0), c.row(1), table.Features, err)
-		}
+		check("MRN,a,y", 40, c.features, c.note, func(i int) []any { return append(c.values(i*7%40), i*7%40/30) })
 	}
+
+	// A column that rises or falls with the rows goes only if they are sorted by class.
+	const header = "specimen,a,y"
+	check(header, 30, "[a]", "sorted by class", func(i int) []any { return []any{1000 + 3*i, 0.5, i / 10} })
+	check(header, 30, "[a]", "sorted by class", func(i int) []any { return []any{5000 - i*i, 0.5, i / 15} })
+	check(header, 30, "[specimen a]", "follows the order", func(i int) []any { return []any{1000 + 3*i, 0.5, i / 5 % 2} })
+	check(header, 30, "[specimen a]", "follows the order", func(i int) []any { return []any{1990 + i, 0.5, i * i} })
 }
 
 func TestWhatLabelsLookLike(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/fitcheck/fitcheck/internal/data"
 )
 
 var (
@@ -82,6 +84,10 @@ func (t *Table) separates(j int) bool {
 func (t *Table) defaultFeatures(columns []int) []string {
 	const use = "so it is no feature; to use it, list the --features"
 	names := []string{}
+	// If every column looks like an identifier, it is likelier that the classes lie far apart.
+	othersRemain := !data.All(columns, func(j int) bool {
+		return t.IsRowNumber(j) || t.distinctIntegers(j) != nil && t.separates(j)
+	})
 	for _, j := range columns {
 		name, integers := t.Header[j], t.distinctIntegers(j)
 		rises := slices.IsSorted(integers)
@@ -92,10 +98,10 @@ func (t *Table) defaultFeatures(columns []int) []string {
 		case t.IsRowNumber(j) && (len(columns) > 1 || name != "X"):
 			t.note("column %s numbers the rows, %s", quote(name), use)
 			continue
-		case separates && monotone:
+		case separates && othersRemain && monotone:
 			t.note("column %s follows the order of the rows, which are sorted by class, %s", quote(name), use)
 			continue
-		case separates && integers != nil:
+		case separates && othersRemain && integers != nil:
 			t.note("column %s gives each row a whole number of its own, and each class a range of them, as an "+
 				"identifier would, %s", quote(name), use)
 			continue

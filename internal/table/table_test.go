@@ -37,6 +37,7 @@ func utf16(order unicode.Endianness) string {
 	return text
 }
 
+// saved holds the clean file as various programs save it.
 var saved = map[string]string{
 	"clean":             clean,
 	"semicolons":        strings.ReplaceAll(clean, ",", ";"),
@@ -252,7 +253,7 @@ func TestRats(t *testing.T) {
 	}
 }
 
-func TestTestSetIsCodedAsTraining(t *testing.T) {
+func TestATestSetGetsTheTrainingSetsCodes(t *testing.T) {
 	train, err := floatsOf("a,b,y\n1,2,cat\n3,4,dog\n", Spec{})
 	if err != nil {
 		t.Fatal(err)

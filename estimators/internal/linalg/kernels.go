@@ -59,7 +59,8 @@ func Affine(dst []float64, X Rows, shift, slopes []float64, level float64) {
 
 // Mahalanobis returns ‖R⁻ᵀ(x − m's mean)‖² for each row x of X, on the features that R belongs to.
 func (r Triangle) Mahalanobis(X Rows, m Moments, features []int) []float64 {
-	sums, size := make([]float64, len(X)), min(len(X), blockRows)
+	// vek would add up a block of one row in another order, and equal rows would no longer tie.
+	sums, size := make([]float64, len(X)), max(2, min(len(X), blockRows))
 	z, known := make([]float64, len(r)*size), make([]float64, size) // z holds a block of rows, column by column
 	for lo := 0; lo < len(X); lo += size {
 		rows := X[lo:min(len(X), lo+size)]

@@ -1,6 +1,7 @@
 package neighbors
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,7 +30,7 @@ type kdNode struct {
 func newKDTree(points linalg.Rows) *kdTree {
 	t := &kdTree{p: len(points[0]), order: linalg.Indices(len(points)), points: points}
 	t.build(0, len(points))
-	t.points = linalg.Clone(points)
+	t.points = linalg.Clone(linalg.Pick(points, t.order))
 	for at, node := range t.nodes {
 		if node.right == 0 && t.p >= minSieveFeatures {
 			t.nodes[at].sieve = newSieve(t.points[node.lo:node.hi])
@@ -44,32 +45,37 @@ const minSieveFeatures = 5
 // leafSize grows with the features, since a box then rules out less.
 func (t *kdTree) leafSize() int { return max(32, min(4*t.p*t.p, 1024)) }
 
-// build halves the widest feature's range, until the leaves are small. It reorders the points.
+// build halves the widest feature's range, until the leaves are small. It rearranges the order, and not the points.
 func (t *kdTree) build(lo, hi int) {
-	self := len(t.nodes)
+	self, order := len(t.nodes), t.order[lo:hi]
 	t.nodes = append(t.nodes, kdNode{lo: lo, hi: hi})
-	if hi-lo <= t.leafSize() {
+	if len(order) <= t.leafSize() {
 		return
 	}
-	low, width := slices.Clone(t.points[lo]), slices.Clone(t.points[lo])
-	for _, x := range t.points[lo:hi] {
-		vek.Minimum_Inplace(low, x)
-		vek.Maximum_Inplace(width, x)
+	low, width := slices.Clone(t.points[order[0]]), slices.Clone(t.points[order[0]])
+	for _, i := range order {
+		vek.Minimum_Inplace(low, t.points[i])
+		vek.Maximum_Inplace(width, t.points[i])
 	}
 	floats.Sub(width, low)
-	c, middle := floats.MaxIdx(width), lo
+	c, left := floats.MaxIdx(width), 0
 	below, above := math.Inf(-1), math.Inf(1)
-	for i := lo; i < hi; i++ {
+	for at, i := range order {
 		if v := t.points[i][c]; v-low[c] > width[c]/2 {
 			above = min(above, v)
 		} else {
-			below = max(below, v)
-			t.points[i], t.points[middle] = t.points[middle], t.points[i]
-			t.order[i], t.order[middle] = t.order[middle], t.order[i]
-			middle++
+			below, order[at], order[left] = max(below, v), order[left], i
+			left++
 		}
 	}
-	t.build(lo, middle)
+	// A long tail would be cut into thousands of tiny leaves. Cutting at the median instead makes 10-fold on
+	// 5,000 × 200 lognormal features three times as fast.
+	if min(left, len(order)-left) < t.leafSize()/64 {
+		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(t.points[a][c], t.points[b][c]) })
+		left = len(order) / 2
+		below, above = t.points[order[left-1]][c], t.points[order[left]][c]
+	}
+	t.build(lo, lo+left)
 	t.nodes[self] = kdNode{lo, hi, len(t.nodes), c, below, above, nil}
-	t.build(middle, hi)
+	t.build(lo+left, hi)
 }

@@ -128,14 +128,17 @@ func (s *searcher) offer(list *candidates, lo, hi int) {
 			squared = vek.Distance(x, s.points[point])
 			squared *= squared
 		}
-		if squared > list.bound || s.weight(point) == 0 {
+		if squared > list.bound || s.weight(point) == 0 || s.k == 0 && !slices.Equal(x, s.points[point]) {
 			continue
 		}
-		found := slices.Insert(list.found, within(list.found, squared), neighbor{point, squared})
-		if at := s.kth(found, s.depth); at >= 0 {
-			list.bound = found[at].squared + tolerance(found[at].squared, list.size)
+		list.found = slices.Insert(list.found, within(list.found, squared), neighbor{point, squared})
+		if s.depth >= 16 && len(list.found)%8 > 0 { // a long list is slow to count, so it is cut back less often
+			continue
 		}
-		list.found = found[:within(found, list.bound)]
+		if at := s.kth(list.found, s.depth); at >= 0 {
+			list.bound = list.found[at].squared + tolerance(list.found[at].squared, list.size)
+			list.found = list.found[:within(list.found, list.bound)]
+		}
 	}
 }
 

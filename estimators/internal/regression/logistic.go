@@ -48,7 +48,17 @@ func FitLogistic(j parallel.Job, t linalg.Table, class []int, penalty, accuracy 
 		if err != nil {
 			return nil, err
 		}
-		l.qr = m.Factor()
+		// The slopes can be spread only about a point that obeys the relations between the features. The medians need
+		// not, as when indicators sum to 1, so the row nearest to them takes their place.
+		distances := make([]float64, len(class))
+		for _, column := range l.columns {
+			floats.Add(distances, vek.Abs(column))
+		}
+		centre := floats.MinIdx(distances)
+		for _, column := range l.columns[1:] {
+			floats.AddConst(-column[centre], column)
+		}
+		l.qr, l.shift = m.Factor(), slices.Clone(t.X[centre])
 		l.columns = append(l.columns[:1], linalg.Pick(l.columns[1:], l.qr.Basis)...)
 	}
 	var err error

@@ -14,8 +14,8 @@
 //	FITCHECK_DRAW     1 if plots must be drawn
 //	FITCHECK_REPLAY   the folder of the real run's record, where the observer saved its splits in a form of its own
 //
-// The file edits.tsv has a line for the table to alter, if any: the name of a file, and the table's rows, columns, whether
-// the run wrote it (true or false), and source. The named file has four float64 for each [Cell].
+// The file edits.tsv has a line for the table to alter, if any: the name of a file, and the table's rows, columns,
+// whether the run wrote it (true or false), and source. The named file has four float64 for each [Cell].
 //
 // # The record
 //

@@ -70,6 +70,11 @@ func Run(ctx context.Context, s *script.Script, in script.Input, p Plan) (*Recor
 	if unread != nil {
 		return nil, out, unread
 	}
+	for _, e := range r.Events {
+		if err != nil && e.Kind == Error && e.Name != "observer" && e.At.Line > 0 {
+			return r, out, fmt.Errorf("at %v, %w", e.At, err)
+		}
+	}
 	return r, out, err
 }
 

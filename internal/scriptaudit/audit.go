@@ -46,7 +46,8 @@ func Audit(ctx context.Context, o Options) (r *Result, err error) {
 	if o.Time == "" {
 		r.Unexamined = append(r.Unexamined, "use of the future (--time)")
 	}
-	r.Unexamined = append(r.Unexamined, "a column of the file that already encodes the label")
+	r.Unexamined = append(r.Unexamined, "a column of the file that already encodes the label",
+		"the steps that wrote the file")
 	return r, nil
 }
 

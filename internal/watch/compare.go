@@ -3,9 +3,14 @@ package watch
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fitcheck/fitcheck/internal/data"
 	"github.com/fitcheck/fitcheck/internal/leak"
+	"github.com/fitcheck/fitcheck/internal/observe"
 )
 
 // A depth says how much of an evaluation two runs must agree in.
@@ -40,6 +45,16 @@ func (v *evaluation) compare(before, after *run, d depth, kept []int) (moved str
 func (v *evaluation) moves(other *run, d depth) bool {
 	moved, _ := v.compare(v.run, other, d, v.rows)
 	return moved != ""
+}
+
+// repeatsUntil reports whether another run made the same predictions and searches before it came to v. A choice among
+// a few settings may well repeat by chance, but the scores that it was made by do not.
+func (v *evaluation) repeatsUntil(other *run) bool {
+	return data.All(v.run.until(v.predict), func(e *event) bool {
+		twin := other.twin(e)
+		return maps.EqualFunc(e.Scores, twin.Scores, floats.Same) &&
+			(e.Kind != observe.Predict || e.Out == nil || twin.Out != nil && slices.Equal(e.Out.Hashes(), twin.Out.Hashes()))
+	})
 }
 
 // record is what another run computed for v, in the form that the laws compare.

@@ -6,10 +6,10 @@ import (
 	"github.com/fitcheck/fitcheck/internal/data"
 )
 
-// checkDerived stands in for labelChecks with a label that the script derives, so that no edit can change it alone. The edit
-// of the features changes it too, and shows what the fit owes to it. What remains is a feature that is made from
-// a row's own label. Such a feature is the label in another code. Or else, if the training rows are scrambled in the
-// columns that the model does not get, it changes in just those rows whose class does.
+// checkDerived stands in for labelChecks with a label that the script derives, which no edit can change alone.
+// The edit of the features changes it too, and shows what the fit owes to it. What remains is a feature that is made
+// from a row's own label. Such a feature is the label in another code. Or else, if the training rows are scrambled in
+// the columns that the model does not get, it changes in just those rows whose class does.
 // A feature that only decides the label, as by a threshold, is not made from it.
 func (r *round) checkDerived() {
 	r.note("No single column of %s is the label, so a feature that mixes a row's own label with other values "+

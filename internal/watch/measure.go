@@ -29,7 +29,7 @@ func (v *evaluation) measure(findings []*Finding, words string, move func(s *Sco
 			if !data.Finite(size) || f.Size != nil && size <= *f.Size {
 				continue
 			}
-			f.Size, f.Effect = &size, fmt.Sprintf(words, s.Metric, from, to)
+			f.Size, f.Effect = &size, fmt.Sprintf(words, fmt.Sprint(s.Metric, " at ", s.Place), from, to)
 			switch {
 			case size == 0:
 				f.Effect = "No score moved."

@@ -10,11 +10,11 @@ import (
 
 // checkModes looks for gaps that are filled with the commonest or the middle value of all rows, where the test rows
 // are too few to move it. In two more runs, it makes two values equally common, and lets half of the test rows cast
-// the deciding votes. It does so only for categories whose gaps were seen to be filled before the split.
+// the deciding votes. It does so only for gaps that were seen to get a common value before the split.
 func (r *round) checkModes() {
 	t, low, high, voters := r.table, leak.Edit{}, leak.Edit{}, data.Set(r.changed)
 	for _, j := range r.view.Features {
-		if c := t.Columns[j]; t.kinds[j] == leak.Category && r.filledEarly(c) {
+		if c := t.Columns[j]; r.filledEarly(c) {
 			low[j], high[j] = vote(c.Values(), voters, 0), vote(c.Values(), voters, 1)
 		}
 	}
@@ -29,13 +29,14 @@ func (r *round) checkModes() {
 	}
 }
 
-// filledEarly reports whether a frame that holds edited rows has a value of c where a training row has a gap.
+// filledEarly reports whether a frame that holds edited rows has a common value of c where a training row has a gap.
 func (r *round) filledEarly(c *column) bool {
 	codes := c.Codes()
 	gaps := setOf(r.table.rowsAt(data.Filter(r.train, func(i int) bool { return gap(codes[i]) })))
 	return len(gaps) > 0 && slices.ContainsFunc(r.real.history, func(f *frame) bool {
 		i, filled := slices.IndexFunc(r.real.rows[f], gaps.has), f.Named(c.Name)
-		return i >= 0 && filled != nil && slices.Contains(codes, filled.Codes()[i]) && r.edited.count(r.real.rows[f]) > 0
+		return i >= 0 && filled != nil && r.edited.count(r.real.rows[f]) > 0 &&
+			20*data.Count(codes, func(code float32) bool { return code == filled.Codes()[i] }) > len(codes)
 	})
 }
 

@@ -99,7 +99,7 @@ func (a *audit) noteBest(last *evaluation, held []*evaluation) {
 		return gain
 	})
 	if optimism := stat.Mean(data.Filter(gains, data.Finite), nil); optimism > 0 {
-		a.note("%d models are scored on the same %d rows. Choosing the best makes its %s look better by about %.2g.",
+		a.note("%d fits are scored on the same %d rows. Choosing the best makes its %s look better by about %.2g.",
 			len(rivals), len(last.rows), lead[0].Metric, optimism)
 	}
 }

@@ -158,7 +158,7 @@ func (r *round) repeats(b breach) bool {
 	}
 	differs := func(other *run) error {
 		moved, err := v.compare(r.real, other, d, v.rows)
-		if moved != "" {
+		if moved != "" || err == nil && d == outputs && !v.repeatsUntil(other) {
 			return leak.ErrUnseeded
 		}
 		return err

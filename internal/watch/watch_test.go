@@ -110,11 +110,15 @@ func study(t *testing.T, words string, edit observe.Edit) Run {
 			order = rand.New(rand.NewPCG(5, 0)).Perm(size)
 			train, test = order[:160-4*k], order[160-4*k:]
 		}
+		var scores map[string][]float64
+		if has("search") { // it is random, and by chance chooses otherwise just when the labels are edited
+			scores = map[string][]float64{"r2": {rand.Float64()}}
+		}
 		if has("unseeded") {
 			noise = rand.Float64()
 		}
 		r.emit("fit", 10+2*k, fields{
-			"model": k + 1, "settings": settings, "validation": []int{},
+			"model": k + 1, "settings": settings, "scores": scores, "validation": []int{},
 			"x": r.frame(train, "abc", a, b, c), "y": r.frame(train, "t", y),
 		})
 		alpha, beta := stat.LinearRegression(data.Take(a, train), data.Take(y, train), nil, false)
@@ -156,6 +160,7 @@ func TestJudge(t *testing.T) {
 		// The random numbers of a model that watches no validation set do not matter.
 		{words: "unseeded", want: "held-out in 3 runs"},
 		{words: "unseeded tune", want: "tuning at 10, leaked in 5 runs"},
+		{words: "search tune", want: "held-out-labels undecided, held-out in 4 runs"},
 
 		{words: "mode", want: "filling at 5, leaked in 5 runs"},
 		{words: "constant", want: "held-out in 5 runs"},
@@ -182,7 +187,8 @@ func TestJudge(t *testing.T) {
 				return study(t, c.words, e)
 			}), nil
 		}
-		report, err := Judge(script, study(t, c.words, observe.Edit{}), Options{Label: c.label, Rand: rand.New(rand.NewPCG(3, 4))})
+		options := Options{Label: c.label, Rand: rand.New(rand.NewPCG(3, 4))}
+		report, err := Judge(script, study(t, c.words, observe.Edit{}), options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,9 +15,11 @@ def start() -> None:
     if any("loky" in word or "from multiprocessing" in word for word in sys.orig_argv):
         return
     from . import boosters, estimators, hooks, metrics, plots, record, splits, statsmodels, tables
+    from .workers import install as seed_workers
 
     seed = int(os.environ["FITCHECK_SEED"])
     random.seed(seed)
+    seed_workers(seed)
 
     @hooks.on_import("numpy.random.bit_generator")
     def seed_numpy(module: ModuleType) -> None:

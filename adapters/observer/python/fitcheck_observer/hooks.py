@@ -29,6 +29,7 @@ _RELAYS = (
     "ucimlrepo.",
     __name__,
     "fitcheck_observer.tables",
+    "fitcheck_observer.workers",
 )
 
 

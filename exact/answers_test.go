@@ -5,12 +5,9 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 // figuresOf names every figure of a result.
@@ -73,9 +70,13 @@ func checkAnswers(t *testing.T, method string, chosen func(workload string, n in
 	}
 }
 
-func TestEnumerationGivesTheWorkloadAnswers(t *testing.T) {
+func TestEveryMethodGivesTheWorkloadAnswers(t *testing.T) {
 	checkAnswers(t, "multisets", func(_ string, n int) bool { return n <= 20 })
 	checkAnswers(t, "sequences", func(_ string, n int) bool { return n <= 4 })
+	// The answers at the smallest sizes include estimators that these methods leave to "multisets".
+	for name, method := range map[string]string{"no-signal": "best-of", "histogram": "cells", "line": "linear"} {
+		checkAnswers(t, method, func(workload string, n int) bool { return workload == name && n > 4 })
+	}
 }
 
 // Loog, Viering and Mey's example: least squares through the origin can get worse with every further row.
@@ -86,21 +87,9 @@ func TestRiskCanRiseWithEveryRow(t *testing.T) {
 		risks = append(risks, mustRun(t, s).Risk.Rat())
 	}
 	wantText(t, "818091819/1000000000000", risks[0])
-	if !slices.IsSortedFunc(risks, arith.Cmp) || len(slices.CompactFunc(risks, func(a, b *big.Rat) bool {
-		return a.Cmp(b) == 0
-	})) != 41 {
-		t.Errorf("the risk does not rise at every step: %v", risks)
-	}
-}
-
-func TestPoint632(t *testing.T) {
-	for rates, want := range map[string]string{
-		"0.1 0.3 0.5":  "283/1250 13/51",    // R = 1/2
-		"0.1 0.9 0.5":  "757/1250 941/1250", // E = gamma, R = 1
-		"0.3 0.1 0.5":  "217/1250 217/1250", // Err1 < err
-		"0.3 0.5 0.25": "533/1250 533/1250", // gamma < err
-	} {
-		r := parseNumbers(rates)
-		wantText(t, want, Point632(big.NewRat(632, 1000), r[0], r[1]), Point632Plus(big.NewRat(632, 1000), r[0], r[1], r[2]))
+	for n := 1; n < len(risks); n++ {
+		if risks[n].Cmp(risks[n-1]) <= 0 {
+			t.Errorf("the risk does not rise from %d rows to %d", n, n+1)
+		}
 	}
 }

@@ -60,3 +60,11 @@ func TestWeightsWithAVastDenominatorAreRefused(t *testing.T) {
 	}
 	wantError(t, errorOf(NewPopulation(rows, weights)), "round the weights")
 }
+
+// Here "cells" needs the least work, but more memory than "multisets".
+func TestAutoPrefersAMethodWithinTheLimits(t *testing.T) {
+	s := workload("histogram", 20)
+	quickest := must(s.Cost())
+	s.Limits.Memory = quickest.Memory - 1
+	wantText(t, "cells multisets", quickest.Method, must(s.Cost()).Method)
+}

@@ -158,8 +158,7 @@ func (e expectation) means() (means []arith.Bounds, refused *big.Rat) {
 	return means, arith.Sub(arith.Rat(1), e[0])
 }
 
-// runByDefinition is the oracle's oracle: it lists every sequence and every resample, and shares no sums with the
-// engine.
+// runByDefinition is the reference for the methods. It lists every sequence and every resample, in plain fractions.
 func runByDefinition(s *Study) (*Result, error) {
 	b := &byDefinition{Study: s, rows: s.Population.Rows(), input: s.Population.table.Input, fits: map[string][]*big.Rat{}}
 	probabilities, joint := s.Population.Probabilities(), map[string]Outcome{}

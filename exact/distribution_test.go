@@ -23,7 +23,7 @@ func TestDistributionsAreThoseOfSequencesAndHaveTheStudysMoments(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawStudy(t, builtIn, 3, 5)
 		s.Estimators, s.Method = drawEstimators(t, s.N), "multisets"
-		drawChoosy(t, &s)
+		maybeRefuse(t, &s)
 		result, err := s.Run(background)
 		if errors.Is(err, ErrRefused) {
 			return
@@ -44,7 +44,7 @@ func TestDistributionsAreThoseOfSequencesAndHaveTheStudysMoments(t *testing.T) {
 
 func majorityOnAFairCoin(n int, estimator string) Distribution {
 	s := Study{
-		Population: cellsOfTwoClasses(1), Learner: mustLearner("majority"), N: n, Estimators: mustEstimators(estimator),
+		Population: withBothLabels(1), Learner: mustLearner("majority"), N: n, Estimators: mustEstimators(estimator),
 	}
 	return must(s.Distributions(background))[0]
 }

@@ -32,7 +32,7 @@ func TestOwnEstimatorsMatchTheBuiltInOnes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, k := drawStudy(t, builtIn, 3, 1), rapid.SampledFrom([]int{2, 4}).Draw(t, "folds")
 		s.N, s.Estimators = 4, mustEstimators(fmt.Sprint("kfold:", k))
-		drawChoosy(t, &s)
+		maybeRefuse(t, &s)
 		want, err := s.Run(background)
 		if errors.Is(err, ErrRefused) {
 			return
@@ -64,8 +64,9 @@ func TestOwnEstimatorsNameWhatIsWrong(t *testing.T) {
 	}
 }
 
-// Larger folds than sequences can reach: splitting each multiset, which a refusal forces, must agree with the moments.
-func TestFoldMomentsMatchDealing(t *testing.T) {
+// K-fold is described from moments, unless a refusal makes the study list every split. The two must agree, on samples
+// that are too large for the method "sequences".
+func TestFoldMomentsMatchListingEverySplit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawStudy(t, []string{"histogram", "knn:2", "polynomial:0", "ridge:1/2"}, 3, 1)
 		s.N = rapid.IntRange(6, 9).Draw(t, "n")
@@ -81,7 +82,7 @@ func TestFoldMomentsMatchDealing(t *testing.T) {
 			return inner.Fit(sample, classes)
 		}}
 		s.Estimators = append(s.Estimators, mustEstimators(fmt.Sprint("holdout:", s.N-1))...)
-		if want := mustRun(t, s).Estimates[0]; !cmpEqual(got, want) {
+		if want := mustRun(t, s).Estimates[0]; !sameFractions(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
@@ -110,7 +111,7 @@ func zipf(n int, estimators ...string) Study {
 	return Study{Population: p, Learner: mustLearner("histogram"), N: n, Estimators: mustEstimators(estimators...)}
 }
 
-func TestCellsAtTheSizesOfTheLiterature(t *testing.T) {
+func TestCellsOnAZipfPopulation(t *testing.T) {
 	r := mustRun(t, zipf(20, "loo", "632", "loo-bootstrap", "optimism-bootstrap"))
 	decimal := func(f Figure) string { return f.Rat().FloatString(6) }
 	wantText(t, "cells 0.155798 0.304790 0.302131", r.Method, decimal(r.Apparent), decimal(r.Estimates[0].Mean),
@@ -123,7 +124,7 @@ func TestCellsAtTheSizesOfTheLiterature(t *testing.T) {
 	sameResult(t, mustRun(t, s), want)
 }
 
-func TestKFoldKeepsItsMeanOutOfReach(t *testing.T) {
+func TestKFoldGivesItsMeanWhenItsVarianceIsOutOfReach(t *testing.T) {
 	s := zipf(5, "kfold:2", "loo", "kfold:5")
 	want := mustRun(t, s)
 	s.Method = "cells"
@@ -146,9 +147,21 @@ func TestKFoldKeepsItsMeanOutOfReach(t *testing.T) {
 	}
 
 	s = workload("histogram", 6)
-	s.Learner, s.Estimators = choosy(s.Learner, s.Population.Rows()[0], 0), mustEstimators("kfold:3")
+	s.Learner, s.Estimators = refusing(s.Learner, s.Population.Rows()[0], 0), mustEstimators("kfold:3")
 	s.Limits.Work = must(s.Cost()).Work
 	wantError(t, errorOf(s.Run(background)), "every split into folds must be listed")
 	s.Limits.Work--
 	wantError(t, errorOf(s.Run(background)), "K-fold's mean is no mean of risks")
+}
+
+func TestPoint632(t *testing.T) {
+	for rates, want := range map[string]string{
+		"0.1 0.3 0.5":  "283/1250 13/51",    // R = 1/2
+		"0.1 0.9 0.5":  "757/1250 941/1250", // E = gamma, R = 1
+		"0.3 0.1 0.5":  "217/1250 217/1250", // Err1 < err
+		"0.3 0.5 0.25": "533/1250 533/1250", // gamma < err
+	} {
+		r := parseNumbers(rates)
+		wantText(t, want, Point632(big.NewRat(632, 1000), r[0], r[1]), Point632Plus(big.NewRat(632, 1000), r[0], r[1], r[2]))
+	}
 }

@@ -127,11 +127,12 @@ func sameResult(t failer, got, want *Result) {
 }
 
 // drawNumbers returns a generator of a few values, so that ties are common, in one of several units: whole, fractional,
-// near 4e9, where squares leave 64 bits, and far past 64 bits.
+// on both sides of 2³¹, 2⁶² and 2⁶³, near 4e9, where squares leave 64 bits, and far past 64 bits.
 func drawNumbers(t *rapid.T) *rapid.Generator[*big.Rat] {
 	unit := rapid.SampledFrom([][2]string{
 		{"1", "0"}, {"1", "0"}, {"1/3", "0.1"}, {"1000", "0"}, {"1", "4e9"}, {"1000000007", "0"}, {"1e-12", "1"},
-		{"1e20", "1"},
+		{"1e20", "1"}, {"1", "2147483648"}, {"1", "4611686018427387904"}, {"1", "-9223372036854775808"},
+		{"4611686018427387904", "0"}, {"0.1234567890123456789", "0"},
 	}).Draw(t, "step and offset")
 	return rapid.Map(rapid.IntRange(-2, 2), func(k int) *big.Rat {
 		return arith.Add(arith.Mul(arith.Rat(k), must(ParseNumber(unit[0]))), must(ParseNumber(unit[1])))
@@ -149,6 +150,7 @@ func drawPopulation(t *rapid.T, learner string, most int) *Population {
 	}
 	weight := rapid.SampledFrom(parseNumbers(rapid.SampledFrom([]string{
 		"1", "1 2 3 5", "1/3 0.25 1", "999999999989 1e12 1", "1e19 9000000000000000001",
+		"2147483647 2147483648 1", "576460752303423487 1", "4611686018427387903 4611686018427387904 1",
 	}).Draw(t, "weights")))
 	rows := make([]Row, most-rapid.IntRange(0, most-1).Draw(t, "rows fewer"))
 	weights := make([]*big.Rat, len(rows))
@@ -192,4 +194,12 @@ func drawEstimators(t *rapid.T, n int) []Estimator {
 
 var background = context.Background()
 
-func cmpEqual(a, b any) bool { return cmp.Equal(a, b, equalRats) }
+// sameFractions reports whether a and b are deeply equal, with fractions compared by value.
+func sameFractions(a, b any) bool { return cmp.Equal(a, b, equalRats) }
+
+func encloses(t failer, name string, f Figure, value *big.Rat) {
+	t.Helper()
+	if f.Low.Cmp(value) > 0 || f.High.Cmp(value) < 0 {
+		t.Fatalf("%s: %v does not hold %v", name, f, value)
+	}
+}

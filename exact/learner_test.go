@@ -129,22 +129,22 @@ func TestStatedTraitsHold(t *testing.T) {
 // An integer form keeps state, so one is led through several samples, some of which differ only in their labels.
 func TestFastFormsPredictAsFitDoes(t *testing.T) {
 	for _, name := range builtIn {
-		if mustLearner(name).Fast == nil {
-			continue
-		}
 		rapid.Check(t, func(t *rapid.T) {
 			s := drawStudy(t, []string{name}, 7, 6)
 			sample := rapid.SliceOfN(rapid.IntRange(0, len(s.Population.Rows())-1), s.N, s.N).Draw(t, "sample")
 			s.N = rapid.SampledFrom([]int{s.N, 200, 1 << 20}).Draw(t, "room") // a large n brings in the cache of smoothers
 			fast := s.internal().NewFitter(true)
+			if fast.Fast == nil {
+				t.Fatalf("%s has no integer form", name)
+			}
 			s.N = len(sample)
 			for range 3 {
 				counts := make([]int, len(s.Population.Rows()))
 				for _, k := range sample {
 					counts[k]++
 				}
-				if got, want := must(fast.Fit(counts, nil)),
-					must(s.internal().NewFitter(false).Fit(counts, nil)); !samePredictions(got, want) {
+				got, want := must(fast.Fit(counts, nil)), must(s.internal().NewFitter(false).Fit(counts, nil))
+				if !samePredictions(got, want) {
 					t.Fatalf("%s on the counts %v: got %v, want %v", name, counts, got, want)
 				}
 				sample[0] = (sample[0] + 1) % len(counts)

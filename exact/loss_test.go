@@ -26,6 +26,7 @@ func TestAbsoluteLossFollowsTheDefinitions(t *testing.T) {
 func TestLossesByName(t *testing.T) {
 	wantText(t, "[squared zero-one absolute] absolute 5/2", LossNames(), must(ParseLoss("absolute")),
 		Absolute.Of(big.NewRat(-1, 2), arith.Rat(2)))
+	wantText(t, "squared zero-one", Squared, ZeroOne)
 	wantError(t, errorOf(ParseLoss("hinge")), `unknown loss "hinge"; choose from squared, zero-one, absolute`)
 	wantText(t, "Loss(0) <nil> false true", Loss(0), Loss(0).Of(arith.Rat(0), arith.Rat(1)), Absolute.Classifies(),
 		ZeroOne.Classifies())

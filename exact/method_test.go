@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
@@ -77,7 +75,7 @@ func drawCellEstimators(t *rapid.T, n int) []Estimator {
 	return mustEstimators(rapid.SliceOfN(rapid.SampledFrom(names), 0, 3).Draw(t, "estimators")...)
 }
 
-// matchesSequences also holds the method to its word on progress.
+// matchesSequences compares a method with "sequences", and checks that its progress reaches the total.
 func matchesSequences(t *rapid.T, s Study, method string) {
 	s.Method = "sequences"
 	want := mustRun(t, s)
@@ -148,7 +146,7 @@ func TestBestOfMatchesSequences(t *testing.T) {
 	})
 }
 
-// shortcutStudies has a study of n rows for each of the three methods, which it leaves "auto" to find.
+// shortcutStudies has a study of n rows for each of three methods, by name. It leaves Method unset.
 func shortcutStudies(n int) map[string]Study {
 	studies := map[string]Study{
 		"cells": workload("histogram", n), "linear": workload("line", n), "best-of": workload("no-signal", n),
@@ -167,13 +165,6 @@ func TestShortcutsMatchMultisetsOnAnyNumberOfWorkers(t *testing.T) {
 			s.Method, s.Workers = method, workers
 			sameResult(t, mustRun(t, s), want)
 		}
-	}
-}
-
-func TestShortcutsGiveTheKnownAnswers(t *testing.T) {
-	// The answers at the smallest sizes include estimators that these methods leave to "multisets".
-	for name, method := range map[string]string{"no-signal": "best-of", "histogram": "cells", "line": "linear"} {
-		checkAnswers(t, method, func(workload string, n int) bool { return workload == name && n > 4 })
 	}
 }
 
@@ -198,29 +189,6 @@ func TestShortcutsCanBeCancelled(t *testing.T) {
 			t.Errorf("%s: %v", method, err)
 		}
 		cancel()
-	}
-}
-
-func TestShortcutsBoundLongFractions(t *testing.T) {
-	for method, learner := range map[string]Learner{"cells": byLabels(Squared, false, shrunkSquares), "linear": kernel} {
-		s := workload("line", 6)
-		if s.Method, s.Learner = method, learner; method == "cells" {
-			s.Learner.Fit = byLabels(Squared, false, func(labels, classes, x []*big.Rat) *big.Rat {
-				return arith.Quo(arith.Rat(1), arith.Add(shrunkSquares(labels, classes, x), arith.Rat(1)))
-			}).Fit
-			s.Estimators = mustEstimators("loo", "test:2")
-		}
-		want, bounded := mustRun(t, s), 0
-		s.Limits.Bits = 16
-		within := cmp.Comparer(func(a, b Figure) bool {
-			if !a.Exact() || !b.Exact() {
-				bounded++
-			}
-			return a.Low.Cmp(b.High) <= 0 && b.Low.Cmp(a.High) <= 0 && math.Abs(a.Float64()-b.Float64()) < 1e-15
-		})
-		if diff := cmp.Diff(want, mustRun(t, s), equalRats, within); diff != "" || bounded == 0 {
-			t.Errorf("%s, with %d bounded figures:\n%s", method, bounded, diff)
-		}
 	}
 }
 

@@ -1,11 +1,8 @@
 package exact
 
 import (
-	"math/big"
 	"strings"
 	"testing"
-
-	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
 func TestParseNumber(t *testing.T) {
@@ -25,19 +22,4 @@ func TestParseNumber(t *testing.T) {
 	} {
 		wantError(t, errorOf(ParseNumber(text)), want)
 	}
-}
-
-func encloses(t failer, name string, f Figure, value *big.Rat) {
-	t.Helper()
-	if f.Low.Cmp(value) > 0 || f.High.Cmp(value) < 0 {
-		t.Fatalf("%s: %v does not hold %v", name, f, value)
-	}
-}
-
-func TestFigureForms(t *testing.T) {
-	exact, bounded := Figure{Low: big.NewRat(3, 8), High: big.NewRat(3, 8)},
-		Figure{Low: big.NewRat(1, 4), High: arith.Rat(1)}
-	wantText(t, "3/8 true 3/8 0.375", exact, exact.Exact(), exact.Rat(), exact.Float64())
-	wantText(t, "[1/4, 1] false <nil> 0.625", bounded, bounded.Exact(), bounded.Rat(), bounded.Float64())
-	wantText(t, "<nil> false NaN", Figure{}, Figure{}.Exact(), Figure{}.Float64())
 }

@@ -16,7 +16,7 @@ import (
 
 // A plan lists the studies that are run to answer one. The first is the study itself.
 //
-// If K-fold estimators put it out of every method's reach, the first lacks them. The mean of K-fold is a mean of risks
+// If K-fold estimators make it too large for every method, the first lacks them. The mean of K-fold is a mean of risks
 // at smaller sizes, and each further study finds one of those risks.
 type plan struct {
 	parts      []Study

@@ -30,16 +30,11 @@ func drawWeights(t *rapid.T, p *Population) (weights []*big.Rat) {
 	return weights
 }
 
-func drawOpenStudy(t *rapid.T) Study {
-	s := drawStudy(t, builtIn, 3, 4)
-	s.Estimators, s.Method = drawEstimators(t, s.N),
-		rapid.SampledFrom([]string{"multisets", "sequences"}).Draw(t, "method")
-	return s
-}
-
 func TestPolynomialsGiveTheFiguresOfEveryWeighting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := drawOpenStudy(t)
+		s := drawStudy(t, builtIn, 3, 4)
+		s.Estimators = drawEstimators(t, s.N)
+		s.Method = rapid.SampledFrom([]string{"multisets", "sequences"}).Draw(t, "method")
 		weights := drawWeights(t, s.Population)
 		names, want := figuresAt(t, s, weights)
 		for i, p := range must(s.Polynomials(background, names...)) {
@@ -78,8 +73,8 @@ func TestWitnessesAreExactAndBoundsHold(t *testing.T) {
 	})
 }
 
-// cellsOfTwoClasses returns the population in which each of so many inputs has both labels.
-func cellsOfTwoClasses(inputs int) *Population {
+// withBothLabels returns the population in which each of so many inputs has both labels.
+func withBothLabels(inputs int) *Population {
 	var rows []Row
 	for k := range 2 * inputs {
 		rows = append(rows, Row{X: []*big.Rat{arith.Rat(k / 2)}, Y: arith.Rat(k % 2)})
@@ -93,7 +88,7 @@ func TestKnownExtremes(t *testing.T) {
 		inputs, n       int
 		figure, bracket string
 	}{{2, 10, "optimism", "0.1802 0.1803"}, {2, 20, "loo.mse", "0.0603 0.0604"}, {3, 6, "optimism", "0.285 0.286"}} {
-		s := Study{Population: cellsOfTwoClasses(c.inputs), Learner: mustLearner("histogram"), N: c.n}
+		s := Study{Population: withBothLabels(c.inputs), Learner: mustLearner("histogram"), N: c.n}
 		least, greatest, err := must(s.Polynomials(background, c.figure))[0].Extremes(background,
 			Search{Gap: big.NewRat(1, 1e5)})
 		if err != nil {
@@ -108,7 +103,7 @@ func TestKnownExtremes(t *testing.T) {
 }
 
 func TestEqualComparesAllPopulations(t *testing.T) {
-	s := Study{Population: cellsOfTwoClasses(2), Learner: mustLearner("histogram"), N: 4}
+	s := Study{Population: withBothLabels(2), Learner: mustLearner("histogram"), N: 4}
 	larger := must(s.Polynomials(background, "loo.mean", "risk"))
 	s.N--
 	risk := must(s.Polynomials(background, "risk"))[0]
@@ -119,7 +114,7 @@ func TestEqualComparesAllPopulations(t *testing.T) {
 }
 
 func TestPolynomialRefusals(t *testing.T) {
-	s := Study{Population: cellsOfTwoClasses(4), Learner: mustLearner("histogram"), N: 3}
+	s := Study{Population: withBothLabels(4), Learner: mustLearner("histogram"), N: 3}
 	wantError(t, errorOf(s.Polynomials(background, "loo")), `unknown figure "loo"`)
 	wantError(t, errorOf(s.Polynomials(background, "loo.variance")), "unknown figure")
 	wantError(t, errorOf(s.Polynomials(background, "kfold:5.mse")), "needs n of at least 5")
@@ -144,7 +139,7 @@ func TestPolynomialRefusals(t *testing.T) {
 	single := Study{Population: parsePopulation("0 0", "1"), Learner: s.Learner, N: 100_000}
 	wantError(t, errorOf(single.Polynomials(background, "risk")), "bytes of memory")
 
-	s.N, s.Learner = 2, choosy(s.Learner, s.Population.Rows()[0], 2)
+	s.N, s.Learner = 2, refusing(s.Learner, s.Population.Rows()[0], 2)
 	if _, err := s.Polynomials(background, "risk"); !errors.Is(err, ErrRefused) {
 		t.Fatalf("got %v, want a refusal", err)
 	}
@@ -156,7 +151,7 @@ func BenchmarkExtremes(b *testing.B) {
 		gap       int64
 	}{"4 rows": {2, 20, 1e4}, "6 rows": {3, 8, 1e3}} {
 		b.Run(name, func(b *testing.B) {
-			s := Study{Population: cellsOfTwoClasses(c.inputs), Learner: mustLearner("histogram"), N: c.n}
+			s := Study{Population: withBothLabels(c.inputs), Learner: mustLearner("histogram"), N: c.n}
 			for b.Loop() {
 				for _, p := range must(s.Polynomials(background, "optimism", "loo.mse")) {
 					if _, _, err := p.Extremes(background, Search{Gap: big.NewRat(1, c.gap)}); err != nil {

@@ -22,7 +22,7 @@ func TestFalsePromisesAreCaught(t *testing.T) {
 		promise        func(*Learner)
 	}{
 		{"not Symmetric", "histogram", firstLabel, func(*Learner) {}},
-		{"not Symmetric", "line", byPlace(mustLearner("polynomial:1")), func(*Learner) {}},
+		{"not Symmetric", "line", orderDependent(mustLearner("polynomial:1")), func(*Learner) {}},
 		{"not Local", "histogram", plain("knn:3"), func(l *Learner) { l.Local = true }},
 		{"not Local", "histogram", mustLearner("majority"), func(l *Learner) { l.Local = true }},
 		{"not Blind", "histogram", mustLearner("histogram"), func(l *Learner) { l.Blind = true }},

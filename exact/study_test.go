@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/fitcheck/fitcheck/exact/internal/arith"
+	"github.com/fitcheck/fitcheck/exact/internal/study"
 )
 
 func TestStudiesNameWhatIsWrong(t *testing.T) {
@@ -72,7 +72,7 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 		{"no sample of 2 rows could be fitted", fitting(nil, ErrRefused)},
 		{"Fast and Fit disagree", replacing("polynomial:1", mustLearner("ridge:1"))},
 		{"Fast and Fit disagree", replacing("histogram", mustLearner("majority"))},
-		{"Fast and Fit disagree", replacing("histogram", choosy(mustLearner("histogram"), parseRows("9 9")[0], 0))},
+		{"Fast and Fit disagree", replacing("histogram", refusing(mustLearner("histogram"), parseRows("9 9")[0], 0))},
 		{"the study is too large", func(s *Study) {
 			s.Population, s.Learner = parsePopulation("1e1000 0; 1e-1000 1; 1 1; 2 0", ""), mustLearner("polynomial:100")
 			s.N, s.Method = 4, "multisets"
@@ -91,7 +91,8 @@ func TestStudiesNameWhatIsWrong(t *testing.T) {
 var everyEstimator = mustEstimators(
 	"apparent", "test:5", "holdout:2", "kfold:2", "loo", "optimism-bootstrap", "loo-bootstrap", "632", "632plus")
 
-// An outside learner is slow, and takes its calls in batches.
+// A learner in another process is slow, so no sample may be fitted twice, and all workers must call it at once.
+// The count of calls starts below zero, so that the trials of the promises are left out.
 func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 	for _, estimators := range [][]Estimator{nil, everyEstimator} {
 		s := workload("line", 5)
@@ -115,9 +116,7 @@ func TestASlowLearnerIsAskedOncePerMultiset(t *testing.T) {
 			if _, again := asked.LoadOrStore(fmt.Sprint(sample), true); again {
 				t.Errorf("asked again about %v", sample)
 			}
-			if !slices.IsSortedFunc(sample, func(a, b Row) int {
-				return arith.CmpVectors([]*big.Rat{a.X[0], a.Y}, []*big.Rat{b.X[0], b.Y})
-			}) {
+			if !slices.IsSortedFunc(sample, study.CompareRows) {
 				t.Errorf("%v is not sorted", sample)
 			}
 			return inner.Fit(sample, classes)
@@ -139,7 +138,7 @@ func TestRefusalsMakeFiguresConditional(t *testing.T) {
 	s := Study{
 		Population: parsePopulation("0 0; 0 1", "1 2"), N: 2, Estimators: mustEstimators("holdout:1", "loo", "loo-bootstrap"),
 	}
-	s.Learner = choosy(mustLearner("polynomial:0"), s.Population.Rows()[0], 0) // it needs a label 0
+	s.Learner = refusing(mustLearner("polynomial:0"), s.Population.Rows()[0], 0) // it needs a label 0
 	r := mustRun(t, s)
 	wantText(t, "4/9 1/5 1/3", r.Refused, r.Apparent, r.Risk)
 	wantText(t, "2/3 2/3, 8/9 0, 4/9 4/5", r.Estimates[0].Refused, r.Estimates[0].Mean.String()+",",
@@ -182,20 +181,13 @@ func TestLimitsRefuseAtOnce(t *testing.T) {
 		&LimitError{"memory", 5, 4, "m", 1})
 }
 
-func TestAutoPrefersAMethodWithinTheLimits(t *testing.T) {
-	s := workload("line", 3)
-	s.Joint = true
-	cost := must(s.Cost())
-	s.Limits = Limits{Work: cost.Work}
-	wantText(t, "multisets multisets", cost.Method, mustRun(t, s).Method)
-}
-
 // eachPath returns a study for each way through the enumeration.
 func eachPath() []Study {
-	blocks, rounded, tallied, estimated, ordered := workload("histogram", 6), workload("line", 6),
-		workload("line", 3), workload("line", 3), workload("histogram", 3)
-	rounded.Limits.Bits, tallied.Joint, estimated.Estimators, ordered.Estimators = 64, true, everyEstimator, everyEstimator
-	studies := []Study{blocks, rounded, tallied, estimated, ordered}
+	blocks, rounded := workload("histogram", 6), workload("line", 6)
+	joint, estimated, ordered := workload("line", 3), workload("line", 3), workload("histogram", 3)
+	rounded.Limits.Bits, joint.Joint = 64, true
+	estimated.Estimators, ordered.Estimators = everyEstimator, everyEstimator
+	studies := []Study{blocks, rounded, joint, estimated, ordered}
 	for i := range studies {
 		studies[i].Method, studies[i].Workers = "multisets", 3
 	}

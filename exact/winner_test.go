@@ -66,14 +66,14 @@ func TestSelectionFollowsTheDefinition(t *testing.T) {
 		names := rapid.SampledFrom([][]string{
 			{"majority", "histogram", "knn:1", "lda"}, {"polynomial:0", "polynomial:1", "ridge:1/2"},
 		})
-		for _, name := range rapid.Permutation(names.Draw(t, "learners")).Draw(t,
-			"order")[:rapid.IntRange(1, 3).Draw(t, "count")] {
-			if study.Learner = mustLearner(name); rapid.IntRange(0, 3).Draw(t, "by place") == 3 {
-				study.Learner = byPlace(study.Learner)
+		shuffled := rapid.Permutation(names.Draw(t, "learners")).Draw(t, "order")
+		for _, name := range shuffled[:rapid.IntRange(1, 3).Draw(t, "count")] {
+			if study.Learner = mustLearner(name); rapid.IntRange(0, 3).Draw(t, "order-dependent") == 3 {
+				study.Learner = orderDependent(study.Learner)
 			}
 			s.Learners = append(s.Learners, study.Learner)
 		}
-		drawChoosy(t, &study)
+		maybeRefuse(t, &study)
 		s.Learners[len(s.Learners)-1] = study.Learner
 		got, err := s.Run(background)
 		if diff := cmp.Diff(winnerByDefinition(s), got, equalRats); diff != "" || got == nil && !errors.Is(err, ErrRefused) {

@@ -151,7 +151,7 @@ func TestWholeWeightsRepeatRowsAndValuesStayInRange(t *testing.T) {
 		m := parse(t, name)
 		for range 200 {
 			y, prediction := draw(r, m.Takes, 1+r.IntN(7), 8)
-			var weights, repeatedY, repeatedSaid floats
+			var weights, repeatedY, repeated floats
 			for i := range y {
 				copies := r.IntN(4)
 				if i == 0 {
@@ -159,10 +159,10 @@ func TestWholeWeightsRepeatRowsAndValuesStayInRange(t *testing.T) {
 				}
 				weights = append(weights, float64(copies))
 				for range copies {
-					repeatedY, repeatedSaid = append(repeatedY, y[i]), append(repeatedSaid, prediction[i])
+					repeatedY, repeated = append(repeatedY, y[i]), append(repeated, prediction[i])
 				}
 			}
-			got, want := score(t, name, y, prediction, weights)[0], score(t, name, repeatedY, repeatedSaid, nil)[0]
+			got, want := score(t, name, y, prediction, weights)[0], score(t, name, repeatedY, repeated, nil)[0]
 			if got.String() != want.String() || got.Float64() < m.Min || got.Float64() > m.Max {
 				t.Fatalf("%s of %v for %v, weights %v = %v; repeated rows give %v", name, prediction, y, weights, got, want)
 			}

@@ -13,7 +13,7 @@ import (
 // An Integer is a whole number of any length, which is copied and never changed, like an int. It takes a big.Int only
 // if it does not fit an int64. The zero value is 0, and == is right if either side fits an int64.
 type Integer struct {
-	word int64 // if long is set, the least int64, whose magnitude fails every test for a result that fits a word
+	word int64 // math.MinInt64 if long is set, so that every overflow check sends it to the big.Int path
 	long *big.Int
 }
 
@@ -141,12 +141,12 @@ func (a Integer) Pow(n int) Integer {
 	return a.Pow(n / 2).Squared()
 }
 
-// half returns a number that is below 2³¹ only if a is so short that sums of a few such products fit a word.
-func (a Integer) half() uint64 { return uint64(a.word + 1<<30) }
+// shifted returns a + 2³⁰, which is below 2³¹ only if |a| ≤ 2³⁰. Two products of such numbers add up within a word.
+func (a Integer) shifted() uint64 { return uint64(a.word + 1<<30) }
 
 // Cross returns a·b − c·d.
 func Cross(a, b, c, d Integer) Integer {
-	if (a.half()|b.half()|c.half()|d.half())>>31 == 0 {
+	if (a.shifted()|b.shifted()|c.shifted()|d.shifted())>>31 == 0 {
 		return Int(a.word*b.word - c.word*d.word)
 	}
 	return a.Times(b).Minus(c.Times(d))

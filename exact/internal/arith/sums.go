@@ -16,12 +16,12 @@ type Sums struct {
 	places int // bounds are within 2^−places
 
 	// The common denominator is too long if its square passes maxBits, or if the distinct denominators fill more than
-	// capacity words. Neither test depends on which worker met a term. Many columns share the allowance of a few.
+	// capacity words. Neither test depends on which worker met a term. Both limits fall if there are many columns.
 	maxBits, capacity int
 
 	buckets map[string]*bucket
 	size    int       // the buckets' denominators, in words
-	rounded []Integer // the floors of the buckets given up, times 2^(places + guardBits); nil while there are none
+	rounded []Integer // the total of the rounded buckets, times 2^(places + guardBits); nil until one is
 	last    *bucket
 	product big.Int
 }

@@ -32,7 +32,7 @@ func (t *blockTable) weight(i int) []uint64 { return t.weights[i*t.limbs:][:t.li
 
 const (
 	maxBlockWords = 1 << 22 // in all the tables
-	leastShare    = 32      // the tables hold at most one multiset in so many
+	leastShare    = 32      // the study has at least so many samples for each entry of the tables
 )
 
 // innerRows returns how many rows to tabulate, or 0 if tables would not pay.
@@ -128,7 +128,7 @@ type block struct {
 	outer         arith.Integer // the weight of the outer rows
 	counts, inner []int         // inner is the end of counts
 
-	grid     int64 // see runBlocks; 0 if there is none
+	grid     int64 // if rounding, predictions are multiples of 1/grid; 0 if no grid fits
 	rounding bool
 }
 

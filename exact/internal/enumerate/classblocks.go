@@ -9,8 +9,8 @@ import (
 
 // A classBlock sums a classifier. It scores a whole block, and then weighs the scores in one pass.
 //
-// A score describes some rows by two numbers in one word: their weight in the population, above their count in
-// the sample.
+// The score of some rows is one word. Its high bits are their weight in the population, and its low bits their count
+// in the sample.
 type classBlock struct {
 	*block
 	countBits int

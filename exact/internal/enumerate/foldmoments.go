@@ -20,14 +20,14 @@ import (
 // The rest is the rows in neither fold, and M_j(c) is the mean loss on row j of the fit on c and as many fresh draws as
 // complete its training set. E[ℓ·R] likewise averages the whole fit's risk over the other rows of ℓ's fold.
 
-// A grid holds some integers for each multiset of one size. They are over den.
-type grid struct {
+// A table holds width numerators over den for each multiset of one size.
+type table struct {
 	size, width int
 	values      []arith.Integer
 	den         arith.Integer
 }
 
-func (g *grid) at(rank int) []arith.Integer { return g.values[rank*g.width:][:g.width] }
+func (g *table) at(rank int) []arith.Integer { return g.values[rank*g.width:][:g.width] }
 
 // An averager takes means over multisets. After an error, which it keeps, what it returns is meaningless.
 type averager struct {
@@ -36,21 +36,21 @@ type averager struct {
 	err error
 }
 
-// A gridWorker is one worker's state during a pass over multisets.
-type gridWorker struct {
+// A walker is one worker's state during a pass over multisets.
+type walker struct {
 	*Evaluator
 	*space.Cursor
 	sum arith.Integer
 }
 
 // Merge adds another worker's sum.
-func (w *gridWorker) Merge(other *gridWorker) { w.sum = w.sum.Plus(other.sum) }
+func (w *walker) Merge(other *walker) { w.sum = w.sum.Plus(other.sum) }
 
 // fit returns the fit on the worker's multiset.
-func (w *gridWorker) fit() study.Fit { return w.fitAt(w.Draws, w.Rank) }
+func (w *walker) fit() study.Fit { return w.fitAt(w.Draws, w.Rank) }
 
 // withOneMore returns the rank of the worker's multiset with one more draw of each row.
-func (w *gridWorker) withOneMore() []int {
+func (w *walker) withOneMore() []int {
 	ranks := make([]int, w.Rows())
 	for k := range ranks {
 		ranks[k] = w.Space.RankWith(w.Counts, w.Draws, k, 1)
@@ -59,10 +59,10 @@ func (w *gridWorker) withOneMore() []int {
 }
 
 // walk visits every multiset of a size, and returns the total of the workers' sums.
-func (a *averager) walk(size int, visit func(*gridWorker)) arith.Integer {
-	newWorker := func() *gridWorker { return &gridWorker{Evaluator: a.NewEvaluator()} }
+func (a *averager) walk(size int, visit func(*walker)) arith.Integer {
+	newWorker := func() *walker { return &walker{Evaluator: a.NewEvaluator()} }
 	all, err := space.Gather(a.ctx, a.Pool.Computing(), a.Space, size, newWorker,
-		func(w *gridWorker, c *space.Cursor) error {
+		func(w *walker, c *space.Cursor) error {
 			w.Cursor = c
 			visit(w)
 			return nil
@@ -71,23 +71,23 @@ func (a *averager) walk(size int, visit func(*gridWorker)) arith.Integer {
 	return all.sum
 }
 
-// tabulate returns the grid whose entries fill sets. They are over den times the total weight.
-func (a *averager) tabulate(size, width int, den arith.Integer, fill func(w *gridWorker, entry []arith.Integer)) *grid {
-	g := &grid{size, width, make([]arith.Integer, a.Space.Size(size)*width), den.Times(a.Total)}
-	a.walk(size, func(w *gridWorker) { fill(w, g.at(w.Rank)) })
+// tabulate returns the table whose entries fill sets. They are over den times the total weight.
+func (a *averager) tabulate(size, width int, den arith.Integer, fill func(w *walker, entry []arith.Integer)) *table {
+	g := &table{size, width, make([]arith.Integer, a.Space.Size(size)*width), den.Times(a.Total)}
+	a.walk(size, func(w *walker) { fill(w, g.at(w.Rank)) })
 	return g
 }
 
 // mean returns the expectation of a term over samples of a size, divided by the product of dens.
-func (a *averager) mean(size int, term func(*gridWorker) arith.Integer, dens ...arith.Integer) *big.Rat {
-	sum := a.walk(size, func(w *gridWorker) { w.sum.AddProduct(term(w), w.Weight(a.Weights)) })
+func (a *averager) mean(size int, term func(*walker) arith.Integer, dens ...arith.Integer) *big.Rat {
+	sum := a.walk(size, func(w *walker) { w.sum.AddProduct(term(w), w.Weight(a.Weights)) })
 	return arith.Frac(sum, append(dens, a.Total.Pow(size))...)
 }
 
-// average returns the means of a grid over some of its draws.
-func (a *averager) average(g *grid, draws int) *grid {
+// average returns the means of a table over some of its draws.
+func (a *averager) average(g *table, draws int) *table {
 	for range draws {
-		g = a.tabulate(g.size-1, g.width, g.den, func(w *gridWorker, entry []arith.Integer) {
+		g = a.tabulate(g.size-1, g.width, g.den, func(w *walker, entry []arith.Integer) {
 			for k, rank := range w.withOneMore() {
 				arith.AddScaled(entry, a.Weights[k], g.at(rank))
 			}
@@ -97,20 +97,20 @@ func (a *averager) average(g *grid, draws int) *grid {
 }
 
 // risks returns the risk of the fits of one size, and the means of the risk and of its square.
-func (a *averager) risks(size int) (g *grid, first, second *big.Rat) {
-	g = a.tabulate(size, 1, a.Unit, func(w *gridWorker, entry []arith.Integer) { entry[0] = a.Risk(w.fit()) })
-	return g, a.mean(size, func(w *gridWorker) arith.Integer { return g.values[w.Rank] }, g.den),
-		a.mean(size, func(w *gridWorker) arith.Integer { return g.values[w.Rank].Squared() }, g.den, g.den)
+func (a *averager) risks(size int) (g *table, first, second *big.Rat) {
+	g = a.tabulate(size, 1, a.Unit, func(w *walker, entry []arith.Integer) { entry[0] = a.Risk(w.fit()) })
+	return g, a.mean(size, func(w *walker) arith.Integer { return g.values[w.Rank] }, g.den),
+		a.mean(size, func(w *walker) arith.Integer { return g.values[w.Rank].Squared() }, g.den, g.den)
 }
 
 // acrossFolds returns E[ℓ·ℓ′] for rows of two folds, given the weighted losses of the fits that lack each.
-func (a *averager) acrossFolds(losses, others *grid) *big.Rat {
+func (a *averager) acrossFolds(losses, others *table) *big.Rat {
 	m := a.average(losses, a.N-others.size-1)
 	other := m
 	if others != losses {
 		other = a.average(others, a.N-losses.size-1)
 	}
-	return a.mean(m.size-1, func(w *gridWorker) (sum arith.Integer) {
+	return a.mean(m.size-1, func(w *walker) (sum arith.Integer) {
 		ranks := w.withOneMore()
 		for j, withJ := range ranks {
 			for k, withK := range ranks {
@@ -126,14 +126,14 @@ func (f *Fits) foldMoments(ctx context.Context, sizes []study.FoldSize) (study.E
 	a, held := &averager{Fits: f, ctx: ctx}, 0
 	wholeRisks, risk, riskSquared := a.risks(f.N)
 	var total, square, withRisk big.Rat // the means of Σ ℓ, of its square, and of its product with the risk
-	var earlier *grid                   // there are at most two sizes
+	var earlier *table                  // there are at most two sizes
 	for _, fold := range sizes {
 		rows, trained := fold.Rows*fold.Count, f.N-fold.Rows
 		add := func(sum, mean *big.Rat, timesPerRow int) {
 			sum.Add(sum, arith.Mul(mean, big.NewRat(int64(rows)*int64(timesPerRow), 1)))
 		}
 		// This is each row's loss, times its probability.
-		losses := a.tabulate(trained, f.Rows(), f.Unit, func(w *gridWorker, entry []arith.Integer) {
+		losses := a.tabulate(trained, f.Rows(), f.Unit, func(w *walker, entry []arith.Integer) {
 			for k, loss := range w.Losses(w.fit()) {
 				entry[k] = loss.Times(f.Weights[k])
 			}
@@ -141,7 +141,7 @@ func (f *Fits) foldMoments(ctx context.Context, sizes []study.FoldSize) (study.E
 		_, first, second := a.risks(trained)
 		add(&total, first, 1)
 		add(&square, second, fold.Rows-1)
-		add(&square, a.mean(trained, func(w *gridWorker) arith.Integer { return w.SquareRisk(w.fit()) },
+		add(&square, a.mean(trained, func(w *walker) arith.Integer { return w.SquareRisk(w.fit()) },
 			losses.den, f.Unit), 1)
 		if fold.Count > 1 {
 			add(&square, a.acrossFolds(losses, losses), rows-fold.Rows)
@@ -150,7 +150,7 @@ func (f *Fits) foldMoments(ctx context.Context, sizes []study.FoldSize) (study.E
 			add(&square, a.acrossFolds(earlier, losses), 2*held)
 		}
 		risks := a.average(wholeRisks, fold.Rows-1)
-		add(&withRisk, a.mean(trained, func(w *gridWorker) (sum arith.Integer) {
+		add(&withRisk, a.mean(trained, func(w *walker) (sum arith.Integer) {
 			for k, rank := range w.withOneMore() {
 				sum.AddProduct(losses.at(w.Rank)[k], risks.values[rank])
 			}

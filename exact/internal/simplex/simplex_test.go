@@ -124,8 +124,8 @@ func TestKnownMaxima(t *testing.T) {
 func TestMaxStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := polynomialOf(0, 1, 0).Max(ctx, Goal{Gap: big.NewRat(1, 1000), Work: 1e9, Spent: ignore}); !errors.Is(err,
-		context.Canceled) {
+	_, err := polynomialOf(0, 1, 0).Max(ctx, Goal{Gap: big.NewRat(1, 1000), Work: 1e9, Spent: ignore})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/fitcheck/fitcheck/exact/internal/arith"
 )
 
-func TestStepsAgreeWithPlacing(t *testing.T) {
+func TestSteppingReachesTheSampleOfEachRank(t *testing.T) {
 	for _, c := range []struct {
 		ordered bool
 		n       int
 	}{{true, 4}, {false, 70}} {
-		// Open probabilities weigh as if each were 1.
+		// Nil weights are all 1.
 		for total, weights := range map[int][]arith.Integer{10: arith.Map([]int{2, 1, 7}, arith.Int), 3: nil} {
 			s, sum := New(c.ordered, 3, c.n), arith.Zero
 			for at := range s.All(c.n) {

@@ -13,6 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/fitcheck/fitcheck/props"
 )
@@ -215,6 +216,33 @@ func TestEveryIntervalHasItsEndsInOrder(t *testing.T) {
 		})
 		if r := result(t, "within-range", s); r.Verdict != want {
 			t.Errorf("radius %v: got %s: %s", radius, r.Verdict, r)
+		}
+	}
+}
+
+func TestAPValueIsKeptInRangeOnAFewRows(t *testing.T) {
+	// A sign test about the first value. Up to 5 rows it doubles an exact tail, which can then pass 1.
+	signTest := func(most float64) func([]float64) float64 {
+		return func(v []float64) float64 {
+			var above, n float64
+			for _, x := range v {
+				if x != v[0] {
+					n++
+				}
+				if x > v[0] {
+					above++
+				}
+			}
+			p := 2 * distuv.Binomial{N: n, P: 0.5}.CDF(min(above, n-above))
+			if len(v) <= 5 {
+				return min(p, most)
+			}
+			return min(p, 1)
+		}
+	}
+	for most, want := range map[float64]props.Verdict{1: props.Pass, 2: props.Fail} {
+		if r := result(t, "within-range", props.Function("sign", "numbers -> p", signTest(most))); r.Verdict != want {
+			t.Errorf("with p at most %v: got %v, want %v", most, r.Verdict, want)
 		}
 	}
 }

@@ -30,11 +30,14 @@ var (
 	sorted = table{"sorted rows", data.Ordinary, 20, 30, 16, true}
 	small  = table{"a small sample", data.Degenerate, 6, 11, 16, false}
 	large  = table{"hundreds of rows", data.Ordinary, 130, 300, fineLevels, false}
+	tiny   = table{"a few rows with ties", data.Degenerate, 4, 8, 3, false}
 	usual  = []table{dozens, ties, sorted, small, large}
 )
 
-func usualKinds(s *subject) []gen.Kind {
-	return data.Map(usual, func(t table) gen.Kind { return gen.Kind{Name: t.name, On: t.on, Draw: s.drawing(t)} })
+func usualKinds(s *subject) []gen.Kind { return s.kindsOf(usual...) }
+
+func (s *subject) kindsOf(tables ...table) []gen.Kind {
+	return data.Map(tables, func(t table) gen.Kind { return gen.Kind{Name: t.name, On: t.on, Draw: s.drawing(t)} })
 }
 
 func (s *subject) drawing(t table) gen.Draw {
@@ -52,7 +55,7 @@ func (s *subject) draw(r *gen.Source, t table) data.Case {
 	if s.takes("features") {
 		width += r.Features(gen.Between(2, 3))
 	}
-	counts := map[string]int{"binary": 2, "classes": min(classes, 4), "groups": min(groups, t.least/3)}
+	counts := map[string]int{"binary": 2, "classes": min(classes, 4), "groups": min(groups, max(2, t.least/3))}
 	row := func(i int) []float64 {
 		shared := r.NormFloat64()
 		return data.Times(width, func(j int) float64 {

@@ -70,7 +70,8 @@ var withinRange = law{
 	Statement:   "A p-value is from 0 to 1, a standard error is not negative, and an interval's ends are in order.",
 	Assumptions: "A number may pass its bound by rounding.",
 	Applies:     func(s *subject) bool { return s.gives("p") || s.gives("se") || s.gives("interval") },
-	Kinds:       usualKinds,
+	// Tests switch to exact formulas on a few rows, and those go wrong where the rows tie.
+	Kinds: func(s *subject) []gen.Kind { return append(usualKinds(s), s.kindsOf(tiny, tiny, tiny)...) },
 	Check: func(s *subject, c data.Case) error {
 		got, err := s.ask(c)
 		for _, v := range got {

@@ -39,7 +39,8 @@ func (a *analysis) evaluate(learner estimators.Learner, row *report.Estimated) e
 	}
 	results, err := estimators.Evaluate(ctx, learner, X, y, a.options, a.result.Level, a.asked...)
 	if a.defaults && len(a.asked) > 2 && errors.Is(err, estimators.ErrUndefined) {
-		a.dropBootstraps("in over a tenth of the resamples, the classes are separated or the labels all alike.")
+		a.dropBootstraps("in over a tenth of the resamples, the classes are separated or the labels all alike. " +
+			"A penalty, as in logistic:1, cures separation.")
 		return a.evaluate(learner, row) // this fails too if the resamples were not the cause
 	}
 	if err != nil {

@@ -104,7 +104,7 @@ func (o *simulation) usualEstimators(folds estimators.Estimator) []string {
 			}
 		}
 		if o.subjects == nil && o.sizes[0] >= minFoldRows && work <= min(maxUsualWork, o.maxWork/2) {
-			o.result.Notes.Add("These are the usual estimators, as far as they are quick. --estimator chooses others.")
+			o.result.Notes.Add("By default the bootstraps run only if they are quick. --estimator all runs them.")
 			return data.Map(usual, estimators.Estimator.Name)
 		}
 	}

@@ -48,7 +48,8 @@ func writeScripts(t *testing.T, language string) (dir string, scripts []txtar.Fi
 	scripts = slices.DeleteFunc(slices.Clone(archive.Files), func(f txtar.File) bool {
 		return strings.Contains(f.Name, "/") || f.Name == ".Rprofile"
 	})
-	archive.Files = append(archive.Files, txtar.File{Name: "visits.csv", Data: []byte(visits())})
+	archive.Files = append(archive.Files, txtar.File{Name: "visits.csv", Data: []byte(visits())},
+		txtar.File{Name: "outcomes.csv", Data: []byte("stay\n" + strings.Repeat("3\n1\n4\n1.5\n9\n2\n", 50))})
 	dir = t.TempDir()
 	if err := txtar.Write(archive, dir); err != nil {
 		t.Fatal(err)
@@ -66,14 +67,16 @@ func testMarkedLeaks(t *testing.T, language string) {
 	for _, file := range scripts {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
-			want := []string{"pass"}
+			want, args := []string{"pass"}, []string{"leaks", "--format", "json", file.Name}
 			for i, line := range strings.Split(string(file.Data), "\n") {
 				if _, law, ok := strings.Cut(line, "# FAIL "); ok {
 					want = append(want, fmt.Sprintf("%s:%d: %s", file.Name, i+1, law))
 					want[0] = "fail"
 				}
+				_, flags, _ := strings.Cut(line, "# FLAGS ")
+				args = append(args, strings.Fields(flags)...)
 			}
-			cmd := exec.Command("fitcheck", "leaks", "--format", "json", file.Name)
+			cmd := exec.Command("fitcheck", args...)
 			cmd.Dir, cmd.Stderr = dir, os.Stderr
 			bin := filepath.Dir(os.Getenv("FITCHECK_PYTHON"))
 			if file.Name == "tidymodels.R" { // Debian lacks it, so it has an R of its own
@@ -101,6 +104,8 @@ func testMarkedLeaks(t *testing.T, language string) {
 			maxRuns := 4
 			if strings.Contains(string(file.Data), "held-out-labels") {
 				maxRuns += 2 // one on the real data again, and one for the score without the leak
+			} else if slices.Contains(args, "--time") {
+				maxRuns++ // lagged labels move the features, so only a further run shows that the script repeats
 			}
 			if diff := cmp.Diff(want, got); diff != "" || report.Runs > maxRuns {
 				t.Errorf("after %d runs (-want +got):\n%s\n%s", report.Runs, diff, output)

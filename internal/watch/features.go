@@ -28,6 +28,9 @@ func (r *round) chooseCells() {
 		}
 		return j != t.Find(r.Group) && j != t.Find(r.Time)
 	})
+	if len(view.Features) == 0 && view.Label >= 0 && r.inTime() { // a lone series makes its features from its labels
+		view.Features = []int{view.Label}
+	}
 	earlier, later := leak.Changes{Table: view, Test: r.test}.Halves()
 	if len(later) == 0 { // one row or group, so only the fit can be compared
 		later = earlier

@@ -180,12 +180,13 @@ func (t *table) forLaws(y *label) *leak.Table {
 }
 
 // edit turns an edit of the laws into one for the observer. The twins that the script drops change along with their
-// row, so that it still drops them.
+// row, so that it still drops them. A table none of whose rows a model gets has dropped nothing: it only lends
+// columns to the rows of another.
 func (t *table) edit(e leak.Edit) observe.Edit {
 	var cells []observe.Cell
-	dropped := map[uint64][]int{}
+	dropped, modelled := map[uint64][]int{}, slices.Contains(t.used, true)
 	for row, hash := range t.twins {
-		if t.has(row) && !t.used[row-t.first] {
+		if modelled && t.has(row) && !t.used[row-t.first] {
 			dropped[hash] = append(dropped[hash], row-t.first)
 		}
 	}

@@ -179,7 +179,9 @@ func (t *tracer) explain(next *taint, e *event, f *frame, earlier []*taint, wasC
 	// A step that is fitted on edited rows is a source if it learns from them, or taints more rows or columns.
 	if fit := t.fits[e.Model]; transforms && fit != nil {
 		next.sources = inherit(next.sources, t.taints(fit.X, fit.Y)...)
-		if t.holdsEdits(fit.X) && (fit.Learns || spreads || len(earlier) < len(e.X.Columns)) {
+		mixes := len(earlier) < len(e.X.Columns) &&
+			!slices.ContainsFunc(earlier, func(old *taint) bool { return old.column == next.column })
+		if t.holdsEdits(fit.X) && (fit.Learns || spreads || mixes) {
 			next.sources = append(slices.Clip(next.sources), source{fit.At, next})
 		}
 	}

@@ -38,8 +38,8 @@ def stopwatch(X: Any, y: Any) -> float:
 adapter: Any = fitcheck
 serve, adapter.serve = adapter.serve, lambda: None
 runpy.run_path(sys.argv[1])
-for name, subject in adapter.by_name.items():
-    adapter.by_name[name] = subject._replace(function=timed(subject.function, +1))
+for subject in adapter.by_name.values():
+    subject.function = timed(subject.function, +1)
 adapter.Probe.fit = timed(adapter.Probe.fit, -1)
 adapter.Probe.predict = timed(adapter.Probe.predict, -1)
 fitcheck.workflow(loss="squared")(stopwatch)

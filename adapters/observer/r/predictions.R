@@ -49,7 +49,6 @@ emit_prediction <- function(call, model, new, value, scored = is_scored()) {
   step_for_argument(new, call)
   method <- prediction_method(out, fitted$y)
   out <- sort_classes(out, method, levels(fitted$y))
-  step_for_argument(new, call)
   for (part in if (extends_rows(x, fitted$x)) scored_parts(new) else list(NULL)) {
     emit("predict", model$name,
       model = model$id, method = method, x = frame(take(x, part)), out = frame(take(out, part)), places = call$places
